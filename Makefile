@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: demo test test-slow lint docs bench lock
+.PHONY: demo test test-slow lint docs same-output bench lock
 
 demo: .venv/product.stamp
 	$(BIN)/mci demo
@@ -21,6 +21,9 @@ lint: .venv/development.stamp
 
 docs: .venv/development.stamp
 	$(BIN)/python scripts/write_reference.py
+
+same-output: .venv/development.stamp
+	$(BIN)/python scripts/write_same_output.py
 
 bench: .venv/development.stamp
 	$(BIN)/python -m benchmarks

@@ -7,13 +7,13 @@ import numpy as np
 
 from benchmarks.face_videos import TAG, calls, score
 from benchmarks.timing import DATA, print_table
-from mci_assets.face.boxes import Box
-from mci_assets.face.crops import Crops
-from mci_assets.face.detectors import load_detector
-from mci_assets.face.extraction import extract_crops
-from mci_assets.face.sampling import sample_pictures
-from mci_assets.face.settings import CropSettings
-from mci_assets.face.source import Source
+from mci_assets.tasks.face.measures.boxes import Box
+from mci_assets.tasks.face.measures.crops import Crops
+from mci_assets.tasks.face.measures.detectors import load_detector
+from mci_assets.tasks.face.measures.extraction import extract_crops
+from mci_assets.tasks.face.measures.sampling import sample_pictures
+from mci_assets.tasks.face.measures.source import Source
+from mci_assets.tasks.face.settings import CropSettings
 
 
 def detectors() -> dict[str, CropSettings]:

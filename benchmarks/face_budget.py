@@ -16,13 +16,13 @@ from benchmarks.face_videos import TAG, WOMAN, Call, Shot, Tile, repeat_video
 from benchmarks.timing import DATA, print_table, timed
 from mci_assets.core.hardware import Hardware
 from mci_assets.evaluation.learner import Fitting
-from mci_assets.face.classifier import VideoClassifier
-from mci_assets.face.crops import IMAGES
-from mci_assets.face.extraction import extract_crops
-from mci_assets.face.latents import encode_crops, fit_autoencoder
-from mci_assets.face.settings import FaceSettings
-from mci_assets.face.source import Source
-from mci_assets.face.stored import ENCODER, LATENTS_COLUMN
+from mci_assets.tasks.face.measures.crops import IMAGES
+from mci_assets.tasks.face.measures.extraction import extract_crops
+from mci_assets.tasks.face.measures.source import Source
+from mci_assets.tasks.face.models.classifier import VideoClassifier
+from mci_assets.tasks.face.models.latents import encode_crops, fit_autoencoder
+from mci_assets.tasks.face.models.stored import ENCODER, LATENTS_COLUMN
+from mci_assets.tasks.face.settings import FaceSettings
 
 VIDEOS, CALLS_A_VIDEO, WORKERS = 35, 10, 2
 

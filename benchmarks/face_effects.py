@@ -12,16 +12,15 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.timing import print_table
-from mci_assets.demo.face import interview, write_video
-from mci_assets.demo.face_drawing import Sitter
+from mci_assets.analysis.sample import learner_inputs
+from mci_assets.core.recording import Recording
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import split_by_participant
 from mci_assets.evaluation.validation import fit_fold, summarise
-from mci_assets.pipeline.face import FaceTask
-from mci_assets.pipeline.sample import learner_inputs
-from mci_assets.runtime.runner import Runner
+from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
-from mci_assets.study.recording import Recording
+from mci_assets.tasks.face.demo import interview, write_video
+from mci_assets.tasks.face.demo_drawing import Sitter
 
 Manner = Callable[[int, np.random.Generator], tuple[list[float], float]]
 """Gives someone's turns in seconds and their liveliness, from their label."""
@@ -67,13 +66,13 @@ def held_out_auc(
             "transformer": transformer,
         }
     )
-    task = FaceTask(recordings, params, runner)
+    task = params.task("face", recordings, runner)
     inputs = learner_inputs(task.measure())
     cohort = Cohort.of([recording.participant for recording in recordings], labels)
-    splits, lineup = split_by_participant(cohort, folds, seed=0), task.lineup(inputs, cohort)
+    splits, model_set = split_by_participant(cohort, folds, seed=0), task.model_set(inputs, cohort)
     latents = task.fitted_inputs(inputs, [split.train for split in splits])
     fits = [
-        fit_fold(lineup.models[lineup.primary], table, cohort, s)
+        fit_fold(model_set.models[model_set.primary], table, cohort, s)
         for table, s in zip(latents, splits, strict=True)
     ]
     return summarise(fits, cohort, "diagnosis").metrics["auc"]

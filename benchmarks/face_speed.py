@@ -16,15 +16,15 @@ from benchmarks.face_videos import DECOY, TAG, WARM_MAN, WOMAN, Call, Tile, repe
 from benchmarks.timing import DATA, print_table, timed
 from mci_assets.core.hardware import Hardware
 from mci_assets.evaluation.learner import Fitting
-from mci_assets.face.autoencoders import build_encoder
-from mci_assets.face.crops import IMAGES, Crops
-from mci_assets.face.detectors import import_paper_tool
-from mci_assets.face.extraction import extract_crops
-from mci_assets.face.latents import encode_crops, fit_autoencoder
-from mci_assets.face.segments import RATE_HZ
-from mci_assets.face.settings import AutoencoderSettings
-from mci_assets.face.source import Source
-from mci_assets.face.stored import ENCODER
+from mci_assets.tasks.face.measures.crops import IMAGES, Crops
+from mci_assets.tasks.face.measures.detectors import import_paper_tool
+from mci_assets.tasks.face.measures.extraction import extract_crops
+from mci_assets.tasks.face.measures.segments import RATE_HZ
+from mci_assets.tasks.face.measures.source import Source
+from mci_assets.tasks.face.models.autoencoders import build_encoder
+from mci_assets.tasks.face.models.latents import encode_crops, fit_autoencoder
+from mci_assets.tasks.face.models.stored import ENCODER
+from mci_assets.tasks.face.settings import AutoencoderSettings
 
 CALL_S = 20
 SHOTS = speaker_view(Tile(WOMAN, TAG), Tile(WARM_MAN, DECOY), 5, 15)

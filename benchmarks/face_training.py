@@ -16,14 +16,14 @@ from torch.nn import functional
 
 from benchmarks.timing import DATA, print_table, timed
 from mci_assets.evaluation.learner import Fitting
-from mci_assets.face.classifier import Video, VideoClassifier
-from mci_assets.face.crops import Crops
-from mci_assets.face.extraction import extract_crops
-from mci_assets.face.latents import fit_autoencoder, load_half, to_tensor
-from mci_assets.face.settings import AutoencoderSettings, CropSettings, TransformerSettings
-from mci_assets.face.source import Source
-from mci_assets.face.stored import DECODER, ENCODER, save_latents
-from mci_assets.face.transformer import PlaceEmbedding
+from mci_assets.tasks.face.measures.crops import Crops
+from mci_assets.tasks.face.measures.extraction import extract_crops
+from mci_assets.tasks.face.measures.source import Source
+from mci_assets.tasks.face.models.classifier import Video, VideoClassifier
+from mci_assets.tasks.face.models.latents import fit_autoencoder, load_half, to_tensor
+from mci_assets.tasks.face.models.stored import DECODER, ENCODER, save_latents
+from mci_assets.tasks.face.models.transformer import PlaceEmbedding
+from mci_assets.tasks.face.settings import AutoencoderSettings, CropSettings, TransformerSettings
 
 SEEDS = range(5)
 

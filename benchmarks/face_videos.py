@@ -10,11 +10,11 @@ import av
 import cv2
 import numpy as np
 
-from mci_assets.demo.face_drawing import add_tag
-from mci_assets.face.boxes import Box
-from mci_assets.face.crops import Crops
-from mci_assets.face.picture import Image
-from mci_assets.face.segments import RATE_HZ, find_segments
+from mci_assets.tasks.face.demo_drawing import add_tag
+from mci_assets.tasks.face.measures.boxes import Box
+from mci_assets.tasks.face.measures.crops import Crops
+from mci_assets.tasks.face.measures.picture import Image
+from mci_assets.tasks.face.measures.segments import RATE_HZ, find_segments
 
 TAG = "C1008"
 DECOY = "C1003"

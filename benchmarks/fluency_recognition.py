@@ -17,12 +17,11 @@ import numpy as np
 from benchmarks.timing import DATA, print_table, timed
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import Samples, decode
-from mci_assets.demo.phrase_bank import Phrase, assemble, write_audio
-from mci_assets.pipeline.fluency import FluencyTask
-from mci_assets.pipeline.task import Measures
-from mci_assets.runtime.runner import Runner
+from mci_assets.audio.phrase_bank import Phrase, assemble, write_audio
+from mci_assets.core.recording import Recording
+from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
-from mci_assets.study.recording import Recording
+from mci_assets.task.base import Measures
 from scripts.make_phrase_bank import speak
 
 VOICE = "piper:en_US-ljspeech-medium"
@@ -46,7 +45,7 @@ def recognise(folder: Path, letter: str, spoken: list[tuple[str, Samples]], para
     sounds = zip(starts_s, (sound for _, sound in spoken), strict=True)
     write_audio(file := folder / f"{ord(letter)}.m4a", assemble(sounds, 60, np.random.default_rng(0)))
     recording = Recording(task="fluency", file=file, prompt=letter, speaker="only")
-    run = timed(FluencyTask([recording], params, Runner(folder, workers=1)).measure)
+    run = timed(params.task("fluency", [recording], Runner(folder, workers=1)).measure)
     (measures,) = run.value
     words = measures.details["words"] if isinstance(measures, Measures) else []
     heard = Counter(word["raw"].lower() for word in words if word["ruling"] != "filler")

@@ -13,9 +13,9 @@ from pathlib import Path
 import yaml
 
 from benchmarks.timing import DATA, print_table, timed
-from mci_assets.report.csv_files import write_records
+from mci_assets.core.csv_files import write_records
+from mci_assets.core.files import write_text
 from mci_assets.report.wording import with_interval
-from mci_assets.runtime.files import write_text
 
 
 def rows_of(file: Path) -> list[dict[str, str]]:

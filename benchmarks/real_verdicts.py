@@ -15,17 +15,16 @@ import numpy as np
 from benchmarks.real_studies import librispeech_sex
 from benchmarks.simulations import evaluate, shuffler
 from benchmarks.timing import print_table
+from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.analysis.sample import Sample
+from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import decode
-from mci_assets.demo.phrase_bank import write_audio
+from mci_assets.audio.phrase_bank import write_audio
 from mci_assets.evaluation.baselines import CONFOUNDS, linear_baseline
 from mci_assets.evaluation.chance import shuffle_labels
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.verdict import judge
-from mci_assets.pipeline.open_study import OpenStudy
-from mci_assets.pipeline.sample import Sample
-from mci_assets.pipeline.speech import SpeechTask
-from mci_assets.pipeline.theme_run import ThemeRun
 from mci_assets.study.folder import Study
 
 FOLDS = 5
@@ -33,7 +32,7 @@ SIGNAL_TO_NOISE_DB = 15
 
 
 def judged(run: ThemeRun, sample: Sample, cohort: Cohort) -> tuple[str, float]:
-    model = evaluate(run.lineup.models[run.lineup.primary], sample.inputs, cohort, FOLDS, 0)
+    model = evaluate(run.model_set.models[run.model_set.primary], sample.inputs, cohort, FOLDS, 0)
     tables = {name: table for name, table in sample.baseline_inputs().items() if name in CONFOUNDS}
     rivals = {
         name: evaluate(linear_baseline(table), table, cohort, FOLDS, 0) for name, table in tables.items()
@@ -51,7 +50,7 @@ def with_noise(run: ThemeRun, folder: Path) -> Sample:
         )
         write_audio(file := folder / f"noisy-{row}.flac", (samples + hiss).astype(np.float32))
         recordings[row] = replace(recordings[row], file=file)
-    return Sample(run.training.entries, SpeechTask(recordings, run.params, run.runner).measure())
+    return Sample(run.training.entries, run.params.task("speech", recordings, run.runner).measure())
 
 
 def mixed(clean: Sample, noisy: Sample, cohort: Cohort) -> Sample:

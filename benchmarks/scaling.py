@@ -21,11 +21,10 @@ from benchmarks.face_videos import DECOY, TAG, WARM_MAN, WOMAN, Call, Tile, repe
 from benchmarks.interviews import in_turn, utterances
 from benchmarks.timing import DATA, print_table, timed
 from mci_assets.audio.decode import RATE
-from mci_assets.pipeline.task import Measures
-from mci_assets.pipeline.tasks import task_class
-from mci_assets.runtime.runner import Runner
+from mci_assets.core.recording import Recording
+from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
-from mci_assets.study.recording import Recording
+from mci_assets.task.base import Measures
 
 QUICK_WHISPER = {"whisper": {"model": "openai/whisper-tiny"}}
 Sample = tuple[Recording, Params]
@@ -46,7 +45,7 @@ def face(folder: Path, times: int) -> Sample:
     shots = speaker_view(Tile(WOMAN, TAG), Tile(WARM_MAN, DECOY), 5, 15, rates_hz=[10])
     short = Call(shots, size=(640, 360)).write(folder / "short.mp4", DATA)
     file = repeat_video(short, 9 * times, folder / f"{times}.mp4")
-    return Recording(task="face", file=file, name_tag=TAG), Params()
+    return Recording(task="face", file=file, columns={"name_tag": TAG}), Params()
 
 
 def speech(folder: Path, times: int) -> Sample:
@@ -68,7 +67,7 @@ def measure(recordings: Sequence[Recording], params: Params, warm: bool) -> tupl
 
     def run(some: Sequence[Recording]) -> None:
         with TemporaryDirectory() as store:
-            measured = task_class(some[0].task)(some, params, Runner(Path(store), workers=1)).measure()
+            measured = params.task(some[0].task, some, Runner(Path(store), workers=1)).measure()
         assert all(isinstance(one, Measures) for one in measured), measured
 
     if warm:

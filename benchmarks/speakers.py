@@ -45,7 +45,7 @@ def meetings() -> None:
     for name, turns in read_turns(DATA / "speech/en/ami/debug.development.rttm", "cp1252").items():
         voices = voices_of(decode(Clip(DATA / f"speech/en/ami/{name}.wav")))
         right, frames = frames_right(voices, turns)
-        rows.append((name, frames, 100 * right / frames, len(voices.doubts)))
+        rows.append((name, frames, 100 * right / frames, len(voices.warnings)))
     frames = sum(row[1] for row in rows)
     rows.append(("both", frames, sum(row[1] * row[2] for row in rows) / frames, ""))
     print_table(["AMI", "Single-speaker frames", "Right (%)", "Doubts"], rows)
@@ -66,7 +66,7 @@ def interviews(corpora: dict[str, dict[str, list[Samples]]]) -> None:
             kept.append(_share_kept(voices, made.samples, made.participant))
             leaked.append(wrong / (own + wrong))
             missed += voices.basis == "one voice"
-            unflagged += leaked[-1] > 0.05 and not voices.doubts
+            unflagged += leaked[-1] > 0.05 and not voices.warnings
         rows.append(
             (corpus, len(pairs), chosen, 100 * np.mean(kept), 100 * np.mean(leaked), missed, unflagged)
         )
@@ -88,7 +88,7 @@ def monologues(groups: dict[str, list[Samples]]) -> None:
             1 - _share_kept(v, s, [Span(0, v.duration_s)]) for v, s in zip(run.value, sounds, strict=True)
         ]
         minutes = sum(map(len, sounds)) / RATE / 60
-        doubted = sum(bool(voices.doubts) for voices in run.value)
+        doubted = sum(bool(voices.warnings) for voices in run.value)
         rows.append(
             (
                 name,

@@ -9,9 +9,9 @@ from scipy.ndimage import uniform_filter1d
 
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, Samples, decode
-from mci_assets.demo.phrase_bank import write_audio
-from mci_assets.demo.speech_scenes import SCENES
-from mci_assets.study.recording import Recording
+from mci_assets.audio.phrase_bank import write_audio
+from mci_assets.core.recording import Recording
+from mci_assets.tasks.speech.demo_scenes import SCENES
 
 Effect = Literal["wording", "voice", "coverage"]
 

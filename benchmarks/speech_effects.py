@@ -15,14 +15,13 @@ import pandas as pd
 
 from benchmarks.speech_cohorts import plant, read_speakers, write_reference
 from benchmarks.timing import DATA, print_table
+from mci_assets.analysis.sample import learner_inputs
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.validation import cross_validate
-from mci_assets.pipeline.sample import learner_inputs
-from mci_assets.pipeline.speech import SpeechTask
-from mci_assets.runtime.runner import Runner
-from mci_assets.speech.columns import REFERENCE_STATES
+from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
+from mci_assets.tasks.speech.columns import REFERENCE_STATES
 
 MATCHING_MODEL = {"wording": "text", "voice": "audio", "coverage": "similarity", "sex": "audio"}
 SHUFFLES = 10
@@ -39,9 +38,9 @@ def examine(effect: str, folder: Path) -> None:
     recordings, labels = plant("wording" if effect == "sex" else effect, DATA, folder)
     if effect == "sex":
         labels = [int(speaker["sex"] == "M") for speaker in read_speakers(DATA)]
-    task = SpeechTask(recordings, PARAMS, Runner(folder, workers=1), write_reference(folder))
+    task = PARAMS.task("speech", recordings, Runner(folder, workers=1), write_reference(folder))
     inputs = learner_inputs(task.measure())
-    models = task.lineup(inputs, Cohort.of(np.arange(len(labels)), labels)).models
+    models = task.model_set(inputs, Cohort.of(np.arange(len(labels)), labels)).models
     shuffles = [np.random.default_rng(seed).permutation(labels).tolist() for seed in range(SHUFFLES)]
 
     if effect == "sex":

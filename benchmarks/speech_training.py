@@ -22,13 +22,13 @@ from mci_assets.core.hardware import Hardware
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import split_by_participant
 from mci_assets.evaluation.validation import fit_fold
-from mci_assets.pipeline.speech_lineup import choose_lineup
-from mci_assets.speech import columns
-from mci_assets.speech.bert import States, embed_tokens, write_states
-from mci_assets.speech.dictionary import MEASURES
-from mci_assets.speech.learner import PARTS
-from mci_assets.speech.voice import measure_voice
 from mci_assets.study.params import Params
+from mci_assets.tasks.speech import columns
+from mci_assets.tasks.speech.dictionary import MEASURES
+from mci_assets.tasks.speech.measures.bert import States, embed_tokens, write_states
+from mci_assets.tasks.speech.measures.voice import measure_voice
+from mci_assets.tasks.speech.model_set import choose_models
+from mci_assets.tasks.speech.models.learner import PARTS
 
 RECORDINGS, WORKERS, TARGETS = 387, 2, 2
 TOKENS_A_MINUTE = 200
@@ -67,7 +67,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         inputs, cohort = make_inputs(bert.value, Path(folder))
         splits = split_by_participant(cohort, speech.folds, 0)
-        models = choose_lineup(inputs, cohort, splits, speech).models
+        models = choose_models(inputs, cohort, splits, speech).models
 
         def cost_s(name: str, epochs: int) -> float:
             learner = models[name]

@@ -26,8 +26,8 @@ from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import split_by_participant
 from mci_assets.evaluation.learner import Fitting
 from mci_assets.evaluation.validation import cross_validate
-from mci_assets.fluency.models import grid_learners, nested_learners
-from mci_assets.fluency.settings import ModelSettings
+from mci_assets.tasks.fluency.models import grid_learners, nested_learners
+from mci_assets.tasks.fluency.settings import ModelSettings
 
 SCORES = {"auc": "roc_auc", "accuracy": "accuracy", "sensitivity": "recall", "macro_f1": "f1_macro"}
 NESTED_FITS = 20

@@ -15,9 +15,9 @@ from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, Samples, cut, decode
 from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import Span
-from mci_assets.speech.glottal_noise import SHORTEST_PIECE_S
-from mci_assets.speech.settings import VoiceSettings
-from mci_assets.speech.voice import PERIOD_LIMITS, measure_voice
+from mci_assets.tasks.speech.measures.glottal_noise import SHORTEST_PIECE_S
+from mci_assets.tasks.speech.measures.voice import PERIOD_LIMITS, measure_voice
+from mci_assets.tasks.speech.settings import VoiceSettings
 
 
 def voiced_runs(pitch: parselmouth.Pitch) -> list[Span]:

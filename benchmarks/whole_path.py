@@ -13,13 +13,13 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.real_studies import librispeech_sex, nour2023, uams_pd
 from benchmarks.timing import print_table, timed
-from mci_assets.report.csv_files import write_records
-from mci_assets.runtime.files import remove
+from mci_assets.core.csv_files import write_records
+from mci_assets.core.files import remove
 from mci_assets_tests.studies import add_people, change_params, make_study, rows
 
 Rows = Iterator[tuple[str, float]]
 MEASURE = (
-    "from mci_assets.pipeline.open_study import OpenStudy, Study;"
+    "from mci_assets.analysis.open_study import OpenStudy, Study;"
     "opened = OpenStudy(Study.at('.')); opened.run(opened.themes()[0]).measured"
 )
 

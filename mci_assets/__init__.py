@@ -1,6 +1,7 @@
 """Study mild cognitive impairment in recorded interviews. For research, not diagnosis."""
 
 import os
+import time
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,8 @@ __all__ = [
     "score_words",
     "transcribe",
 ]
+
+IMPORTED_AT_NS = time.time_ns()
 
 # These libraries report home by default, some at import, so this precedes every one of them.
 os.environ.update(

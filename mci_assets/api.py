@@ -8,27 +8,27 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from mci_assets.assets.update import update_study
+from mci_assets.analysis.inspection import describe_file, inspect_recording
+from mci_assets.analysis.prediction import DEFAULT_PREVALENCE, Risk, predict_person
+from mci_assets.analysis.saved_model import SavedModel
 from mci_assets.audio.transcript import Transcript
+from mci_assets.audio.transcription import Transcriber
 from mci_assets.core.errors import InputError
+from mci_assets.core.files import read_json
 from mci_assets.core.hardware import Hardware
+from mci_assets.defs.update import update_study
 from mci_assets.evaluation import validation
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.linear import LinearLearner
-from mci_assets.fluency.models import nested_learners
-from mci_assets.fluency.scoring import score_words
-from mci_assets.fluency.settings import ModelSettings
-from mci_assets.pipeline.inspection import describe_file, inspect_recording
-from mci_assets.pipeline.listening import Listener
-from mci_assets.pipeline.prediction import DEFAULT_PREVALENCE, Risk, predict_person
-from mci_assets.pipeline.saved_model import SavedModel
-from mci_assets.runtime.files import read_json
-from mci_assets.runtime.runner import Runner
-from mci_assets.runtime.steps import Exclusion
+from mci_assets.store.runner import Runner
+from mci_assets.store.steps import Exclusion
 from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
 from mci_assets.study.recordings import COLUMNS
+from mci_assets.tasks.fluency.measures.scoring import score_words
+from mci_assets.tasks.fluency.models import nested_learners
+from mci_assets.tasks.fluency.settings import ModelSettings
 
 __all__ = ["cross_validate", "extract_features", "load_model", "run_study", "score_words", "transcribe"]
 
@@ -71,12 +71,12 @@ def transcribe(file: File, settings: Mapping[str, Any] | None = None, **columns:
     params, recording = _params(settings), describe_file(Path(file), _known(columns) | {"task": "speech"})
     with TemporaryDirectory() as scratch:
         runner = Runner(Path(scratch), workers=1)
-        (heard,) = Listener(
+        (transcribed,) = Transcriber(
             [recording], params.audio, runner, Hardware(params.compute.device), "transcripts"
-        ).hear()
-    if isinstance(heard, Exclusion):
-        raise InputError(f"{file}: {heard.reason}.")
-    return heard.transcript
+        ).transcribe()
+    if isinstance(transcribed, Exclusion):
+        raise InputError(f"{file}: {transcribed.reason}.")
+    return transcribed.transcript
 
 
 def cross_validate(

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 import dagster as dg
 
-from mci_assets.assets.automation import automation_definitions
-from mci_assets.assets.graph import graph_definitions
-from mci_assets.assets.partitions import register_partitions
-from mci_assets.assets.resources import served_study
+from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.core.errors import InputError
-from mci_assets.pipeline.open_study import OpenStudy
+from mci_assets.defs.automation import automation_definitions
+from mci_assets.defs.graph import graph_definitions
+from mci_assets.defs.partitions import register_partitions
+from mci_assets.defs.resources import served_study
 from mci_assets.study.folder import Study
 from mci_assets.study.params_file import read_params
 from mci_assets.study.settings import AutomationSettings

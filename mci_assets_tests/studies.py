@@ -11,7 +11,7 @@ import yaml
 from typer.testing import CliRunner
 
 from mci_assets.cli.main import app
-from mci_assets.report.csv_files import write_records
+from mci_assets.core.csv_files import write_records
 from mci_assets.study.params import overlay
 
 ALIKE = ["flag", "flat", "flap", "flash", "flame", "flask", "flake", "flare", "flax", "flan", "flab", "flack"]

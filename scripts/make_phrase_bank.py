@@ -19,8 +19,8 @@ from scipy.signal import resample_poly
 
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, Samples, decode
+from mci_assets.audio.phrase_bank import BANKS, Phrase, write_audio
 from mci_assets.core.hub import fetch_model
-from mci_assets.demo.phrase_bank import BANKS, Phrase, write_audio
 
 PEAK = 0.5
 PIPER_LENGTH_SCALE = 0.9

@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-from mci_assets.pipeline.tasks import task_class
-from mci_assets.report.wording import TASK_TITLES
 from mci_assets.study.params_template import settings_table
-from mci_assets.study.recording import TASK_NAMES
+from mci_assets.task.registry import declarations
 
 DOCS = Path(__file__).parents[1] / "docs"
 GENERATED = "<!-- Written by `make docs`. Edit the source, not this page. -->\n"
@@ -19,11 +17,9 @@ def reference_pages() -> dict[Path, str]:
     features = (
         "# Features\n\nThe columns of features.csv. A value that cannot be measured is empty, never 0.\n"
     )
-    for task in TASK_NAMES:
-        rows = "".join(
-            f"| `{name}` | {meaning} |\n" for name, meaning in task_class(task).feature_dictionary.items()
-        )
-        features += f"\n## {TASK_TITLES[task]}\n\n| Feature | Meaning |\n|---|---|\n{rows}"
+    for task in declarations().values():
+        rows = "".join(f"| `{name}` | {meaning} |\n" for name, meaning in task.meanings.items())
+        features += f"\n## {task.title}\n\n| Feature | Meaning |\n|---|---|\n{rows}"
     return {
         DOCS / "settings.md": GENERATED + settings + settings_table(),
         DOCS / "features.md": GENERATED + features,

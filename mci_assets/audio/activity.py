@@ -109,15 +109,15 @@ def _speech_probabilities(samples: Samples) -> Samples:
     Run straight through, Silero adapts to a loud speaker and then misses a quiet one for good.
     """
     most_gain = levelling_gain(samples) * MOST_LOCAL_BOOST
-    chances, fresh = np.zeros(-(-len(samples) // FRAME), np.float32), np.zeros((1, 1, 128), np.float32)
-    for first in range(0, len(chances), BLOCK_FRAMES // 2):
+    probabilities, fresh = np.zeros(-(-len(samples) // FRAME), np.float32), np.zeros((1, 1, 128), np.float32)
+    for first in range(0, len(probabilities), BLOCK_FRAMES // 2):
         block = samples[first * FRAME : (first + BLOCK_FRAMES) * FRAME]
         block = block * np.float32(min(levelling_gain(block), most_gain))
         frames = sliding_window_view(np.pad(block, (CONTEXT, -len(block) % FRAME)), CONTEXT + FRAME)[::FRAME]
         inputs = {"input": np.ascontiguousarray(frames), "h": fresh, "c": fresh}
-        judged = chances[first : first + BLOCK_FRAMES]
+        judged = probabilities[first : first + BLOCK_FRAMES]
         np.maximum(judged, _silero().run(["speech_probs"], inputs)[0].ravel(), out=judged)
-    return chances
+    return probabilities
 
 
 @cache

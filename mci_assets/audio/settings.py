@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from mci_assets.core.settings import ModelName, Settings
+from mci_assets.core.settings import HubName, ModelName, Settings
 
 
 class ActivitySettings(Settings):
@@ -17,7 +17,7 @@ class ActivitySettings(Settings):
 
 
 class WhisperSettings(Settings):
-    model: ModelName = "openai/whisper-small"
+    model: ModelName = HubName("openai/whisper-small")
     """A Whisper model in Transformers format: its name on the Hugging Face hub, or a folder."""
     engine: Literal["ctranslate2", "openai-whisper"] = "ctranslate2"
     """What runs the model. `openai-whisper` is the paper's, needs the `paper` extra and is slower."""

@@ -32,7 +32,7 @@ def participant_part(
     part: tuple[float | None, float | None] = (None, None),
 ) -> Supplied:
     """Keep the participant's lines. Those with times are kept if their middle lies in `part`."""
-    name, doubts = choose_participant(document.lines, speaker)
+    name, warnings = choose_participant(document.lines, speaker)
     start_s, end_s = part[0] or 0.0, part[1] or float("inf")
     own = [line for line in document.lines if line.speaker == name]
     timed = sum(line.start_s is not None for line in own) >= LEAST_TIMED_SHARE * len(own) > 0
@@ -49,7 +49,7 @@ def participant_part(
         verbatim = has_filler(text) if document.verbatim is None else document.verbatim
     words = [word for line in lines for word in _words(line, document.segmented)]
     transcript = Transcript(
-        lines=lines, words=words, language=language, origin="supplied", verbatim=verbatim, doubts=doubts
+        lines=lines, words=words, language=language, origin="supplied", verbatim=verbatim, warnings=warnings
     )
     return Supplied(transcript, turns, shared=timed and name is None)
 
@@ -61,7 +61,7 @@ def without_other_voices(transcript: Transcript, voices: Voices) -> Transcript:
         return transcript
     doubt = f"{len(transcript.lines) - len(own)} line(s) of the transcript were left out as another speaker's"
     words = [word for line in own for word in _words(line, segmented=False)]
-    return replace(transcript, lines=own, words=words, doubts=[*transcript.doubts, doubt])
+    return replace(transcript, lines=own, words=words, warnings=[*transcript.warnings, doubt])
 
 
 def _belongs_to_others(line: Line, voices: Voices) -> bool:

@@ -42,7 +42,7 @@ class Transcript:
     """`none` where there was no speech to recognise, or recognition was not asked for."""
     verbatim: bool = False
     """Whether fillers were kept. If not, their number is unknown, not zero."""
-    doubts: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -63,7 +63,7 @@ class Turns:
 
     participant: list[Span]
     others: list[Span]
-    doubts: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Voices:
     others: list[Span]
     """Other people's whole turns, the pauses inside them included."""
     basis: Literal["own track", "supplied turns", "one voice", "separated"]
-    doubts: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def utterances(speech: Sequence[Span], others: Sequence[Span]) -> list[Span]:

@@ -42,18 +42,18 @@ def turns_of(
 
 def by_turns(speech: Sequence[Span], turns: Turns, duration_s: float) -> Voices:
     """Follow marked turns. Speech that nobody's turn claims is neither the participant's nor a pause."""
-    doubts = list(turns.doubts)
+    warnings = list(turns.warnings)
     if turns.participant and turns.participant[0].start_s >= duration_s:
         raise Unusable("all of the participant's turns lie past the end of the recording")
     overrun_s = max((span.end_s for span in (*turns.participant, *turns.others)), default=0) - duration_s
     if overrun_s > OVERRUN_S:
-        doubts.append(f"the transcript or turns run {overrun_s:.0f} s past the end of the recording")
+        warnings.append(f"the transcript or turns run {overrun_s:.0f} s past the end of the recording")
     others = intersect(subtract(turns.others, turns.participant), [Span(0.0, duration_s)])
     widened = merge((start - TURN_MARGIN_S, end + TURN_MARGIN_S) for start, end in turns.participant)
     own = intersect(speech, subtract(widened, others))
     others = merge([*others, *subtract(speech, own)])
     return Voices(
-        duration_s=duration_s, participant=own, others=others, basis="supplied turns", doubts=doubts
+        duration_s=duration_s, participant=own, others=others, basis="supplied turns", warnings=warnings
     )
 
 
@@ -65,8 +65,8 @@ def by_named_turns(
     duration_s: float,
 ) -> Voices:
     """Follow a file of turns, in which `speaker` names the participant."""
-    name, doubts = choose_participant(lines, speaker)
-    return by_turns(speech, replace(turns_of(lines, name, part), doubts=doubts), duration_s)
+    name, warnings = choose_participant(lines, speaker)
+    return by_turns(speech, replace(turns_of(lines, name, part), warnings=warnings), duration_s)
 
 
 def by_separation(
@@ -80,7 +80,7 @@ def by_separation(
     alone = Voices(duration_s=duration_s, participant=list(speech), others=[], basis="one voice")
     if split is None:
         return alone
-    named, doubts = (speaker or "").lower(), []
+    named, warnings = (speaker or "").lower(), []
     # An examiner's instructions can outlast a whole word list, but they come in fewer pieces.
     amounts = [len(merge(s, LIST_GAP_S)) if word_list else total_s(s) for s in (split.first, split.second)]
     first_share = amounts[0] / sum(amounts)
@@ -96,11 +96,11 @@ def by_separation(
         brief = first_is_own and total_s(theirs) < LEAST_INTERRUPTION_S
         if margin < 0 or brief or not speaks:
             doubt = f"{total_s(theirs):.0f} s of the speech may be another person's, but was kept"
-            return replace(alone, doubts=[doubt] if margin > -UNSURE_MARGIN and smaller_s >= 1 else [])
+            return replace(alone, warnings=[doubt] if margin > -UNSURE_MARGIN and smaller_s >= 1 else [])
         if margin < UNSURE_MARGIN:
-            doubts.append(f"the two voices are alike, so the {total_s(theirs):.0f} s left out may be wrong")
+            warnings.append(f"the two voices are alike, so the {total_s(theirs):.0f} s left out may be wrong")
         if SURE_SHARES[0] < first_share < SURE_SHARES[1]:
             which = "first" if first_is_own else "second"
-            doubts.append(f"both voices say much; the {which} was taken for the participant's")
+            warnings.append(f"both voices say much; the {which} was taken for the participant's")
     others = subtract(merge(theirs, TURN_GAP_S), own)
-    return Voices(duration_s=duration_s, participant=own, others=others, basis="separated", doubts=doubts)
+    return Voices(duration_s=duration_s, participant=own, others=others, basis="separated", warnings=warnings)

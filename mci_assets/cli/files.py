@@ -2,36 +2,64 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from mci_assets.cli.output import HERE, JsonOption, StudyOption, TaskOption, ThemeOption, answering, shown
 
 if TYPE_CHECKING:
-    from mci_assets.pipeline.prediction import Risk
+    from mci_assets.analysis.prediction import Risk
 
 COLUMN = "As the column of recordings.csv."
 Column = Annotated[str | None, typer.Option(help=COLUMN)]
 ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model's folder. It needs no study.")]
 
 
+def _kept_option(column: str) -> Any:
+    """Make an option whose value goes into the context's `meta`, since no parameter takes it."""
+
+    def keep(context: typer.Context, value: str | None) -> None:
+        context.meta[column] = value
+
+    option = typer.Option(
+        None, f"--{column.replace('_', '-')}", help=COLUMN, callback=keep, expose_value=False
+    )
+
+    def command(value: str | None = option) -> None: ...
+
+    (holder := typer.Typer(add_completion=False)).command()(command)
+    (made,) = typer.main.get_command(holder).params
+    made.name = column
+    return made
+
+
+class WithTaskColumns(TyperCommand):
+    """Adds an option for each column that a task declares, and only once this command is the one in use."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        from mci_assets.study.recordings import TASK_COLUMNS
+
+        for name in TASK_COLUMNS:
+            self.params.append(_kept_option(name))
+        return super().parse_args(ctx, args)
+
+
 def inspect(
+    context: typer.Context,
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="A recording, or a typed word list or transcript.")
     ],
-    task: Annotated[str, typer.Option(help="face, speech or fluency.")],
+    task: Annotated[str, typer.Option(help="The task, as in recordings.csv.")],
     language: Column = None,
     prompt: Column = None,
     transcript: Column = None,
     turns: Column = None,
     speaker: Column = None,
     participant: Column = None,
-    name_tag: Column = None,
-    region: Column = None,
     start_s: Column = None,
     end_s: Column = None,
-    quality: Column = None,
     study: StudyOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
@@ -41,8 +69,8 @@ def inspect(
 
     Example: mci inspect words.txt --task fluency --language en --prompt F
     """
-    given = dict(locals())
-    from mci_assets.pipeline.inspection import describe_file, inspect_recording
+    given = locals() | context.meta
+    from mci_assets.analysis.inspection import describe_file, inspect_recording
     from mci_assets.study.folder import Study
     from mci_assets.study.params import Params
     from mci_assets.study.params_file import read_params
@@ -53,7 +81,7 @@ def inspect(
         found = answer.data = inspect_recording(describe_file(file, given), params)
         answer.lines = [f"{file}: {found['status']}" + (f" ({found['reason']})" if found["reason"] else "")]
         answer.lines += [f"Note: {note}" for note in found.get("notes", [])]
-        if task.casefold() == "fluency":
+        if any("ruling" in word for word in found.get("words", [])):
             answer.lines += [
                 "  " + "  ".join(shown(v) for v in word.values() if v is not None) for word in found["words"]
             ]
@@ -63,6 +91,7 @@ def inspect(
 
 
 def predict(
+    context: typer.Context,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Recordings of one person.")],
     task: TaskOption = None,
     theme: ThemeOption = None,
@@ -78,11 +107,8 @@ def predict(
     turns: Column = None,
     speaker: Column = None,
     participant: Column = None,
-    name_tag: Column = None,
-    region: Column = None,
     start_s: Column = None,
     end_s: Column = None,
-    quality: Column = None,
     study: StudyOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
@@ -90,9 +116,9 @@ def predict(
 
     Example: mci predict new.m4a --transcript new.txt --task fluency
     """
-    given = dict(locals())
-    from mci_assets.pipeline.prediction import find_model, predict_person
-    from mci_assets.pipeline.saved_model import SavedModel
+    given = locals() | context.meta
+    from mci_assets.analysis.prediction import find_model, predict_person
+    from mci_assets.analysis.saved_model import SavedModel
 
     with answering(as_json) as answer:
         saved = SavedModel(model or find_model(study, task, theme))
@@ -110,7 +136,7 @@ def score(
 
     Example: mci score ../first-study/results/speech/pictures/model
     """
-    from mci_assets.pipeline.other_study import score_study
+    from mci_assets.analysis.other_study import score_study
     from mci_assets.study.folder import Study
 
     with answering(as_json) as answer:

@@ -28,7 +28,8 @@ for command in (
     upkeep.gc,
     upkeep.forget,
 ):
-    app.command(command.__name__.rstrip("_"))(command)
+    kind = files.WithTaskColumns if command in (files.inspect, files.predict) else None
+    app.command(command.__name__.rstrip("_"), cls=kind)(command)
 
 
 def _show_version(asked: bool) -> None:

@@ -15,7 +15,7 @@ from mci_assets.core.errors import InputError
 
 StudyOption = Annotated[Path, typer.Option("--study", metavar="DIR", help="The study's folder.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-TaskOption = Annotated[str | None, typer.Option("--task", help="face, speech or fluency.")]
+TaskOption = Annotated[str | None, typer.Option("--task", help="One task, by name.")]
 ThemeOption = Annotated[str | None, typer.Option("--theme", help="One theme, by name.")]
 
 HERE = Path()

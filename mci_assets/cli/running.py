@@ -47,7 +47,7 @@ def run_study(
     theme: str | None = None,
     accept_removed: bool = False,
 ) -> None:
-    from mci_assets.assets.update import update_study
+    from mci_assets.defs.update import update_study
 
     update = update_study(study, task, theme, accept_removed, announce=announce)
     computed = {asset: count.computed for asset, count in update.counts.items()}
@@ -69,8 +69,8 @@ def status(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
 
     Example: mci status --study my-study
     """
-    from mci_assets.pipeline.status import study_status
     from mci_assets.study.folder import Study
+    from mci_assets.upkeep.status import study_status
 
     with answering(as_json) as answer:
         answer.data = study_status(Study.at(study))
@@ -103,7 +103,7 @@ def ui(
 
     Example: mci ui --port 3001
     """
-    from mci_assets.assets.servers import Servers
+    from mci_assets.defs.servers import Servers
     from mci_assets.study.folder import Study
 
     with Servers() as servers:

@@ -38,7 +38,7 @@ def demo(folder: FolderArgument = None, study: StudyOption = HERE, as_json: Json
 
     Example: mci demo
     """
-    from mci_assets.demo.study import create_demo, default_folder
+    from mci_assets.demo import create_demo, default_folder
 
     with answering(as_json) as answer:
         run_study(create_demo(folder or default_folder(study), announce), answer)

@@ -27,7 +27,7 @@ def import_(
     source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A folder, or for redcap the export.")],
     task: Annotated[
         list[str] | None,
-        typer.Option(help="For zoom and folder: face, speech or fluency. Repeat it for several."),
+        typer.Option(help="For zoom and folder: the recordings' task. Repeat it for several."),
     ] = None,
     pattern: Annotated[
         str | None,
@@ -53,7 +53,7 @@ def import_(
 
     Example: mci import zoom ~/Documents/Zoom --theme summertime --language en
     """
-    from mci_assets.runtime.locking import exclusive
+    from mci_assets.store.locking import exclusive
     from mci_assets.study.folder import Study
     from mci_assets.study.importers.plan import carry_out, plan_import
 

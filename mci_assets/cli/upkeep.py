@@ -8,7 +8,7 @@ import typer
 from mci_assets.cli.output import HERE, JsonOption, StudyOption, announce, answering
 
 if TYPE_CHECKING:
-    from mci_assets.pipeline.forgetting import Listing
+    from mci_assets.upkeep.withdrawal import Listing
 
 
 def forget(
@@ -21,9 +21,9 @@ def forget(
 
     Example: mci forget P017 --yes
     """
-    from mci_assets.pipeline.forgetting import Erasure
-    from mci_assets.runtime.locking import exclusive
+    from mci_assets.store.locking import exclusive
     from mci_assets.study.folder import Study
+    from mci_assets.upkeep.withdrawal import Erasure
 
     with answering(as_json) as answer, exclusive(Study.at(study).private):
         erasure = Erasure(Study.at(study), participant)
@@ -41,8 +41,8 @@ def gc(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
 
     Example: mci gc
     """
-    from mci_assets.pipeline.housekeeping import collect_garbage
     from mci_assets.study.folder import Study
+    from mci_assets.upkeep.garbage_collection import collect_garbage
 
     with answering(as_json) as answer:
         entries, size = collect_garbage(Study.at(study))
@@ -55,8 +55,8 @@ def fetch(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
 
     Example: mci fetch
     """
-    from mci_assets.pipeline.fetching import fetch_models
     from mci_assets.study.folder import Study
+    from mci_assets.upkeep.fetching import fetch_models
 
     with answering(as_json) as answer:
         answer.data = {"themes": fetch_models(Study.at(study), announce)}

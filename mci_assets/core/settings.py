@@ -23,6 +23,10 @@ class FolderName(str):
     """A model's name that is a folder, whose content then decides whether results are stale."""
 
 
+class HubName(str):
+    """A model's name on the hub, whose revision then decides whether results are stale."""
+
+
 def _within_study(path: Path, info: ValidationInfo) -> Path:
     return Path(info.context or "", path.expanduser()).absolute()
 
@@ -35,11 +39,11 @@ def _existing(path: Path, info: ValidationInfo) -> Path:
 
 def _folder_or_name(name: str, info: ValidationInfo) -> str:
     folder = _within_study(Path(name), info)
-    return FolderName(folder) if folder.is_dir() else name
+    return FolderName(folder) if folder.is_dir() else HubName(name)
 
 
 LocalPath = Annotated[Path, AfterValidator(_existing)]
 """A file or folder, relative to the study. Its content decides whether results are stale."""
 
 ModelName = Annotated[str, AfterValidator(_folder_or_name)]
-"""A model's name on the Hugging Face hub, or its folder, relative to the study."""
+"""A model's name on the Hugging Face hub, perhaps with `@revision`, or its folder, relative to the study."""

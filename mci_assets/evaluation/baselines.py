@@ -19,6 +19,8 @@ CONSTANT = "constant.json"
 class ConstantLearner(Learner):
     """Always answers with the training people's larger class, or their mean MMSE."""
 
+    id = "ConstantLearner"
+
     @property
     def cheap(self) -> bool:
         return True

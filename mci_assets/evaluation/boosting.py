@@ -20,6 +20,8 @@ THREADS = 1  # On a table this small, more threads only wait for each other.
 
 @dataclass(frozen=True, kw_only=True)
 class BoostingLearner(EnsembleLearner):
+    id = "BoostingLearner"
+
     def fit_classifier(self, features: Floats, cohort: Cohort, seed: int) -> "BoostedTrees":
         import xgboost
 

@@ -62,10 +62,10 @@ def _z_where_groups_overlap(design: Floats, scores: Floats, labels: Floats) -> f
     senses the confound would be credited with it. Here people count only as far as their label is in doubt.
     """
     weights, intercept = logistic_regression(design[:, 1:], labels, np.ones(len(labels)), CONFOUND_PENALTY)
-    chances = expit(design[:, 1:] @ weights + intercept)
-    doubt = np.sqrt(chances * (1 - chances))
+    probabilities = expit(design[:, 1:] @ weights + intercept)
+    doubt = np.sqrt(probabilities * (1 - probabilities))
     unexplained = scores - design @ np.linalg.lstsq(design * doubt[:, None], scores * doubt)[0]
-    return float((labels - chances) @ unexplained / np.linalg.norm(doubt * unexplained))
+    return float((labels - probabilities) @ unexplained / np.linalg.norm(doubt * unexplained))
 
 
 def _placements(labels: Ints, scores: Floats) -> tuple[Floats, Floats]:

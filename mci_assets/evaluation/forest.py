@@ -27,6 +27,8 @@ class EnsembleLearner(TabularLearner):
 
 @dataclass(frozen=True, kw_only=True)
 class ForestLearner(EnsembleLearner):
+    id = "ForestLearner"
+
     def fit_classifier(self, features: Floats, cohort: Cohort, seed: int) -> "Forest":
         """Grow the trees that scikit-learn's forest would from this seed, without its checks on each.
 

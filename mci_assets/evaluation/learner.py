@@ -63,7 +63,7 @@ class Model(ABC):
     def save(self, folder: Path) -> None:
         """Write the model into an existing folder, with no pickle, id or transcript text."""
 
-    def objection(self, row: pd.DataFrame) -> str | None:
+    def reason_to_decline(self, row: pd.DataFrame) -> str | None:
         """Say why one new recording cannot be judged, such as lacking all that the model uses."""
         return None
 
@@ -74,9 +74,10 @@ class Model(ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class Learner(ABC):
-    """A recipe for a model. Its fields and `version` are all that decide whether a stored fit is reused."""
+    """A recipe for a model. Its fields and its code are all that decide whether a stored fit is reused."""
 
-    version: ClassVar[int] = 1
+    id: ClassVar[str]
+    """Names it in a saved model's folder, so it stays when the class is renamed."""
     target: Target = "diagnosis"
 
     @property

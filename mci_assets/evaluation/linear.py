@@ -38,6 +38,8 @@ def logistic_regression(
 class LinearLearner(Learner):
     """Named measures, and optionally a column of vectors that together weigh as much as the measures."""
 
+    id = "LinearLearner"
+
     columns: tuple[str, ...]
     vector_column: str | None = None
     penalty: float = 1.0

@@ -19,6 +19,8 @@ MOST_ROWS_SIDE_BY_SIDE = 400
 
 @dataclass(frozen=True, kw_only=True)
 class SvmLearner(TabularLearner):
+    id = "SvmLearner"
+
     c: float = 1.0
 
     @property

@@ -109,7 +109,7 @@ class TabularModel(Model):
     def kept(self) -> list[str]:
         return [self.learner.columns[column] for column in self.ranking.order[: self.count]]
 
-    def objection(self, row: pd.DataFrame) -> str | None:
+    def reason_to_decline(self, row: pd.DataFrame) -> str | None:
         undefined = [name for name in self.kept if row[name].isna().all()]
         if 2 * len(undefined) > self.count:
             return f"most of the model's features are undefined here: {', '.join(undefined)}"

@@ -30,7 +30,7 @@ class Evaluated:
 class Judgement:
     verdict: Verdict
     permutation_p: float | None = None
-    rivals: list[str] = field(default_factory=list)
+    confounds: list[str] = field(default_factory=list)
     """The confound baselines that beat chance."""
     partial_correlation: float | None = None
 
@@ -45,12 +45,12 @@ def judge(
         return Judgement(
             "no_signal", p, [name for name in confounds if _interval_above_chance(confounds[name])]
         )
-    rivals = [name for name, baseline in confounds.items() if _rivals(baseline, shuffler)]
-    if not rivals:
+    predictive = [name for name, baseline in confounds.items() if _beats_chance(baseline, shuffler)]
+    if not predictive:
         return Judgement("signal", p)
-    given = pd.concat([confounds[name].inputs for name in rivals], axis=1)
+    given = pd.concat([confounds[name].inputs for name in predictive], axis=1)
     left = partial_correlation(cohort, person_scores(model.result.fits, cohort).mean(axis=0), given)
-    return Judgement("signal" if left.above_zero else "confounded", p, rivals, left.value)
+    return Judgement("signal" if left.above_zero else "confounded", p, predictive, left.value)
 
 
 def _permutation_p(evaluated: Evaluated, shuffler: Shuffler) -> float | None:
@@ -62,7 +62,7 @@ def _interval_above_chance(evaluated: Evaluated) -> bool:
     return (evaluated.result.metrics["auc_low"] or 0.0) > 0.5
 
 
-def _rivals(baseline: Evaluated, shuffler: Shuffler) -> bool:
+def _beats_chance(baseline: Evaluated, shuffler: Shuffler) -> bool:
     """Shuffle only where the baseline's own figures leave doubt."""
     if _interval_above_chance(baseline):
         return True

@@ -1,1 +1,1 @@
-"""Pages, tables and figures for people to read."""
+"""The shared pages, and the writers of results/."""

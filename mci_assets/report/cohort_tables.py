@@ -10,7 +10,7 @@ import pandas as pd
 
 from mci_assets.core.arrays import Ints
 from mci_assets.evaluation.metrics import auc
-from mci_assets.report.exhibits import Table
+from mci_assets.task.tables_and_figures import Table
 
 TRAIT_TITLES = {"age": "Age, years", "education": "Education, years", "mmse": "MMSE", "moca": "MoCA"}
 
@@ -18,7 +18,7 @@ Cells = list[str | int | float | None]
 
 
 @dataclass(frozen=True)
-class Fate:
+class InclusionStatus:
     """What became of one recording."""
 
     participant: str
@@ -28,22 +28,22 @@ class Fate:
     notes: Sequence[str]
 
 
-def inclusion(fates: Sequence[Fate], class_names: tuple[str, str]) -> Table:
-    groups: dict[str, list[Fate]] = defaultdict(
-        list, {"Listed": list(fates), "Used to train and cross-validate": []}
+def inclusion(statuses: Sequence[InclusionStatus], class_names: tuple[str, str]) -> Table:
+    groups: dict[str, list[InclusionStatus]] = defaultdict(
+        list, {"Listed": list(statuses), "Used to train and cross-validate": []}
     )
-    for fate in sorted(fates, key=lambda fate: fate.reason or ""):
-        used = "Held out as the test set" if fate.held_out else "Used to train and cross-validate"
-        groups[f"Excluded: {_in_general(fate.reason)}" if fate.reason else used].append(fate)
-    for fate in (fate for fate in fates if not fate.reason):
-        for note in fate.notes:
-            groups[f"Used, but: {_in_general(note)}"].append(fate)
+    for status in sorted(statuses, key=lambda status: status.reason or ""):
+        used = "Held out as the test set" if status.held_out else "Used to train and cross-validate"
+        groups[f"Excluded: {_in_general(status.reason)}" if status.reason else used].append(status)
+    for status in (status for status in statuses if not status.reason):
+        for note in status.notes:
+            groups[f"Used, but: {_in_general(note)}"].append(status)
     columns: dict[int | None, str] = {1: class_names[1], 0: class_names[0]}
-    if any(fate.label is None for fate in fates):
+    if any(status.label is None for status in statuses):
         columns[None] = "Other or no diagnosis"
 
-    def count(group: Sequence[Fate], label: int | None) -> str:
-        people = [fate.participant for fate in group if fate.label == label]
+    def count(group: Sequence[InclusionStatus], label: int | None) -> str:
+        people = [status.participant for status in group if status.label == label]
         return f"{len(people)} ({len(set(people))})"
 
     return Table(

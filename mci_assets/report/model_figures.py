@@ -5,11 +5,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mci_assets.analysis.summary import ThemeSummary
 from mci_assets.core.arrays import Floats, Ints
 from mci_assets.evaluation.metrics import Metrics, roc_points
-from mci_assets.report.exhibits import BASELINE_COLOUR, MCI_COLOUR, NC_COLOUR, Figure, new_drawing, to_svg
-from mci_assets.report.summary import ThemeSummary
 from mci_assets.report.wording import BASELINE_TITLES, TASK_TITLES
+from mci_assets.task.tables_and_figures import (
+    BASELINE_COLOUR,
+    MCI_COLOUR,
+    NC_COLOUR,
+    Figure,
+    new_drawing,
+    to_svg,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,17 +27,17 @@ MOST_BINS = 8
 
 
 def overview(summaries: Sequence[ThemeSummary]) -> Figure | None:
-    modelled = [summary for summary in summaries if summary.figures["primary"]]
+    modelled = [summary for summary in summaries if summary.metrics["primary"]]
     if not modelled:
         return None
     drawing = new_drawing(8, 1.0 + 0.75 * len(modelled))
     axes = drawing.subplots()
     axes.axvline(0.5, color="black", linewidth=0.7, linestyle=":")
-    primaries = {row: s.figures["models"][s.figures["primary"]] for row, s in enumerate(modelled)}
+    primaries = {row: s.metrics["models"][s.metrics["primary"]] for row, s in enumerate(modelled)}
     _intervals(axes, primaries, -0.27, "The model", MCI_COLOUR, "o", 2.2)
     for place, (name, marker) in enumerate(BASELINE_MARKERS.items()):
         results = {
-            row: found for row, s in enumerate(modelled) if (found := s.figures["baselines"].get(name))
+            row: found for row, s in enumerate(modelled) if (found := s.metrics["baselines"].get(name))
         }
         _intervals(axes, results, -0.05 + 0.16 * place, BASELINE_TITLES[name], BASELINE_COLOUR, marker, 0.8)
     for row in range(1, len(modelled)):

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.subgroups import FEWEST_PER_CLASS
 from mci_assets.evaluation.validation import ModelResult
-from mci_assets.report.exhibits import Table
 from mci_assets.report.wording import BASELINE_TITLES, model_title, with_interval
+from mci_assets.task.tables_and_figures import Table
 
 AUC = "AUC (95% interval)"
 METRIC_TITLES = {
@@ -134,7 +134,7 @@ def _table(
     counts = counts or {}
     columns = ["", *counts.values(), AUC, *(METRIC_TITLES.get(metric, metric.upper()) for metric in metrics)]
     rows: list[list[str | float | None]] = [
-        [label, *map(figures.get, counts), with_interval(figures), *map(figures.get, metrics)]
-        for label, figures in results.items()
+        [label, *map(found.get, counts), with_interval(found), *map(found.get, metrics)]
+        for label, found in results.items()
     ]
     return Table(name, title, caption, columns, rows) if rows else None

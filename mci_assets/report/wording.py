@@ -1,12 +1,13 @@
-"""The report's sentences, written from the figures and settings."""
+"""The report's sentences, written from the metrics and settings."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.study.params import Params
+from mci_assets.task.registry import declarations
 
-TASK_TITLES = {"face": "Face", "speech": "Speech", "fluency": "Verbal fluency"}
+TASK_TITLES = {name: task.title for name, task in declarations().items()}
 VERDICT_TITLES = {
     "signal": "Signal",
     "no_signal": "Not shown",
@@ -26,59 +27,54 @@ def model_title(name: str) -> str:
     return " ".join(_SPELLINGS.get(word, word) for word in name.split("_"))
 
 
-def public_name(model: str) -> str:
-    """Name a pretrained model without its folder, since the report is shared."""
-    return model.replace("\\", "/").rpartition("/")[2]
-
-
 def with_interval(metrics: Mapping[str, Any], name: str = "auc") -> str | None:
     if metrics.get(name) is None:
         return None
     return f"{metrics[name]:z.2f} ({metrics[f'{name}_low']:z.2f} to {metrics[f'{name}_high']:z.2f})"
 
 
-def verdict_sentence(figures: Mapping[str, Any], class_names: tuple[str, str]) -> str:
+def verdict_sentence(metrics: Mapping[str, Any], class_names: tuple[str, str]) -> str:
     normal, impaired = class_names
     people = (
-        f"{figures['participants']} people ({figures['impaired']} {impaired}, {figures['normal']} {normal})"
+        f"{metrics['participants']} people ({metrics['impaired']} {impaired}, {metrics['normal']} {normal})"
     )
-    if figures["verdict"] == "too_few":
+    if metrics["verdict"] == "too_few":
         return f"With {people}, there are too few to judge. Each group needs at least {FEWEST_PER_CLASS}."
-    metrics, p = figures["models"][figures["primary"]], figures["permutation_p"]
-    area = f"AUC {metrics['auc']:.2f}, 95% interval {metrics['auc_low']:.2f} to {metrics['auc_high']:.2f}"
+    primary, p = metrics["models"][metrics["primary"]], metrics["permutation_p"]
+    area = f"AUC {primary['auc']:.2f}, 95% interval {primary['auc_low']:.2f} to {primary['auc_high']:.2f}"
     evidence = f"({area}{'' if p is None else f'; p = {p:.3f}'})"
-    rivals = " and ".join(
-        f"{BASELINE_TITLES[name].lower()} alone (AUC {rival:.2f})"
-        for name, rival in figures["confounds"].items()
+    confounds = " and ".join(
+        f"{BASELINE_TITLES[name].lower()} alone (AUC {area:.2f})"
+        for name, area in metrics["confounds"].items()
     )
-    if figures["verdict"] == "no_signal":
+    if metrics["verdict"] == "no_signal":
         sentence = (
             f"Among {people}, a difference was not shown {evidence}. "
-            f"An AUC as high as {metrics['auc_high']:.2f} is not ruled out."
+            f"An AUC as high as {primary['auc_high']:.2f} is not ruled out."
         )
-        return f"{sentence} The groups were told apart by {rivals}." if rivals else sentence
+        return f"{sentence} The groups were told apart by {confounds}." if confounds else sentence
     sentence = f"Among {people}, the model told the groups apart better than chance {evidence}"
-    if figures["verdict"] == "confounded":
+    if metrics["verdict"] == "confounded":
         return (
-            f"{sentence}. So did {rivals}, and the model was not shown to add to that. "
+            f"{sentence}. So did {confounds}, and the model was not shown to add to that. "
             f"Do not read it as a sign of {impaired}."
         )
-    return f"{sentence}. So did {rivals}, but the model adds to that." if rivals else f"{sentence}."
+    return f"{sentence}. So did {confounds}, but the model adds to that." if confounds else f"{sentence}."
 
 
-def evaluation_methods(figures: Mapping[str, Any], params: Params, class_names: tuple[str, str]) -> str:
-    if not figures["primary"]:
+def evaluation_methods(metrics: Mapping[str, Any], params: Params, class_names: tuple[str, str]) -> str:
+    if not metrics["primary"]:
         return "No model was fitted."
-    repeats = f", repeated {figures['repeats']} times" if figures["repeats"] > 1 else ""
+    repeats = f", repeated {metrics['repeats']} times" if metrics["repeats"] > 1 else ""
     chance = (
         "its interval lay above 0.5"
-        if figures["permutation_p"] is None
+        if metrics["permutation_p"] is None
         else f"p was at most 0.05 against {params.evaluation.permutations} permutations of the labels "
         "between participants of one language, each with the whole fit repeated"
     )
     return (
-        f"The primary model ({model_title(figures['primary'])}) was named in the settings beforehand. "
-        f"It was evaluated by {figures['folds']}-fold cross-validation by participant{repeats}, "
+        f"The primary model ({model_title(metrics['primary'])}) was named in the settings beforehand. "
+        f"It was evaluated by {metrics['folds']}-fold cross-validation by participant{repeats}, "
         f"stratified by diagnosis and language (seed {params.seed}, preset {params.preset}). "
         "Imputation, scaling, selection and early stopping used training participants only. "
         f"{class_names[1]} was the positive class, and a participant's score was the mean of their "

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
-from mci_assets.runtime.digests import Digests
-from mci_assets.runtime.workers import worker_count
+from mci_assets.store.digests import Digests
+from mci_assets.store.workers import worker_count
 from mci_assets.study.estimate import theme_cost
 from mci_assets.study.findings import Findings, abridged
 from mci_assets.study.folder import Study

@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from mci_assets.runtime.digests import Digests
+from mci_assets.core.recording import Recording
+from mci_assets.store.digests import Digests
 from mci_assets.study.findings import Findings
-from mci_assets.study.recording import Recording
 from mci_assets.study.recordings import files_of
+from mci_assets.task.registry import declaration_of
 
 # Failed recordings are often just a header, and short word lists may agree: neither is then a copy.
 SMALLEST_COPY_BYTES = 1024
@@ -25,8 +26,7 @@ def find_copies(
     for place, r in recordings.items():
         if (file := files_of(r)[0]) in sizes:
             may_be_copy = sizes[file] >= SMALLEST_COPY_BYTES and files_of_size[sizes[file]] > 1
-            who = (r.name_tag, r.region) if r.task == "face" else (r.speaker, None)
-            uses[digests.of_file(file) if may_be_copy else file, who].append((place, r))
+            uses[digests.of_file(file) if may_be_copy else file, _who(r)].append((place, r))
     for listings in uses.values():
         for (place, r), (other_place, other) in _overlapping(listings):
             if r.participant != other.participant:
@@ -36,6 +36,13 @@ def find_copies(
                 )
             elif (r.task, r.theme) == (other.task, other.theme):
                 findings.copies.append(f"{place}: it repeats the recording of {other_place}. Keep one.")
+
+
+def _who(recording: Recording) -> tuple[object, ...]:
+    """Give the cells that pick one person out of a file."""
+    task = declaration_of(recording.task)
+    picked = [cell for name, cell in recording.columns.items() if task.columns[name].picks_person]
+    return tuple(filter(None, [task.media == "sound" and recording.speaker, *picked]))
 
 
 def _overlapping(listings: list[Listing]) -> Iterator[tuple[Listing, Listing]]:

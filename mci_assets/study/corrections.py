@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
+from mci_assets.core.recording import Recording
 from mci_assets.study.folder import Study
-from mci_assets.study.recording import Recording
 from mci_assets.study.recordings import files_of
+from mci_assets.task.registry import declaration_of
 
 SUFFIXES = (".txt", ".textgrid")
 
@@ -21,7 +22,7 @@ def find_corrections(
     named_in_table = {file for recording in recordings.values() for file in files_of(recording)}
     users: dict[Path, dict[str, Recording]] = defaultdict(dict)
     for place, recording in recordings.items():
-        if recording.task != "face":
+        if declaration_of(recording.task).media == "sound":
             users[files_of(recording)[0]][place] = recording
     corrections: dict[str, Path] = {}
     for correction in found:
@@ -31,7 +32,7 @@ def find_corrections(
         rows = users[study.data / correction.relative_to(study.corrections).with_suffix("")]
         if not rows:
             problems.append(
-                f"{name} corrects no speech or fluency recording. Name it by the recording's whole path, "
+                f"{name} corrects no recording of speech. Name it by the recording's whole path, "
                 "as in data/corrections/audio/p1.wav.txt, or remove it."
             )
         elif len({(r.participant, r.start_s, r.end_s) for r in rows.values()}) > 1:

@@ -8,8 +8,9 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
+from mci_assets.core.recording import Recording
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
-from mci_assets.runtime.digests import Digests
+from mci_assets.store.digests import Digests
 from mci_assets.study.copies import find_copies
 from mci_assets.study.corrections import find_corrections
 from mci_assets.study.findings import Findings
@@ -18,7 +19,6 @@ from mci_assets.study.listing import Listing, list_recordings
 from mci_assets.study.params import Params
 from mci_assets.study.params_file import read_usable_params
 from mci_assets.study.participants import Assessment, assessment_for, read_participants
-from mci_assets.study.recording import Recording, TaskName
 from mci_assets.study.recordings import files_of
 from mci_assets.study.tables import read_tables
 
@@ -41,7 +41,7 @@ class Entry:
 class Theme:
     """Recordings that are modelled together, ordered by participant and date."""
 
-    task: TaskName
+    task: str
     name: str
     entries: Sequence[Entry]
 
@@ -137,7 +137,7 @@ def _unknown(person: str, people: list[str]) -> str:
 
 def _themes(entries: dict[str, Entry]) -> list[Theme]:
     """Themes that differ only in letter case are one theme, as their folders may be."""
-    grouped: dict[tuple[TaskName, str], list[Entry]] = defaultdict(list)
+    grouped: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in entries.values():
         grouped[entry.recording.task, entry.recording.theme.casefold()].append(entry)
     return [

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, Literal
 
-from mci_assets.study import cells
+from mci_assets.core import cells
 from mci_assets.study.settings import LabelSettings
 
 Group = Literal["positive", "negative", "ignore"]

@@ -5,9 +5,9 @@ import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mci_assets.core.recording import Recording
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
-from mci_assets.study.recording import Recording
 from mci_assets.study.recordings import FILE_COLUMNS, cell_readers, read_row, within
 from mci_assets.study.removals import REMEDY, KnownFiles
 from mci_assets.study.sheets import Row

@@ -1,28 +1,31 @@
 """params.yaml: every setting, typed, with its default."""
 
-from typing import Any, Literal
+from collections.abc import Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, model_validator
 
 from mci_assets.audio import settings as audio_settings
+from mci_assets.core.hardware import Hardware
+from mci_assets.core.recording import Recording
 from mci_assets.core.settings import Settings
 from mci_assets.evaluation.settings import EvaluationSettings
-from mci_assets.face import settings as face_settings
-from mci_assets.fluency import settings as fluency_settings
-from mci_assets.runtime.settings import ComputeSettings
-from mci_assets.speech import settings as speech_settings
-from mci_assets.study.recording import TaskName
+from mci_assets.store.settings import ComputeSettings
 from mci_assets.study.settings import AutomationSettings, FilePattern, LabelSettings, TableSettings
+from mci_assets.task.registry import declaration_of, declarations
 
-PAPER_PRESET = {
-    "audio": audio_settings.PAPER,
-    "face": face_settings.PAPER,
-    "speech": speech_settings.PAPER,
-    "fluency": fluency_settings.PAPER,
+if TYPE_CHECKING:
+    from mci_assets.store.runner import Runner
+    from mci_assets.task.base import Task
+
+PAPER_PRESET = {"audio": audio_settings.PAPER} | {
+    n: dict(t.paper_settings) for n, t in declarations().items()
 }
 
 
-class Params(Settings):
+class _General(Settings):
     preset: Literal["default", "paper"] = "default"
     """`default` is sized for a laptop. `paper` has each paper's sizes, epochs and tools."""
     seed: int = Field(0, ge=0, lt=2**31)
@@ -34,19 +37,46 @@ class Params(Settings):
     `theme`, `language`, `prompt` and `transcript`."""
     evaluation: EvaluationSettings = EvaluationSettings()
     audio: audio_settings.AudioSettings = audio_settings.AudioSettings()
-    face: face_settings.FaceSettings = face_settings.FaceSettings()
-    speech: speech_settings.SpeechSettings = speech_settings.SpeechSettings()
-    fluency: fluency_settings.FluencySettings = fluency_settings.FluencySettings()
+
+
+if TYPE_CHECKING:
+    _WithTasks = _General
+else:
+    _sections = {name: (task.settings, task.settings()) for name, task in declarations().items()}
+    _WithTasks = create_model("_WithTasks", __base__=_General, **_sections)
+
+
+class Params(_WithTasks):
+    """Beside these, each installed task has a section under its own name."""
+
     compute: ComputeSettings = ComputeSettings()
     automation: AutomationSettings = AutomationSettings()
 
-    def for_task(self, task: TaskName) -> dict[str, Any]:
+    def for_task(self, task: str) -> dict[str, Any]:
         """Pick the settings that can change a task's measures and models."""
-        sections = ["preset", "seed", "evaluation", task, *([] if task == "face" else ["audio"])]
-        return {name: getattr(self, name) for name in sections}
+        audio = ["audio"] if declaration_of(task).media == "sound" else []
+        return {name: getattr(self, name) for name in ("preset", "seed", "evaluation", task, *audio)}
 
-    def folds(self, task: TaskName) -> int:
+    def folds(self, task: str) -> int:
         return int(getattr(self, task).folds)
+
+    def task(
+        self, name: str, recordings: Sequence[Recording], runner: "Runner", prompts: Path | None = None
+    ) -> "Task[Any]":
+        """Set a task to work on some recordings. It sees only the settings that can make it stale."""
+        declared = declaration_of(name)
+        task: Task[Any] = resolve_name(declared.implementation)(
+            name,
+            recordings,
+            runner,
+            settings=getattr(self, name),
+            audio=self.audio if declared.media == "sound" else audio_settings.AudioSettings(),
+            seed=self.seed,
+            repeats=self.evaluation.repeats,
+            hardware=Hardware(self.compute.device),
+            prompts=prompts if declared.reads_prompts else None,
+        )
+        return task
 
     @model_validator(mode="before")
     @classmethod

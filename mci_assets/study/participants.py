@@ -7,12 +7,12 @@ from datetime import date
 from functools import cache
 from typing import Any
 
-from mci_assets.study import cells
+from mci_assets.core import cells
 from mci_assets.study.dates import date_reader
 from mci_assets.study.findings import Findings
 from mci_assets.study.labels import Group, classify, read_diagnosis
 from mci_assets.study.settings import LabelSettings
-from mci_assets.study.sheets import Sheet
+from mci_assets.study.sheets import Sheet, read_cells
 
 SCORES = ("mmse", "moca")
 DEMOGRAPHICS = ("age", "sex", "education", "site")
@@ -68,7 +68,7 @@ def read_participants(
         if "participant" not in row.cells:
             findings.tables.append(f"{row.place}: the participant is empty. Fill it in, or remove the row.")
             continue
-        values = cells.read_cells(row, readers, findings.tables)
+        values = read_cells(row, readers, findings.tables)
         person = values.pop("participant", "")
         rows_of[person][row.place] = values | classify(values, labels)
     return {person: _assessments(_visits(person, rows, findings), labels) for person, rows in rows_of.items()}

@@ -5,19 +5,21 @@ import math
 import os
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Literal, NamedTuple
 
-from mci_assets import __version__
 from mci_assets.core.errors import Unusable
+from mci_assets.core.files import read_json, write_json
 from mci_assets.core.progress import with_progress
+from mci_assets.core.recording import Recording
 from mci_assets.core.text import code_page_of
-from mci_assets.runtime.files import read_json, write_json
+from mci_assets.store.code_version import code_version
 from mci_assets.study.inputs import Inputs, Theme
-from mci_assets.study.recording import Recording
+from mci_assets.task.registry import declaration_of
 
 FIRST_SOUND_S = 2.0
 
-Use = Literal["video", "sound", "transcript", "turns"]
+Use = Literal["video", "sound", "other", "transcript", "turns"]
 
 
 class Probe(NamedTuple):
@@ -44,10 +46,18 @@ def probe_theme(inputs: Inputs, theme: Theme) -> list[Probed]:
             return Probe()
         code_page = inputs.params.audio.code_page or code_page_of(recording.language)
         about = file.stat()
-        stamp = (str(file), about.st_size, about.st_mtime_ns, use, code_page, recording.speaker, __version__)
+        stamp = (
+            str(file),
+            about.st_size,
+            about.st_mtime_ns,
+            use,
+            code_page,
+            recording.speaker,
+            code_version(),
+        )
         key = hashlib.sha256(ascii(stamp).encode()).hexdigest()[:24]
         if key not in current:
-            current[key] = remembered.get(key) or _probe(file, use, code_page, recording.speaker)
+            current[key] = remembered.get(key) or _probe(file, use, code_page, recording)
         return Probe(*current[key])
 
     probed = []
@@ -66,19 +76,24 @@ def probe_theme(inputs: Inputs, theme: Theme) -> list[Probed]:
 
 
 def _uses(recording: Recording) -> list[tuple[Path, Use]]:
-    uses: list[tuple[Path | None, Use]] = [(recording.file, "video")]
-    if recording.task != "face":
+    media = declaration_of(recording.task).media
+    uses: list[tuple[Path | None, Use]] = [(recording.file, media or "other")]
+    if media == "sound":
         uses = [(recording.file, "sound"), (recording.transcript, "transcript"), (recording.turns, "turns")]
     return [(file, use) for file, use in uses if file]
 
 
-def _probe(file: Path, use: Use, code_page: str, speaker: str | None) -> Probe:
+def _probe(file: Path, use: Use, code_page: str, recording: Recording) -> Probe:
     try:
+        if file == recording.file and (try_file := declaration_of(recording.task).try_file):
+            resolve_name(try_file)(file)
+        if use == "other":
+            return Probe()
         if use in ("video", "sound"):
             return Probe(duration_s=_media_length_s(file, use))
         from mci_assets.audio.formats.files import read_document, read_turns
 
-        (read_turns if use == "turns" else read_document)(file, code_page, speaker)
+        (read_turns if use == "turns" else read_document)(file, code_page, recording.speaker)
     except Unusable as unusable:
         return Probe(str(unusable))
     return Probe()
@@ -88,11 +103,7 @@ def _media_length_s(file: Path, use: Use) -> float | None:
     """Decode the first moment as a run would, so that a refusal has the same words."""
     from mci_assets.core.media import open_media
 
-    if use == "video":
-        from mci_assets.face.sampling import sample_pictures
-
-        next(sample_pictures(file), None)
-    else:
+    if use == "sound":
         from mci_assets.audio.clip import Clip
         from mci_assets.audio.decode import decode
 

@@ -5,15 +5,16 @@ import posixpath
 import unicodedata
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from mci_assets.face.settings import Grade
-from mci_assets.fluency.letters import letter_problem
-from mci_assets.study import cells
+from mci_assets.core import cells
+from mci_assets.core.recording import Recording
 from mci_assets.study.dates import date_reader
-from mci_assets.study.recording import TASK_NAMES, Recording
-from mci_assets.study.sheets import Row
+from mci_assets.study.sheets import Row, read_cells
+from mci_assets.task.declaration import Declaration
+from mci_assets.task.registry import declarations
 
+TASK_COLUMNS = {name: column for task in declarations().values() for name, column in task.columns.items()}
 COLUMNS = (
     "participant",
     "task",
@@ -24,12 +25,10 @@ COLUMNS = (
     "transcript",
     "turns",
     "speaker",
-    "name_tag",
-    "region",
     "recorded_on",
     "start_s",
     "end_s",
-    "quality",
+    *TASK_COLUMNS,
     "exclude",
 )
 FILE_COLUMNS = ("file", "transcript", "turns")
@@ -42,14 +41,13 @@ def cell_readers(
     locate: Callable[[str], Path], dates: Iterable[str] = (), date_order: str | None = None
 ) -> cells.Readers:
     return dict.fromkeys(FILE_COLUMNS, locate) | {
-        "task": cells.one_of(TASK_NAMES),
+        "task": cells.one_of(declarations()),
         "theme": _theme,
         "language": cells.language,
-        "region": cells.region,
         "recorded_on": date_reader(dates, date_order),
         "start_s": cells.seconds,
         "end_s": cells.seconds,
-        "quality": cells.one_of(get_args(Grade)),
+        **{name: column.read for name, column in TASK_COLUMNS.items()},
         "exclude": lambda cell: cells.folded(cell) not in NOT_EXCLUDED,
     }
 
@@ -80,17 +78,21 @@ def read_row(
 ) -> tuple[Recording | None, dict[str, Any]]:
     """Give the recording, or None for a faulty row, and in either case the cells that could be read."""
     found = len(problems)
-    values = cells.read_cells(row, readers, problems)
-    if (
-        "file" in values
-        and "transcript" not in values
-        and values["file"].suffix.lower() in TRANSCRIPT_SUFFIXES
-    ):
+    values = read_cells(row, readers, problems)
+    task = declarations().get(values.get("task", ""))
+    is_text = "file" in values and values["file"].suffix.lower() in TRANSCRIPT_SUFFIXES
+    if task and task.media and is_text and "transcript" not in values:
         values["transcript"] = values.pop("file")
-    if len(problems) == found and (cause := _contradiction(values)):
-        problems.append(f"{row.place}: {cause}.")
-    fields = {name: value for name, value in values.items() if name != "exclude"}
-    return Recording(**fields) if len(problems) == found else None, values
+    if len(problems) > found:
+        return None, values
+    if task is None:
+        problems.append(f"{row.place}: the task is empty. Write one of: {', '.join(declarations())}.")
+        return None, values
+    shared = {name: value for name, value in values.items() if name not in ("exclude", *TASK_COLUMNS)}
+    recording = Recording(**shared, columns={name: values[name] for name in task.columns if name in values})
+    if cause := _contradiction(recording, task) or task.row_problem(recording):
+        problems.append(f"{row.place}: {cause.rstrip('.')}.")
+    return None if cause else recording, values
 
 
 def files_of(recording: Recording) -> list[Path]:
@@ -103,15 +105,11 @@ def _theme(cell: str) -> str:
     return cell
 
 
-def _contradiction(values: dict[str, Any]) -> str | None:
-    if "task" not in values:
-        return f"the task is empty. Write one of: {', '.join(TASK_NAMES)}"
-    if "file" not in values and values["task"] == "face":
-        return "the face task needs a video in `file`"
-    if "file" not in values and "transcript" not in values:
+def _contradiction(recording: Recording, task: Declaration) -> str | None:
+    if not recording.file and task.media != "sound":
+        return f"the {task.name} task needs a {task.media or 'file'} in `file`"
+    if not (recording.file or recording.transcript):
         return "both `file` and `transcript` are empty. Fill in at least one"
-    if values.get("end_s", float("inf")) <= values.get("start_s", 0):
+    if recording.end_s is not None and recording.end_s <= (recording.start_s or 0):
         return "`end_s` is not after `start_s`. Correct one"
-    if values["task"] == "fluency" and "prompt" in values and (cause := letter_problem(values["prompt"])):
-        return cause.rstrip(".")
     return None

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from mci_assets.runtime.files import read_json, write_json
+from mci_assets.core.files import read_json, write_json
 from mci_assets.study.folder import Study
 
 REMEDY = "Bring it back, or go on without it by `mci run --accept-removed`."

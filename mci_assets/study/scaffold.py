@@ -6,8 +6,8 @@ import sysconfig
 from pathlib import Path
 
 from mci_assets import version
-from mci_assets.runtime.files import write_text
-from mci_assets.runtime.versioning import start_versioning
+from mci_assets.core.files import write_text
+from mci_assets.store.versioning import start_versioning
 from mci_assets.study.folder import Study
 from mci_assets.study.params_template import params_template
 

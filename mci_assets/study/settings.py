@@ -2,16 +2,22 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from mci_assets.core.settings import Settings
-from mci_assets.study.recording import TaskName
+from mci_assets.task.registry import declarations
 
 NORMAL_NAMES = ("NC", "HC", "control", "normal")
 
 
 def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
+
+
+def _installed(task: str) -> str:
+    if task not in declarations():
+        raise ValueError(f"it should be one of: {', '.join(declarations())}")
+    return task
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
@@ -51,7 +57,7 @@ class TableSettings(Settings):
 class FilePattern(Settings):
     pattern: str
     """Relative to data/. `{participant}` and any other column fill that column, and `*` matches anything."""
-    task: TaskName | None = None
+    task: Annotated[str, AfterValidator(_installed)] | None = None
     theme: str | None = None
     language: str | None = None
     prompt: str | None = None
@@ -61,7 +67,7 @@ class FilePattern(Settings):
 
 class AutomationSettings(Settings):
     sensor: bool = False
-    """While `mci ui` is open, update the results on any change. Face models wait for the schedule."""
+    """While `mci ui` is open, update the results on any change. Hours of training wait for the schedule."""
     schedule: bool = False
     """While `mci ui` is open, update all results every night."""
     schedule_hour: int = Field(2, ge=0, le=23)

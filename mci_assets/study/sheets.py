@@ -8,8 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from mci_assets.core.cells import UNKNOWN, Readers
 from mci_assets.core.errors import InputError, Unusable
 from mci_assets.core.text import FORMULA_STARTS, read_text
 from mci_assets.study.headers import Columns, heading
@@ -28,6 +29,9 @@ MOST_LINES = 1_100_000
 LONGEST_LINE = 1_000_000
 TOO_MANY_ROWS = f"the table is over the limit of {MOST_ROWS:,} rows. Split the study"
 MARK_COLUMN = "imported"
+LONGEST_CELL = 1000
+# "None" may be a diagnosis, and "NA" somebody's initials.
+LITERAL_COLUMNS = {"participant", "theme", "diagnosis"}
 
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\0]|\x1b\[[\d;]*m")
@@ -93,6 +97,20 @@ def read_sheet(file: Path, name: str, columns: Columns, code_page: str, problems
     except OSError as error:
         raise InputError(f"{name}: it cannot be opened ({error.strerror}).") from error
     return Sheet(name, file, grid, rows)
+
+
+def read_cells(row: Row, readers: Readers, problems: list[str]) -> dict[str, Any]:
+    """Give a row's known values, and add a problem for each cell that cannot be read."""
+    values = {}
+    for column, cell in row.cells.items():
+        if len(cell) > LONGEST_CELL:
+            problems.append(f"{row.place}: {column} is over {LONGEST_CELL} characters long. Shorten it.")
+        elif column in LITERAL_COLUMNS or cell.casefold() not in UNKNOWN:
+            try:
+                values[column] = readers.get(column, str)(cell)
+            except ValueError as error:
+                problems.append(f"{row.place}: {column} '{cell}' {error}.")
+    return {column: value for column, value in values.items() if value is not None}
 
 
 def split_cells(lines: Sequence[str], separator: str, strict: bool = False) -> "Reader":

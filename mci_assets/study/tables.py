@@ -6,9 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from mci_assets.core import cells
 from mci_assets.core.errors import InputError
 from mci_assets.core.text import CODE_PAGES, WESTERN_CODE_PAGE
-from mci_assets.study import cells, participants, recordings
+from mci_assets.study import participants, recordings
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
 from mci_assets.study.headers import Columns

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
+from mci_assets.core.files import write_text
 from mci_assets.core.text import encoding_of
-from mci_assets.runtime.files import write_text
 from mci_assets.study.folder import Study
 from mci_assets.study.headers import Columns
 from mci_assets.study.importers.marks import marks_text, read_marks, withdrawal_mark

@@ -62,7 +62,7 @@ def test_chat_keeps_old_fillers_and_repeats_and_ignores_a_broken_mor_tier(read):
     )
     transcript = read("a.cha", HEADER + body)
     assert words(transcript) == ["uh", "the", "um", "boy", "boy", "falls"]
-    assert (transcript.verbatim, transcript.language, transcript.doubts) == (True, "en", [])
+    assert (transcript.verbatim, transcript.language, transcript.warnings) == (True, "en", [])
 
 
 @pytest.mark.parametrize(

@@ -48,8 +48,8 @@ def test_an_even_share_of_talk_is_a_doubt_that_the_speaker_column_settles():
     guessed, told = (
         by_separation(split.first + split.second, split, speaker, 20) for speaker in (None, "first")
     )
-    assert (guessed.participant, len(guessed.doubts)) == (split.second, 1)
-    assert (told.participant, told.doubts) == (split.first, [])
+    assert (guessed.participant, len(guessed.warnings)) == (split.second, 1)
+    assert (told.participant, told.warnings) == (split.first, [])
 
 
 def test_fillers_in_a_cluster_of_their_own_are_not_given_to_an_interviewer():

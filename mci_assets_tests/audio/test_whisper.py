@@ -27,7 +27,7 @@ def engine():
     return load_engine("ctranslate2", TINY, Hardware("cpu"))
 
 
-def hear(engine, samples, **options):
+def transcribe(engine, samples, **options):
     return recognise(engine, samples, silero_voice(samples, ActivitySettings()), **options)
 
 
@@ -42,7 +42,7 @@ def test_the_spectrogram_is_openais(data, bands):
 
 def test_noisy_spontaneous_speech_keeps_its_fillers_and_word_times_and_is_the_same_twice(data, engine):
     (spoken,) = utterances("en", "mfa/cold_corpus3", data)
-    first, second = (hear(engine, spoken.sound(), candidates=["zh", "en"]) for _ in range(2))
+    first, second = (transcribe(engine, spoken.sound(), candidates=["zh", "en"]) for _ in range(2))
     transcript = first.transcript
     assert first == second
     assert (transcript.language, transcript.verbatim) == ("en", True)
@@ -57,7 +57,7 @@ def test_noisy_spontaneous_speech_keeps_its_fillers_and_word_times_and_is_the_sa
 def test_no_turn_of_a_recording_longer_than_a_window_is_skipped(data, engine):
     spoken = utterances("en", "librispeech", data)[1::5]
     samples, places = in_turn([utterance.sound() for utterance in spoken], gap_s=4)
-    words = hear(engine, samples, language="en").transcript.words
+    words = transcribe(engine, samples, language="en").transcript.words
     for utterance, place in zip(spoken, places, strict=True):
         found = sum(place.start_s <= word.start_s <= place.end_s for word in words)
         assert found == pytest.approx(len(utterance.text.split()), rel=0.25, abs=2)
@@ -65,15 +65,17 @@ def test_no_turn_of_a_recording_longer_than_a_window_is_skipped(data, engine):
 
 def test_mandarin_is_detected_or_else_named_as_outside_the_study(data, engine):
     samples = load(data / "speech/zh/aishell1_test/BAC009S0904W0278.wav")
-    transcript = hear(engine, samples, candidates=["en", "zh"]).transcript
+    transcript = transcribe(engine, samples, candidates=["en", "zh"]).transcript
     assert (transcript.language, transcript.text[:3]) == ("zh", "我国的")
     with pytest.raises(Unusable, match="sounds like zh"):
-        hear(engine, np.tile(samples, 2), candidates=["en"])  # Under 3 s, it is only doubted.
+        transcribe(engine, np.tile(samples, 2), candidates=["en"])  # Under 3 s, it is only doubted.
 
 
 def test_both_engines_hear_the_same_words_and_voice_at_any_gain(data, engine):
     samples = load(data / "speech/en/mfa/61-70968-0000.flac")
-    original = hear(load_engine("openai-whisper", TINY, Hardware("cpu")), samples, candidates=["en", "zh"])
+    original = transcribe(
+        load_engine("openai-whisper", TINY, Hardware("cpu")), samples, candidates=["en", "zh"]
+    )
     assert "vanished behind the curtain" in original.transcript.text
     assert 2 < next(word.start_s for word in original.transcript.words if word.text == "vanished") < 3.5
     quiet = encoder_state(engine, samples / 30, silero_voice(samples / 30, ActivitySettings()))

@@ -4,8 +4,8 @@ import dagster as dg
 import numpy as np
 import pytest
 
-from mci_assets.assets.graph import ASSETS
-from mci_assets.pipeline.open_study import OpenStudy
+from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.defs.graph import ASSETS
 from mci_assets.study.folder import Study
 from mci_assets_tests.studies import add_people, invoke, make_study, mci, tool
 from mci_assets_tests.study.samples import noise, small_study

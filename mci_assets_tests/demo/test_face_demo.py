@@ -1,9 +1,9 @@
-from mci_assets.demo.face import PARAMS, write_face_recordings
-from mci_assets.demo.people import invent_people
-from mci_assets.pipeline.face import FaceTask
-from mci_assets.runtime.runner import Runner
+from mci_assets.core.recording import Recording
+from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
-from mci_assets.study.recording import Recording
+from mci_assets.task.demo_people import invent_people
+from mci_assets.tasks.face.demo import PARAMS
+from mci_assets.tasks.face.demo import write_recordings as write_face_recordings
 
 
 def test_the_demo_is_repeatable_and_plants_its_effect_in_one_theme_only(tmp_path):
@@ -16,6 +16,6 @@ def test_the_demo_is_repeatable_and_plants_its_effect_in_one_theme_only(tmp_path
         Recording(task="face", participant=row["participant"], file=tmp_path / "first" / row["file"])
         for row in rows
     ]
-    measured = FaceTask(recordings, Params(face=PARAMS), Runner(tmp_path, workers=1)).measure()
+    measured = Params(**PARAMS).task("face", recordings, Runner(tmp_path, workers=1)).measure()
     healthy, affected, *unaffected = (measures.features["head_speed_faces_per_s"] for measures in measured)
     assert affected < healthy / 2 < min(unaffected)

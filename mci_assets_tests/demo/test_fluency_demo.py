@@ -1,12 +1,12 @@
 import numpy as np
 
-from mci_assets.demo.fluency import PHRASES, write_fluency_recordings
-from mci_assets.demo.people import invent_people
-from mci_assets.demo.phrase_bank import read_bank
-from mci_assets.pipeline.fluency import FluencyTask
-from mci_assets.runtime.runner import Runner
+from mci_assets.audio.phrase_bank import read_bank
+from mci_assets.core.recording import Recording
+from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
-from mci_assets.study.recording import Recording
+from mci_assets.task.demo_people import invent_people
+from mci_assets.tasks.fluency.demo import PHRASES
+from mci_assets.tasks.fluency.demo import write_recordings as write_fluency_recordings
 
 
 def test_the_stored_bank_holds_exactly_the_demos_phrases():
@@ -31,7 +31,7 @@ def test_the_planted_pauses_and_word_choice_are_measured_from_the_media(tmp_path
         )
         for row in write_fluency_recordings(tmp_path, people)
     ]
-    measured = FluencyTask(recordings, Params(), Runner(tmp_path / "store", workers=1)).measure()
+    measured = Params().task("fluency", recordings, Runner(tmp_path / "store", workers=1)).measure()
     has_mci = np.array([person.has_mci for person in people])
     pauses, switches = (
         np.array([m.features[name] for m in measured]) for name in ("mean_silence_s", "switching")

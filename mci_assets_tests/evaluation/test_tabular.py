@@ -18,8 +18,8 @@ from mci_assets.evaluation.selection import chi_square
 from mci_assets.evaluation.svm import SvmLearner
 from mci_assets.evaluation.tabular import TabularLearner
 from mci_assets.evaluation.validation import cross_validate, fit_fold
-from mci_assets.fluency.models import nested_learners
-from mci_assets.fluency.settings import ModelSettings
+from mci_assets.tasks.fluency.models import nested_learners
+from mci_assets.tasks.fluency.settings import ModelSettings
 
 COLUMNS = [f"f{number}" for number in range(14)]
 LEARNERS = nested_learners(COLUMNS, ModelSettings(trees=12))
@@ -154,5 +154,5 @@ def test_tiny_or_empty_tables_still_give_finite_scores(learner, people, value):
 def test_a_model_declines_a_recording_that_lacks_most_of_its_features():
     inputs, cohort = simulate(shift=3)
     model = replace(LEARNERS["svm"], feature_count=3).fit(inputs, cohort, Fitting())
-    assert model.objection(inputs[:1].assign(f11=None, f0=None)) is None
-    assert "f12" in model.objection(inputs[:1].assign(f11=None, f12=None))
+    assert model.reason_to_decline(inputs[:1].assign(f11=None, f0=None)) is None
+    assert "f12" in model.reason_to_decline(inputs[:1].assign(f11=None, f12=None))

@@ -25,14 +25,14 @@ from benchmarks.face_videos import (
     speaker_view,
 )
 from mci_assets.core.errors import InputError, Unusable
-from mci_assets.face import extraction
-from mci_assets.face.boxes import Box
-from mci_assets.face.crops import IMAGES, Crops
-from mci_assets.face.extraction import extract_crops
-from mci_assets.face.ocr import load_reader
-from mci_assets.face.quality import faults, grade_of
-from mci_assets.face.settings import CropSettings
-from mci_assets.face.source import Source
+from mci_assets.tasks.face.measures import extraction
+from mci_assets.tasks.face.measures.boxes import Box
+from mci_assets.tasks.face.measures.crops import IMAGES, Crops
+from mci_assets.tasks.face.measures.extraction import extract_crops
+from mci_assets.tasks.face.measures.ocr import load_reader
+from mci_assets.tasks.face.measures.quality import faults, grade_of
+from mci_assets.tasks.face.measures.source import Source
+from mci_assets.tasks.face.settings import CropSettings
 
 PERFECT = Score(kept_share=1, foreign_frames=0, worst_bound_s=0)
 DEFAULTS = CropSettings()

@@ -4,10 +4,10 @@ import pytest
 
 from benchmarks.face_videos import TAG, WOMAN, Call, Shot, Tile, repeat_video
 from benchmarks.scaling import measure_apart
-from mci_assets.face.detectors import load_detector
-from mci_assets.face.settings import CropSettings
+from mci_assets.core.recording import Recording
 from mci_assets.study.params import Params
-from mci_assets.study.recording import Recording
+from mci_assets.tasks.face.measures.detectors import load_detector
+from mci_assets.tasks.face.settings import CropSettings
 
 
 def test_the_detector_keeps_no_copy_of_what_it_is_shown():
@@ -25,7 +25,7 @@ def test_the_detector_keeps_no_copy_of_what_it_is_shown():
 def test_a_video_ten_times_as_long_takes_the_same_memory(data, tmp_path):
     short = Call([Shot(20, [Tile(WOMAN, TAG)], 10)], size=(640, 360)).write(tmp_path / "short.mp4", data)
     peak_mb, long_peak_mb = (
-        measure_apart(Recording(task="face", file=file, name_tag=TAG), Params())[1]
+        measure_apart(Recording(task="face", file=file, columns={"name_tag": TAG}), Params())[1]
         for file in (short, repeat_video(short, 10, tmp_path / "long.mp4"))
     )
     # Holding the extra crops would take 50 MB, and the extra frames 600 MB.

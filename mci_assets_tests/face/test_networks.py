@@ -9,17 +9,17 @@ from mci_assets.evaluation import training
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Fitting
 from mci_assets.evaluation.validation import cross_validate
-from mci_assets.face.autoencoders import PatchConvolution, PatchDeconvolution, build_autoencoder
-from mci_assets.face.classifier import Video, positive_weight
-from mci_assets.face.crops import Crops
-from mci_assets.face.detectors import import_paper_tool, load_detector
-from mci_assets.face.extraction import extract_crops
-from mci_assets.face.latents import encode_crops, fit_autoencoder, reconstruct
-from mci_assets.face.learner import TransformerLearner
-from mci_assets.face.settings import AutoencoderSettings, CropSettings, TransformerSettings
-from mci_assets.face.source import Source
-from mci_assets.face.stored import ENCODER, Latents, save_latents
-from mci_assets.face.transformer import EncoderLayer, PlaceEmbedding, QuickDropout
+from mci_assets.tasks.face.measures.crops import Crops
+from mci_assets.tasks.face.measures.detectors import import_paper_tool, load_detector
+from mci_assets.tasks.face.measures.extraction import extract_crops
+from mci_assets.tasks.face.measures.source import Source
+from mci_assets.tasks.face.models.autoencoders import PatchConvolution, PatchDeconvolution, build_autoencoder
+from mci_assets.tasks.face.models.classifier import Video, positive_weight
+from mci_assets.tasks.face.models.latents import encode_crops, fit_autoencoder, reconstruct
+from mci_assets.tasks.face.models.learner import TransformerLearner
+from mci_assets.tasks.face.models.stored import ENCODER, Latents, save_latents
+from mci_assets.tasks.face.models.transformer import EncoderLayer, PlaceEmbedding, QuickDropout
+from mci_assets.tasks.face.settings import AutoencoderSettings, CropSettings, TransformerSettings
 
 
 def test_the_paper_autoencoder_has_the_shapes_of_its_table_3_and_mirrors_them():

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mci_assets.face.batches import shuffled_batches
-from mci_assets.face.boxes import Box
-from mci_assets.face.layout import main_face, tag_owner
-from mci_assets.face.segments import Segment, find_segments, find_sequences
-from mci_assets.face.tags import edits_from_tag
+from mci_assets.tasks.face.measures.boxes import Box
+from mci_assets.tasks.face.measures.layout import main_face, tag_owner
+from mci_assets.tasks.face.measures.segments import Segment, find_segments, find_sequences
+from mci_assets.tasks.face.measures.tags import edits_from_tag
+from mci_assets.tasks.face.models.batches import shuffled_batches
 
 tick_lists = st.lists(st.sampled_from([1, 1, 1, 1, 1, 1, 2, 3, 4, 30]), max_size=120).map(np.cumsum)
 

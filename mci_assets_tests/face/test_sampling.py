@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from mci_assets.core.errors import Unusable
-from mci_assets.face.boxes import Box
-from mci_assets.face.picture import Picture
-from mci_assets.face.sampling import sample_pictures
+from mci_assets.tasks.face.measures.boxes import Box
+from mci_assets.tasks.face.measures.picture import Picture
+from mci_assets.tasks.face.measures.sampling import sample_pictures
 
 BITS = 8
 

@@ -3,9 +3,9 @@ import pytest
 
 from mci_assets.core.errors import InputError
 from mci_assets.core.hub import fetch_model
-from mci_assets.fluency.scoring import score_words
-from mci_assets.fluency.sentence_model import FILES, load_sentence_model
-from mci_assets.fluency.settings import WordSettings
+from mci_assets.tasks.fluency.measures.scoring import score_words
+from mci_assets.tasks.fluency.measures.sentence_model import FILES, load_sentence_model
+from mci_assets.tasks.fluency.settings import WordSettings
 
 VECTORS = {"ไก่": [1, 0], "กา": [3, 4], "กบ": [0, 2]}
 TEXT = ("3 2\n" + "".join(f"{word} {x} {y} \n" for word, (x, y) in VECTORS.items())).encode()

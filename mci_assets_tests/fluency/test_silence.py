@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from mci_assets.audio.spans import Span, merge
 from mci_assets.audio.transcript import Line, Transcript, Voices
-from mci_assets.fluency.settings import WordSettings
-from mci_assets.fluency.silence import SILENCE_FEATURES, measure_silence
-from mci_assets.fluency.trial import Setup, score_trial
+from mci_assets.tasks.fluency.measures.silence import SILENCE_FEATURES, measure_silence
+from mci_assets.tasks.fluency.measures.trial import Setup, score_trial
+from mci_assets.tasks.fluency.settings import WordSettings
 
 LIST = [Line("fish fox")]
 

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mci_assets.audio.transcript import Line, Transcript
-from mci_assets.fluency.scoring import score_words
-from mci_assets.fluency.settings import WordSettings
-from mci_assets.fluency.similarity import levenshtein_similarity, orthographic_similarity
-from mci_assets.fluency.thai_clusters import Cluster, assign_clusters, sound_key
-from mci_assets.fluency.trial import Setup, score_trial
+from mci_assets.tasks.fluency.measures.scoring import score_words
+from mci_assets.tasks.fluency.measures.similarity import levenshtein_similarity, orthographic_similarity
+from mci_assets.tasks.fluency.measures.thai_clusters import Cluster, assign_clusters, sound_key
+from mci_assets.tasks.fluency.measures.trial import Setup, score_trial
+from mci_assets.tasks.fluency.settings import WordSettings
 
 thai_like = st.text("กรลวะาำิ่้์เไนมตย", min_size=1, max_size=9)
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mci_assets.core.errors import Unusable
-from mci_assets.fluency.english_clusters import are_related
-from mci_assets.fluency.letters import letter_problem
-from mci_assets.fluency.rulings import rule_on
-from mci_assets.fluency.scoring import score_words
-from mci_assets.fluency.tokens import split_list
+from mci_assets.tasks.fluency.letters import letter_problem
+from mci_assets.tasks.fluency.measures.english_clusters import are_related
+from mci_assets.tasks.fluency.measures.rulings import rule_on
+from mci_assets.tasks.fluency.measures.scoring import score_words
+from mci_assets.tasks.fluency.measures.tokens import split_list
 
 TEN = "fish fox fan fire fork flag frog face fun fence"
 

@@ -4,18 +4,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mci_assets.demo.face import interview, write_video
-from mci_assets.demo.face_drawing import Sitter
+from mci_assets.analysis.sample import learner_inputs
+from mci_assets.core.recording import Recording
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import split_by_participant
 from mci_assets.evaluation.learner import Fitting
 from mci_assets.evaluation.validation import fit_fold, summarise
-from mci_assets.pipeline.face import FaceTask
-from mci_assets.pipeline.sample import learner_inputs
-from mci_assets.pipeline.task import Outcome
-from mci_assets.runtime.runner import Runner
+from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params, overlay
-from mci_assets.study.recording import Recording
+from mci_assets.task.base import ThemeResults
+from mci_assets.tasks.face.declaration import TASK
+from mci_assets.tasks.face.demo import interview, write_video
+from mci_assets.tasks.face.demo_drawing import Sitter
 
 TINY = {"autoencoder": {"epochs": 1, "frames_per_video": 4}, "transformer": {"epochs": 1}}
 COHORT = Cohort.of(range(4), [0, 1, 0, 1])
@@ -39,27 +39,29 @@ def task_for(recordings, tmp_path_factory):
     store = tmp_path_factory.mktemp("store")
 
     def make(rows=recordings[:4], preset="default", **face):
-        return FaceTask(rows, Params(preset=preset, face=overlay(TINY, face)), Runner(store, workers=1))
+        return Params(preset=preset, face=overlay(TINY, face)).task("face", rows, Runner(store, workers=1))
 
     return make
 
 
 def evaluate(task):
     inputs = learner_inputs(task.measure())
-    lineup, latents = task.lineup(inputs, COHORT), task.fitted_inputs(inputs, [s.train for s in SPLITS])
+    model_set, latents = task.model_set(inputs, COHORT), task.fitted_inputs(inputs, [s.train for s in SPLITS])
     results = {
         name: summarise(
             [fit_fold(model, t, COHORT, s) for t, s in zip(latents, SPLITS, strict=True)], COHORT, "diagnosis"
         )
-        for name, model in {**lineup.models, **lineup.exploratory}.items()
+        for name, model in {**model_set.models, **model_set.exploratory}.items()
     }
-    return Outcome(inputs=inputs, cohort=COHORT, class_names=("NC", "MCI"), lineup=lineup, results=results)
+    return ThemeResults(
+        inputs=inputs, cohort=COHORT, class_names=("NC", "MCI"), model_set=model_set, results=results
+    )
 
 
 def test_segments_are_the_participants_turns_that_last_a_sequence(task_for):
     measures = task_for().measure()[0]
     assert measures.details["segments"] == [{"start_s": 1.8, "end_s": 4.0, "frames": 22}]
-    assert set(measures.features) == set(FaceTask.feature_dictionary)
+    assert set(measures.features) == set(TASK.meanings)
     assert (
         "never stays on screen for 3 s" in task_for(transformer={"sequence_frames": 30}).measure()[0].reason
     )
@@ -67,7 +69,7 @@ def test_segments_are_the_participants_turns_that_last_a_sequence(task_for):
 
 def test_a_persons_grade_overrules_the_automatic_one_without_decoding_again(task_for, recordings):
     task_for().measure()
-    task = task_for([replace(recordings[0], quality="ok")])
+    task = task_for([replace(recordings[0], columns={"quality": "ok"})])
     assert task.measure()[0].reason == "the video is graded ok: the quality column says so"
     assert task.runner.counts()["face/face_crops"] == (0, 1)
     assert "Grade: ok" in (task.reviews(None)[0] / "fragment.html").read_text()
@@ -77,7 +79,7 @@ def test_a_dark_video_is_excluded_until_a_person_passes_it(task_for, tmp_path):
     frames = interview(Sitter.invent(0), "P100", "Test", [2], 0.5, np.random.default_rng(0))
     write_video(tmp_path / "dark.mp4", (image // 4 for image in frames))
     dark = Recording(task="face", file=tmp_path / "dark.mp4", start_s=1.8)
-    excluded, passed = task_for([dark, replace(dark, quality="good")]).measure()
+    excluded, passed = task_for([dark, replace(dark, columns={"quality": "good"})]).measure()
     assert "the face is too dark" in excluded.reason
     assert passed.amount["segment_count"] == 1
 
@@ -89,7 +91,7 @@ def test_a_test_persons_video_and_label_change_nothing_for_the_others(task_for, 
         task = task_for(rows)
         inputs = learner_inputs(task.measure())
         (latents,) = task.fitted_inputs(inputs, [split.train])
-        return fit_fold(task.lineup(inputs, cohort).models["transformer"], latents, cohort, split).scores
+        return fit_fold(task.model_set(inputs, cohort).models["transformer"], latents, cohort, split).scores
 
     before = scores(recordings[:4], COHORT)
     flipped = Cohort.of(range(4), np.where(np.isin(range(4), split.test), 1 - COHORT.labels, COHORT.labels))
@@ -103,13 +105,13 @@ def test_one_setting_gives_the_papers_four_tables_from_the_same_latents(task_for
     evaluate(task_for())
     task = task_for(ablations=True)
     outcome = evaluate(task)
-    exhibits = {exhibit.name: exhibit for exhibit in task.exhibits(outcome)}
+    tables_and_figures = {item.name: item for item in task.tables_and_figures(outcome)}
     assert task.runner.counts()["face/latent_features"] == (0, 8)
-    assert list(exhibits) == ["table_4", "table_6", "table_7", "table_8", "segments"]
-    assert [row[0] for row in exhibits["table_4"].rows] == ["none", "sequence", "segment", "both"]
-    assert exhibits["table_7"].rows[1][3] == outcome.results["overlap_0.2"].metrics["auc"]
-    assert exhibits["table_6"].rows[2] == ["25 frames", *[None] * 5]
-    assert list(outcome.lineup.unfitted) == ["sequence_frames_25"]
+    assert list(tables_and_figures) == ["table_4", "table_6", "table_7", "table_8", "segments"]
+    assert [row[0] for row in tables_and_figures["table_4"].rows] == ["none", "sequence", "segment", "both"]
+    assert tables_and_figures["table_7"].rows[1][3] == outcome.results["overlap_0.2"].metrics["auc"]
+    assert tables_and_figures["table_6"].rows[2] == ["25 frames", *[None] * 5]
+    assert list(outcome.model_set.unfitted) == ["sequence_frames_25"]
 
 
 def test_the_review_page_has_a_folder_of_its_own_with_faces_grade_and_reconstructions(task_for):
@@ -129,9 +131,9 @@ def test_an_exported_encoder_serves_new_videos_and_other_studies(task_for, recor
     (tmp_path / "model/encoder").mkdir(parents=True)
     task.export_encoder(inputs, tmp_path / "model/encoder")
     (latents,) = task.fitted_inputs(inputs, [np.arange(4)])
-    model = task.lineup(inputs, COHORT).models["transformer"].fit(latents, COHORT, Fitting())
+    model = task.model_set(inputs, COHORT).models["transformer"].fit(latents, COHORT, Fitting())
     copied = shutil.move(tmp_path / "model", tmp_path / "elsewhere")
-    fresh = FaceTask(recordings[:1], Params(), Runner(tmp_path / "scratch", workers=1))
+    fresh = Params().task("face", recordings[:1], Runner(tmp_path / "scratch", workers=1))
     encoded = fresh.encode(learner_inputs(fresh.measure()), copied / "encoder")
     assert model.predict(encoded).scores[0] == pytest.approx(model.predict(latents).scores[0], abs=1e-4)
 

@@ -6,22 +6,21 @@ import pytest
 
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, decode
-from mci_assets.demo.phrase_bank import Phrase, assemble, read_bank, write_audio
+from mci_assets.audio.phrase_bank import Phrase, assemble, read_bank, write_audio
+from mci_assets.core.recording import Recording
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.validation import cross_validate
-from mci_assets.pipeline.fluency import FluencyTask
-from mci_assets.pipeline.task import Outcome
-from mci_assets.report.exhibits import Figure
-from mci_assets.runtime.runner import Runner
+from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
-from mci_assets.study.recording import Recording
+from mci_assets.task.base import ThemeResults
+from mci_assets.task.tables_and_figures import Figure
 
 TINY_WHISPER = {"whisper": {"model": "openai/whisper-tiny"}, "speakers": {"separate": False}}
 SPOKEN_AT_S = {"กาแฟ": 4, "กระต่าย": 12, "กลาง": 21, "กางเกง": 40, "การบ้าน": 52}
 
 
 def task(folder, recordings, **params):
-    return FluencyTask(recordings, Params(**params), Runner(folder / "store", workers=1))
+    return Params(**params).task("fluency", recordings, Runner(folder / "store", workers=1))
 
 
 def typed(file, text, encoding="utf-8", **columns):
@@ -167,15 +166,17 @@ def test_typed_lists_get_a_grid_over_five_features_and_every_figure(tmp_path):
     run = task(tmp_path, lists, fluency={"models": {"trees": 4}})
     inputs = pd.DataFrame([measures.features for measures in run.measure()])
     cohort = Cohort.of(range(10), np.arange(10) % 2)
-    lineup = run.lineup(inputs, cohort)
-    assert (lineup.primary, len(lineup.exploratory)) == ("svm", 3 * 5)
-    results = {name: cross_validate(one, inputs, cohort, folds=2) for name, one in lineup.exploratory.items()}
-    outcome = Outcome(
-        inputs=inputs, cohort=cohort, class_names=("HC", "aMCI"), lineup=lineup, results=results
+    model_set = run.model_set(inputs, cohort)
+    assert (model_set.primary, len(model_set.exploratory)) == ("svm", 3 * 5)
+    results = {
+        name: cross_validate(one, inputs, cohort, folds=2) for name, one in model_set.exploratory.items()
+    }
+    outcome = ThemeResults(
+        inputs=inputs, cohort=cohort, class_names=("HC", "aMCI"), model_set=model_set, results=results
     )
-    shown = {exhibit.name: exhibit for exhibit in run.exhibits(outcome)}
+    shown = {item.name: item for item in run.tables_and_figures(outcome)}
     assert [row[0] for row in shown["xgboost_by_feature_count"].rows] == [1, 2, 3, 4, 5]
-    figures = {name for name, exhibit in shown.items() if isinstance(exhibit, Figure)}
+    figures = {name for name, item in shown.items() if isinstance(item, Figure)}
     assert figures == {
         "svm_shap",
         "random_forest_shap",

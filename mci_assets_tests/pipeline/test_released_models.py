@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import mci_assets
-from mci_assets.demo.fluency import write_fluency_recordings
-from mci_assets.demo.people import invent_people
-from mci_assets.demo.speech import write_speech_recordings
+from mci_assets.task.demo_people import invent_people
+from mci_assets.tasks.fluency.demo import write_recordings as write_fluency_recordings
+from mci_assets.tasks.speech.demo import write_recordings as write_speech_recordings
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 

@@ -5,27 +5,29 @@ import numpy as np
 import pytest
 
 from benchmarks.speech_cohorts import describe_picture, write_reference
+from mci_assets.analysis.sample import learner_inputs
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, decode
+from mci_assets.audio.phrase_bank import write_audio
 from mci_assets.core.errors import InputError
-from mci_assets.demo.phrase_bank import write_audio
+from mci_assets.core.recording import Recording
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Fitting
 from mci_assets.evaluation.validation import cross_validate
-from mci_assets.pipeline.sample import learner_inputs
-from mci_assets.pipeline.speech import ACOUSTIC_FEATURES, TEXT_EMBEDDINGS, TRANSCRIPTS, SpeechTask
-from mci_assets.pipeline.task import Outcome
-from mci_assets.runtime.runner import Runner
-from mci_assets.runtime.steps import Exclusion
-from mci_assets.speech.dictionary import MEASURES
+from mci_assets.store.runner import Runner
+from mci_assets.store.steps import Exclusion
 from mci_assets.study.params import Params
-from mci_assets.study.recording import Recording
+from mci_assets.task.base import ThemeResults
+from mci_assets.tasks.speech.dictionary import MEASURES
+from mci_assets.tasks.speech.task import ACOUSTIC_FEATURES, TEXT_EMBEDDINGS, TRANSCRIPTS
 
 SMALL = {"audio": {"whisper": {"model": "openai/whisper-tiny", "engine": "ctranslate2"}}}
 
 
 def task_of(folder, *recordings, prompts=None, **params):
-    return SpeechTask(recordings, Params.model_validate(SMALL | params), Runner(folder, workers=1), prompts)
+    return Params.model_validate(SMALL | params).task(
+        "speech", recordings, Runner(folder, workers=1), prompts
+    )
 
 
 def typed(folder, name, text, **columns):
@@ -144,7 +146,7 @@ def described(folder):
 
 def test_a_model_folder_holds_no_text_and_predicts_without_the_prompts(described, tmp_path):
     task, inputs, cohort = described
-    learner = task.lineup(inputs, cohort).models["combined_similarity"]
+    learner = task.model_set(inputs, cohort).models["combined_similarity"]
     model = learner.fit(inputs, cohort, Fitting(epochs=2))
     (tmp_path / "model").mkdir()
     model.save(tmp_path / "model")
@@ -159,12 +161,14 @@ def test_a_model_folder_holds_no_text_and_predicts_without_the_prompts(described
 
 def test_table_one_has_a_row_per_fitted_model_overall_and_per_language(described):
     task, inputs, cohort = described
-    lineup = task.lineup(inputs, cohort)
+    model_set = task.model_set(inputs, cohort)
     names = ["similarity", "linear", "linear_mmse"]
-    results = {name: cross_validate(lineup.models[name], inputs, cohort, 3) for name in names}
-    outcome = Outcome(inputs=inputs, cohort=cohort, class_names=("NC", "MCI"), lineup=lineup, results=results)
-    drivers, overall, by_language = task.exhibits(outcome)
-    assert "vague_words" in drivers.svg
+    results = {name: cross_validate(model_set.models[name], inputs, cohort, 3) for name in names}
+    outcome = ThemeResults(
+        inputs=inputs, cohort=cohort, class_names=("NC", "MCI"), model_set=model_set, results=results
+    )
+    feature_importance, overall, by_language = task.tables_and_figures(outcome)
+    assert "vague_words" in feature_importance.svg
     similarity, linear = (dict(zip(overall.columns, row, strict=True)) for row in overall.rows)
     uars = [100 * fold["uar"] for fold in results["linear"].per_fold]
     assert linear["UAR (%)"] == f"{np.mean(uars):.1f} ± {np.std(uars):.1f}"
@@ -174,8 +178,8 @@ def test_table_one_has_a_row_per_fitted_model_overall_and_per_language(described
 
 def test_the_paper_presets_text_network_has_the_papers_size(described):
     _, inputs, cohort = described
-    task = SpeechTask([], Params(preset="paper"), described[0].runner)
-    model = task.lineup(inputs, cohort).models["text"].fit(inputs, cohort, Fitting(epochs=1))
+    task = Params(preset="paper").task("speech", [], described[0].runner)
+    model = task.model_set(inputs, cohort).models["text"].fit(inputs, cohort, Fitting(epochs=1))
     attention = [layer.self_attn for layer in model.network.towers[0].encoder.layers]
     assert [(layer.embed_dim, layer.num_heads) for layer in attention] == [(768, 8), (768, 8)]
     assert "width 768, 8 heads" in task.methods()

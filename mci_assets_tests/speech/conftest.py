@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from mci_assets.evaluation.cohort import Cohort
-from mci_assets.speech.bert import write_states
-from mci_assets.speech.dictionary import MEASURES
+from mci_assets.tasks.speech.dictionary import MEASURES
+from mci_assets.tasks.speech.measures.bert import write_states
 
 VOCABULARY = np.random.default_rng(0).normal(size=(60, 24)).astype(np.float32)
 PICTURE, OTHER_WORDS, HEDGES = np.arange(20), np.arange(20, 55), np.arange(55, 60)

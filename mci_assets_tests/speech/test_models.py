@@ -10,10 +10,10 @@ from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import split_by_participant
 from mci_assets.evaluation.learner import Fitting
 from mci_assets.evaluation.validation import cross_validate, fit_fold
-from mci_assets.pipeline.speech_lineup import choose_lineup
-from mci_assets.speech.dictionary import ACOUSTIC_MEASURES
-from mci_assets.speech.learner import NetworkLearner
-from mci_assets.speech.settings import SpeechSettings
+from mci_assets.tasks.speech.dictionary import ACOUSTIC_MEASURES
+from mci_assets.tasks.speech.model_set import choose_models
+from mci_assets.tasks.speech.models.learner import NetworkLearner
+from mci_assets.tasks.speech.settings import SpeechSettings
 
 CLASSIFIERS = ["linear", "text", "similarity", "combination", "combined_similarity", "audio", "multimodal"]
 MODELS = CLASSIFIERS + [f"{name}_mmse" for name in CLASSIFIERS]
@@ -22,7 +22,7 @@ AUDIO = NetworkLearner(network="audio", columns=FEATURES)
 
 def lineup_of(inputs, cohort, primary="linear", **networks):
     settings = SpeechSettings(primary=primary, networks={"width": 16, "feed_forward_width": 16} | networks)
-    return choose_lineup(inputs, cohort, split_by_participant(cohort, 5, 0), settings)
+    return choose_models(inputs, cohort, split_by_participant(cohort, 5, 0), settings)
 
 
 def without(inputs, columns, rows=slice(None)):
@@ -116,28 +116,36 @@ def test_the_linear_model_cannot_read_the_diagnosis_off_the_language(make_theme)
 
 def test_a_theme_without_words_is_judged_by_the_audio_model(theme):
     inputs, cohort, _ = theme
-    lineup = lineup_of(without(inputs, ["text_states"]), cohort, primary="multimodal")
-    assert (lineup.primary, set(lineup.models)) == ("audio", {"audio", "audio_mmse", "linear", "linear_mmse"})
-    assert lineup.unfitted["text"] == lineup.unfitted["multimodal_mmse"] == "no recording has words"
+    model_set = lineup_of(without(inputs, ["text_states"]), cohort, primary="multimodal")
+    assert (model_set.primary, set(model_set.models)) == (
+        "audio",
+        {"audio", "audio_mmse", "linear", "linear_mmse"},
+    )
+    assert model_set.unfitted["text"] == model_set.unfitted["multimodal_mmse"] == "no recording has words"
 
 
 def test_a_theme_of_transcripts_alone_has_no_audio_model(theme):
     inputs, cohort, _ = theme
-    lineup = lineup_of(without(inputs, [*ACOUSTIC_MEASURES, "whisper_encoder_states"]), cohort, "multimodal")
-    assert lineup.primary == "linear"
-    assert set(lineup.unfitted) == {"audio", "audio_mmse", "multimodal", "multimodal_mmse"}
+    model_set = lineup_of(
+        without(inputs, [*ACOUSTIC_MEASURES, "whisper_encoder_states"]), cohort, "multimodal"
+    )
+    assert model_set.primary == "linear"
+    assert set(model_set.unfitted) == {"audio", "audio_mmse", "multimodal", "multimodal_mmse"}
 
 
 def test_a_few_recordings_with_words_do_not_make_a_text_model(theme):
     inputs, cohort, _ = theme
-    lineup = lineup_of(without(inputs, ["text_states"], slice(6, None)), cohort)
-    assert lineup.unfitted["text"].startswith("only 6 of 24 recordings have words")
+    model_set = lineup_of(without(inputs, ["text_states"], slice(6, None)), cohort)
+    assert model_set.unfitted["text"].startswith("only 6 of 24 recordings have words")
 
 
 def test_mmse_models_need_scores_in_every_training_fold(theme):
     inputs, cohort, _ = theme
-    lineup = lineup_of(inputs, replace(cohort, mmse=np.where(cohort.people < 5, cohort.mmse, np.nan)))
-    assert (set(lineup.models), set(lineup.unfitted)) == (set(CLASSIFIERS), set(MODELS) - set(CLASSIFIERS))
+    model_set = lineup_of(inputs, replace(cohort, mmse=np.where(cohort.people < 5, cohort.mmse, np.nan)))
+    assert (set(model_set.models), set(model_set.unfitted)) == (
+        set(CLASSIFIERS),
+        set(MODELS) - set(CLASSIFIERS),
+    )
 
 
 @pytest.mark.parametrize("name", [*CLASSIFIERS, "multimodal_mmse"])
@@ -148,7 +156,7 @@ def test_a_mixed_theme_is_fitted_and_a_model_declines_what_it_cannot_read(theme,
     mixed.loc[6, "language"] = "th"
     model = models[name].fit(mixed, cohort, Fitting())
     assert np.isfinite(model.predict(mixed).scores).all()
-    declined = {row for row in range(len(mixed)) if model.objection(mixed[row : row + 1])}
+    declined = {row for row in range(len(mixed)) if model.reason_to_decline(mixed[row : row + 1])}
     expected = {"audio": {3, 4, 5}, "linear": set(range(6))}.get(name, {0, 1, 2, 6})
     assert declined == (set(range(7)) if name.startswith("multimodal") else expected)
 
@@ -156,7 +164,7 @@ def test_a_mixed_theme_is_fitted_and_a_model_declines_what_it_cannot_read(theme,
 @pytest.mark.parametrize("people", [4, 6, 8])
 def test_every_model_of_a_tiny_theme_can_be_fitted(make_theme, people):
     inputs, cohort = make_theme(people=people)
-    lineup = lineup_of(inputs, cohort, epochs=1)
-    assert {*lineup.models, *lineup.unfitted} == set(MODELS)
-    for learner in lineup.models.values():
+    model_set = lineup_of(inputs, cohort, epochs=1)
+    assert {*model_set.models, *model_set.unfitted} == set(MODELS)
+    for learner in model_set.models.values():
         assert len(cross_validate(learner, inputs, cohort, 5).fits) == people // 2

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mci_assets.core.hardware import Hardware
-from mci_assets.speech.bert import embed_tokens
-from mci_assets.speech.networks import WINDOW_STEPS, TextEncoder
-from mci_assets.speech.references import Consensus, find_most_central, measure_coverage
-from mci_assets.speech.settings import BertSettings, NetworkSettings
+from mci_assets.tasks.speech.measures.bert import embed_tokens
+from mci_assets.tasks.speech.models.networks import WINDOW_STEPS, TextEncoder
+from mci_assets.tasks.speech.models.references import Consensus, find_most_central, measure_coverage
+from mci_assets.tasks.speech.settings import BertSettings, NetworkSettings
 
 WORDS = np.eye(40, dtype=np.float32)
 

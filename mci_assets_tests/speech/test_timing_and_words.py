@@ -3,8 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mci_assets.audio.spans import Span, intersect, merge
-from mci_assets.speech.lexical import count_repeats, is_description, mattr, measure_words, to_units
-from mci_assets.speech.timing import find_timing, measure_rates, measure_timing
+from mci_assets.tasks.speech.measures.lexical import (
+    count_repeats,
+    is_description,
+    mattr,
+    measure_words,
+    to_units,
+)
+from mci_assets.tasks.speech.measures.timing import find_timing, measure_rates, measure_timing
 
 SPEECH = [Span(2, 4), Span(4.1, 6), Span(8, 10), Span(10.5, 14)]
 spans = st.lists(st.tuples(st.floats(0, 60), st.floats(0.01, 5)), max_size=12).map(

@@ -8,8 +8,8 @@ from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, decode
 from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import Span, total_s
-from mci_assets.speech.settings import VoiceSettings
-from mci_assets.speech.voice import measure_voice
+from mci_assets.tasks.speech.measures.voice import measure_voice
+from mci_assets.tasks.speech.settings import VoiceSettings
 
 
 def measure(samples, speech=(), others=()):

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from mci_assets.core.errors import InputError
-from mci_assets.runtime.digests import Digests
+from mci_assets.store.digests import Digests
 from mci_assets.study.folder import Study
 from mci_assets.study.inputs import read_inputs
 

@@ -283,7 +283,7 @@ def test_a_correction_is_never_quietly_unused_or_misapplied(tmp_path, more_rows,
 
 def test_reading_a_study_loads_no_heavy_library(tmp_path):
     script = (
-        "import sys; from mci_assets.pipeline.status import *; study_status(Study.at(sys.argv[1]));"
+        "import sys; from mci_assets.upkeep.status import *; study_status(Study.at(sys.argv[1]));"
         "print({'numpy', 'pandas', 'dagster', 'av'} & set(sys.modules))"
     )
     done = subprocess.run(

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import yaml
 
-from mci_assets.demo.face import interview, write_video
-from mci_assets.demo.face_drawing import Sitter
-from mci_assets.demo.phrase_bank import assemble, read_bank, write_audio
+from mci_assets.audio.phrase_bank import assemble, read_bank, write_audio
+from mci_assets.tasks.face.demo import interview, write_video
+from mci_assets.tasks.face.demo_drawing import Sitter
 from mci_assets_tests.studies import mci, rows, word_list
 from mci_assets_tests.study import samples
 from mci_assets_tests.study.samples import write

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mci_assets.study import cells
+from mci_assets.core import cells
 from mci_assets.study.dates import date_reader
 from mci_assets.study.headers import Columns
 from mci_assets.study.sheets import read_sheet

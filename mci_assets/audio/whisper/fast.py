@@ -88,8 +88,8 @@ class FastEngine:
     def language_chances(self, window: Encoded) -> dict[str, float]:
         if not self._model.is_multilingual:
             return {"en": 1.0}
-        (chances,) = self._model.detect_language(_batch([window]))
-        return {mark.strip("<|>"): chance for mark, chance in chances}
+        (probabilities,) = self._model.detect_language(_batch([window]))
+        return {mark.strip("<|>"): chance for mark, chance in probabilities}
 
     def read(self, windows: Sequence[Encoded], language: str, prompt: str) -> list[Reading]:
         start = [self._token("startoftranscript")]

@@ -58,7 +58,7 @@ def recognise(
     if not windows:
         return Recognition(Transcript(language=language), None)
     opening = engine.encode(windows[0].sound(samples))
-    language, doubts = _language(engine, opening, windows[0], language, candidates)
+    language, warnings = _language(engine, opening, windows[0], language, candidates)
     prompt = (DISFLUENT_PROMPTS if prompts is None else prompts).get(language, "")
     reader, pieces = Reader(engine, samples, language, prompt), []
     states: list[tuple[Floats, int]] = []
@@ -68,14 +68,16 @@ def recognise(
         states += map(_voiced_state, batch, encoded)
         pieces += reader.read(batch, encoded)
     if reader.loops:
-        doubts.append(f"Whisper repeated itself in {reader.loops} place(s), and the repeats were dropped")
+        warnings.append(f"Whisper repeated itself in {reader.loops} place(s), and the repeats were dropped")
     if reader.unread_s:
-        doubts.append(f"no words were recognised in {sum(reader.unread_s):.1f} s of the participant's voice")
+        warnings.append(
+            f"no words were recognised in {sum(reader.unread_s):.1f} s of the participant's voice"
+        )
 
     lines, words = _lay_out(pieces, utterances(speech, others), language)
     verbatim = prompts is None and bool(prompt)
     transcript = Transcript(
-        lines=lines, words=words, language=language, origin="recognised", verbatim=verbatim, doubts=doubts
+        lines=lines, words=words, language=language, origin="recognised", verbatim=verbatim, warnings=warnings
     )
     return Recognition(transcript, _pooled(states))
 
@@ -108,19 +110,22 @@ def _language(
     ]
     if not allowed:
         raise Unusable(f"this Whisper model does not know the language {stated or ', '.join(candidates)}")
-    chances = engine.language_chances(encoded)
-    heard, chosen = max(chances, key=chances.__getitem__), max(allowed, key=chances.__getitem__)
+    probabilities = engine.language_chances(encoded)
+    heard, chosen = (
+        max(probabilities, key=probabilities.__getitem__),
+        max(allowed, key=probabilities.__getitem__),
+    )
     long_enough = window.voiced_s(0, window.length_s) >= LANGUAGE_NEEDS_S
     if (
         heard != chosen
         and long_enough
-        and chances[heard] > SURE_LANGUAGE
-        and chances[chosen] < UNLIKELY_LANGUAGE
+        and probabilities[heard] > SURE_LANGUAGE
+        and probabilities[chosen] < UNLIKELY_LANGUAGE
     ):
         if stated:
             return stated, [f"the table says {stated}, but the speech sounds like {heard}"]
         raise Unusable(f"the speech sounds like {heard}, which is not among audio.languages")
-    if not stated and chances[chosen] < 0.5:
+    if not stated and probabilities[chosen] < 0.5:
         return chosen, [
             f"the language was taken to be {chosen}, but Whisper is unsure; state it in the table"
         ]

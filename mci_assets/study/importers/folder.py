@@ -10,6 +10,7 @@ from mci_assets.study.folder import safe_name
 from mci_assets.study.importers.source import VIDEO_SUFFIXES, Cells, Found, Request, by_role
 from mci_assets.study.patterns import matcher
 from mci_assets.study.sheets import clean
+from mci_assets.task.registry import declaration_of, declarations
 
 DEFAULT_PATTERN = "{participant}.*"
 SAMPLED_BYTES = 1 << 20
@@ -46,10 +47,15 @@ def _tail(request: Request, file: Path, pattern: str) -> str:
 def _add(found: Found, request: Request, cells: Cells, matched: list[Path], siblings: list[Path]) -> None:
     """A transcript beside a recording, under the same name, goes with it."""
     for task in [cells["task"].lower()] if "task" in cells else request.tasks:
+        if task not in declarations():
+            found.passed_over.update(dict.fromkeys(matched, f"there is no task '{task}'"))
+            continue
         videos = [file for file in matched if file.suffix.lower() in VIDEO_SUFFIXES]
-        chosen = by_role(videos) if task == "face" else by_role(siblings) | by_role(matched)
+        chosen = (
+            by_role(videos) if declaration_of(task).media == "video" else by_role(siblings) | by_role(matched)
+        )
         if not chosen:
-            found.passed_over.update(dict.fromkeys(matched, "the face task needs a video"))
+            found.passed_over.update(dict.fromkeys(matched, f"the {task} task needs a video"))
             continue
         described = "-".join(cells[c] for c in ("theme", "prompt", "recorded_on") if c in cells)
         stem = f"{safe_name(described[:40])}-{_mark(request, chosen)}".lstrip("-")

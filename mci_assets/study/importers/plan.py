@@ -5,42 +5,33 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import yaml
 
 from mci_assets.core.errors import InputError
+from mci_assets.core.files import write_text
 from mci_assets.core.progress import with_progress
 from mci_assets.core.text import read_text
-from mci_assets.runtime.files import write_text
-from mci_assets.study.cells import read_cells
 from mci_assets.study.folder import Study
-from mci_assets.study.importers.corpora import read_adress, read_adresso, read_taukadial
-from mci_assets.study.importers.folder import read_folder
 from mci_assets.study.importers.marks import marks_text, read_marks
 from mci_assets.study.importers.merging import Merge, merge, rewritten
-from mci_assets.study.importers.redcap import read_redcap
 from mci_assets.study.importers.source import Found, Request
-from mci_assets.study.importers.zoom import read_zoom
 from mci_assets.study.params import Params, overlay
 from mci_assets.study.params_file import read_params
 from mci_assets.study.patterns import listing_fault, pattern_fault, rows_matching
 from mci_assets.study.recordings import FILE_COLUMNS, TRANSCRIPT_SUFFIXES, cell_readers
-from mci_assets.study.sheets import Row, Sheet
+from mci_assets.study.sheets import Row, Sheet, read_cells
 from mci_assets.study.tables import COLUMNS_OF, read_table, tables_code_page
 from mci_assets.study.workbooks import is_workbook
+from mci_assets.task.registry import declarations
 
-LAYOUTS: dict[str, Callable[[Request], Found]] = {
-    "taukadial": read_taukadial,
-    "adress": read_adress,
-    "adresso": read_adresso,
-    "zoom": read_zoom,
-    "redcap": read_redcap,
-    "folder": read_folder,
-}
+LAYOUTS = {name: f"mci_assets.study.importers.{name}:read_{name}" for name in ("zoom", "redcap", "folder")}
+LAYOUTS |= {name: reader for task in declarations().values() for name, reader in task.importers.items()}
 SAME_BY = {"participants": ("participant", "assessed_on"), "recordings": ("task", "file", "transcript")}
 
 
@@ -146,7 +137,8 @@ def _read_source(kind: str, request: Request) -> Found:
         raise InputError(*faults)
     if locked := [request.name_of(file) for file in request.files if not os.access(file, os.R_OK)]:
         raise InputError(*(f"{name} may not be read. Change its permissions." for name in locked))
-    return LAYOUTS[kind](request)
+    found: Found = resolve_name(LAYOUTS[kind])(request)
+    return found
 
 
 def _people(rows: Sequence[Row]) -> set[str]:

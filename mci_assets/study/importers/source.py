@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from mci_assets.core.cells import UNKNOWN
 from mci_assets.core.errors import InputError
-from mci_assets.study.cells import UNKNOWN
 from mci_assets.study.folder import Study
 from mci_assets.study.headers import Columns
 from mci_assets.study.params import Params

@@ -14,6 +14,7 @@ from mci_assets.study.folder import safe_name
 from mci_assets.study.importers.source import Cells, Found, Request
 from mci_assets.study.patterns import matcher
 from mci_assets.study.sheets import clean
+from mci_assets.task.registry import declaration_of, declarations
 
 SESSION = re.compile(r"(\d{4}-\d\d-\d\d) (\d\d)\.(\d\d)\.(\d\d)(.*)")
 TRACKS = "Audio Record"
@@ -56,9 +57,11 @@ def read_zoom(request: Request) -> Found:
     staff = _staff(sessions) | set(map(_squashed, request.interviewers))
     for session in sessions:
         cells = {**request.fixed, "participant": session.participant, "recorded_on": session.day}
-        for task in request.tasks or ("face", "speech"):
+        for task in request.tasks or [name for name, task in declarations().items() if task.in_meetings]:
             videos: Parts = [{"file": (".mp4", video)} for video in session.videos]
-            parts, more = (videos, {}) if task == "face" else _sound(session, staff, found)
+            parts, more = (
+                (videos, {}) if declaration_of(task).media == "video" else _sound(session, staff, found)
+            )
             for number, files in enumerate(parts, 1):
                 name = session.name + (f"-{number}" if number > 1 else "")
                 named = {column: (name + ending, content) for column, (ending, content) in files.items()}

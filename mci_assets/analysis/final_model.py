@@ -1,0 +1,128 @@
+"""Refitting a theme's primary model on everyone, into a folder that stands on its own."""
+
+import shutil
+import statistics
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import TypeAdapter
+
+from mci_assets.analysis.code_versions import learner_version, measure_versions
+from mci_assets.analysis.model_card import CARD, ModelCard, SavedLearner, salted
+from mci_assets.analysis.theme_run import ThemeRun
+from mci_assets.core.files import remove, write_text
+from mci_assets.core.hardware import Hardware
+from mci_assets.evaluation.calibration import Calibration
+from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.learner import Fitting, History, Learner
+from mci_assets.evaluation.validation import ModelResult, fit_on, person_scores
+from mci_assets.evaluation.verdict import Verdict
+from mci_assets.store.code_version import code_version
+from mci_assets.store.steps import OUTPUT, Step
+from mci_assets.task.base import ENCODER_FOLDER
+
+WEIGHTS = "weights"
+LARGEST_COPIED_BYTES = 200_000_000
+
+
+def fit_everyone(
+    learner: Learner,
+    inputs: pd.DataFrame,
+    cohort: Cohort,
+    seed: int,
+    epochs: int | None,
+    hardware: Hardware,
+    folder: Path,
+) -> History:
+    model = fit_on(learner, inputs, cohort, np.arange(len(cohort)), Fitting(seed, epochs, folder, hardware))
+    (folder / WEIGHTS).mkdir(exist_ok=True)
+    model.save(folder / WEIGHTS)
+    return model.history
+
+
+FIT_EVERYONE = Step("final_fit", fit_everyone, trains=True)
+
+
+def write_model(run: ThemeRun, verdict: Verdict, folder: Path) -> None:
+    """Write the primary classifier, and its MMSE twin where there is one."""
+    primary = run.model_set.primary
+    learners = {
+        name: run.model_set.models[name]
+        for name in (primary, f"{primary}_mmse")
+        if name in run.model_set.models
+    }
+    inputs, cohort, seed, hardware = run.final_inputs, run.training.cohort, run.params.seed, run.task.hardware
+    calls = (
+        FIT_EVERYONE(
+            learner, inputs, cohort, seed, _median_epochs(run.results[name]), hardware, folder=OUTPUT
+        )
+        for name, learner in learners.items()
+    )
+    fitted = run.runner.require(run.asset("final_model"), calls)
+    remove(folder)
+    for learner, stored in zip(learners.values(), fitted, strict=True):
+        shutil.copytree(stored.folder / WEIGHTS, folder / learner.target)
+    (folder / ENCODER_FOLDER).mkdir()
+    run.task.export_encoder(run.training.inputs, folder / ENCODER_FOLDER)
+    if not any((folder / ENCODER_FOLDER).iterdir()):
+        (folder / ENCODER_FOLDER).rmdir()
+    card = _card(run, learners, verdict, _portable_settings(run, folder))
+    write_text(folder / CARD, card.model_dump_json(indent=1) + "\n")
+
+
+def _portable_settings(run: ThemeRun, folder: Path) -> dict[str, Any]:
+    """Give the task's settings, with the small files that they name copied into the model's folder."""
+
+    def portable(name: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {inner: portable(inner, each) for inner, each in value.items()}
+        if isinstance(value, Path) and (value / CARD).is_file():
+            return None  # What is taken from another model is in this one's folder already.
+        if isinstance(value, Path) and value.is_file() and value.stat().st_size <= LARGEST_COPIED_BYTES:
+            return Path(shutil.copyfile(value, folder / (name + value.suffix))).name
+        return str(value) if isinstance(value, Path) else value
+
+    sections = set(run.params.for_task(run.theme.task))
+    settings = run.params.model_dump(include=sections)
+    return {name: portable(name, value) for name, value in settings.items()}
+
+
+def _median_epochs(result: ModelResult) -> int | None:
+    epochs = [fit.history.epochs for fit in result.fits if fit.history.epochs]
+    return round(statistics.median(epochs)) if epochs else None
+
+
+def _card(
+    run: ThemeRun, learners: dict[str, Learner], verdict: Verdict, settings: dict[str, Any]
+) -> ModelCard:
+    sample, result = run.training, run.results[run.model_set.primary]
+    cohort = sample.cohort
+    # To a model fitted on everyone, the outer folds are its inner ones.
+    scores = person_scores(result.fits, cohort)[0]
+    files = {file for entry in sample.entries if (file := entry.recording.file or entry.recording.transcript)}
+    return ModelCard(
+        task=run.theme.task,
+        theme=run.theme.name,
+        class_names=run.class_names,
+        languages=sorted(set(cohort.languages.tolist()) - {""}),
+        prompts=sorted({entry.recording.prompt or "" for entry in sample.entries} - {""}),
+        verdict=verdict,
+        cross_validated={"participants": len(scores), **result.metrics},
+        calibration=Calibration.fit(cohort.labels[cohort.first_rows], scores),
+        learners={learner.target: _saved(run, name, learner) for name, learner in learners.items()},
+        settings=settings,
+        measures=measure_versions(run.declaration, sample.inputs.select_dtypes("number").columns),
+        pretrained=dict(sorted(run.runner.revisions.items())),
+        code_version=code_version(),
+        data_version=run.data_version,
+        people=sorted(salted(person, run.data_version) for person in sample.participants),
+        files=sorted(salted(run.runner.digests.of_file(file), run.data_version) for file in files),
+    )
+
+
+def _saved(run: ThemeRun, name: str, learner: Learner) -> SavedLearner:
+    fields = TypeAdapter(type(learner)).dump_python(learner, mode="json")
+    version = learner_version(run.declaration, type(learner))
+    return SavedLearner(name=name, kind=learner.id, version=version, fields=fields)

@@ -1,0 +1,55 @@
+"""Scoring people who had no part in a model: a test set, another study, or those without a diagnosis."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from mci_assets.analysis.sample import Sample
+from mci_assets.analysis.saved_model import SavedModel, Scored
+from mci_assets.evaluation.metrics import Metrics
+from mci_assets.evaluation.validation import add_interval, score_people
+from mci_assets.store.steps import Exclusion
+from mci_assets.study.inputs import Entry
+from mci_assets.task.base import Task
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    tested: list[dict[str, object]] = field(default_factory=list)
+    undiagnosed: list[dict[str, object]] = field(default_factory=list)
+    metrics: Metrics = field(default_factory=dict)
+    """On the tested people."""
+    declined: dict[Entry, str] = field(default_factory=dict)
+
+
+def apply_model(model: SavedModel, task: Task[Any], diagnosed: Sample, undiagnosed: Sample) -> HeldOut:
+    held_out = HeldOut()
+    for offered, people in ((diagnosed, held_out.tested), (undiagnosed, held_out.undiagnosed)):
+        for entry, measures in zip(offered.entries, offered.measures, strict=True):
+            if isinstance(refusal := model.admit(measures), Exclusion):
+                held_out.declined[entry] = refusal.reason
+        sample = offered.where(lambda entry: entry not in held_out.declined)
+        if sample.entries:
+            scored = model.score(task, sample.measures)
+            people += _per_person(model, sample, scored)
+            held_out.metrics.update(_metrics(sample, scored) if offered is diagnosed else {})
+    return held_out
+
+
+def _per_person(model: SavedModel, sample: Sample, scored: Scored) -> list[dict[str, object]]:
+    rows_of = defaultdict(list)
+    for row, entry in enumerate(sample.entries):
+        rows_of[entry.recording.participant].append(row)
+    return [
+        {"participant": person, "diagnosis": sample.entries[rows[0]].assessment.diagnosis}
+        | asdict(model.answer(scored, rows))
+        for person, rows in rows_of.items()
+    ]
+
+
+def _metrics(sample: Sample, scored: Scored) -> Metrics:
+    """Nothing was fitted on these people, so the interval needs no widening."""
+    cohort = sample.cohort
+    classified = score_people(cohort, scored.diagnosis.scores, scored.diagnosis.votes, "diagnosis")
+    mmse = score_people(cohort, scored.mmse.scores, None, "mmse") if scored.mmse else {}
+    return {"participants": len(cohort.first_rows), **add_interval(classified, cohort, widening=1), **mmse}

@@ -1,0 +1,54 @@
+"""Scoring a saved model on a study that it was not trained on."""
+
+from pathlib import Path
+from typing import Any
+
+from mci_assets.analysis.held_out import HeldOut, apply_model
+from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.analysis.sample import Sample
+from mci_assets.analysis.saved_model import SavedModel
+from mci_assets.core.errors import InputError
+from mci_assets.store.locking import exclusive
+from mci_assets.store.runner import Runner
+from mci_assets.store.steps import Exclusion
+from mci_assets.study.folder import Study
+from mci_assets.study.inputs import Theme
+
+SEEN = "the model was trained on this participant id or this file"
+
+
+def score_study(study: Study, model_folder: Path, theme: str | None = None) -> dict[str, Any]:
+    model, opened = SavedModel(model_folder), OpenStudy(study)
+    themes = opened.themes(model.card.task, theme)
+    if len(themes) > 1:
+        raise InputError(f"Choose a theme with --theme: {', '.join(theme.name for theme in themes)}.")
+    with exclusive(study.private):
+        held_out = _score_theme(opened, themes[0], model)
+    declined = [
+        {"file": study.name_of(entry.recording.file or entry.recording.transcript), "reason": reason}
+        for entry, reason in held_out.declined.items()
+    ]
+    return {
+        "metrics": held_out.metrics,
+        "people": held_out.tested + held_out.undiagnosed,
+        "declined": declined,
+    }
+
+
+def _score_theme(opened: OpenStudy, theme: Theme, model: SavedModel) -> HeldOut:
+    """Measure with the model's own settings. People it was trained on would flatter it."""
+    runner = Runner(opened.study.private, opened.inputs.params.compute, opened.digests)
+    declined = {entry: entry.left_out for entry in theme.entries if entry.left_out}
+    declined |= {
+        e: SEEN for e in theme.entries if not e.left_out and model.was_trained_on(e.recording, runner)
+    }
+    entries = [entry for entry in theme.entries if entry not in declined]
+    task = model.task_for([entry.recording for entry in entries], runner)
+    measured = list(zip(entries, model.measure(task), strict=True))
+    declined |= {entry: result.reason for entry, result in measured if isinstance(result, Exclusion)}
+    sample = Sample.of(measured)
+    held_out = apply_model(
+        model, task, sample.where(lambda e: not e.unlabelled), sample.where(lambda e: bool(e.unlabelled))
+    )
+    held_out.declined.update(declined)
+    return held_out

@@ -1,0 +1,25 @@
+"""What is kept of an evaluated theme, from which the study's report is put together."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from mci_assets.task.tables_and_figures import Figure, Table
+
+
+class ThemeSummary(BaseModel):
+    task: str
+    theme: str
+    data_version: str
+    metrics: dict[str, Any]
+    """The theme's part of metrics.json."""
+    sentence: str
+    cautions: list[str]
+    sections: dict[str, list[Table | Figure]]
+    methods: str
+    dictionary: dict[str, str]
+    recordings: list[dict[str, str | None]]
+    """Its rows of results/recordings.csv. These and `centred_scores` hold ids, and stay out of the report."""
+    centred_scores: dict[str, tuple[int, float]]
+    roc: list[tuple[float, float]]
+    mlflow_url: str | None = None

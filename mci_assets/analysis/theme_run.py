@@ -1,0 +1,139 @@
+"""One theme, from its recordings to its cross-validated models."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mci_assets.analysis.sample import Sample, class_names
+from mci_assets.evaluation.folds import Split, split_by_participant
+from mci_assets.evaluation.learner import Learner
+from mci_assets.evaluation.validation import FoldFit, ModelResult, fit_fold, summarise
+from mci_assets.store.runner import Runner
+from mci_assets.store.steps import OUTPUT, Exclusion, Step
+from mci_assets.study.inputs import Entry, Inputs, Theme
+from mci_assets.task.base import Measures, ModelSet, ThemeResults
+from mci_assets.task.registry import declaration_of
+
+FIT_FOLD = Step("fold_fit", fit_fold, trains=True)
+
+
+class ThemeRun:
+    """Each part is worked out once, from the store where it can be, whichever is asked for first."""
+
+    def __init__(self, theme: Theme, inputs: Inputs, runner: Runner, data_version: str) -> None:
+        self.theme = theme
+        self.study = inputs.study
+        self.params = inputs.params
+        self.runner = runner
+        self.data_version = data_version
+        self.class_names = class_names(theme.entries)
+        recordings = [entry.recording for entry in theme.entries if not entry.left_out]
+        self.declaration = declaration_of(theme.task)
+        self.task = self.params.task(theme.task, recordings, runner, self.study.prompts)
+
+    def asset(self, name: str) -> str:
+        return f"{self.theme.task}/{name}"
+
+    @cached_property
+    def task_measures(self) -> list[Measures | Exclusion]:
+        return self.task.usable_measures()
+
+    @cached_property
+    def measured(self) -> list[tuple[Entry, Measures | Exclusion]]:
+        """Every entry of the theme, in order, with its measures or the reason that it has none."""
+        results = iter(self.task_measures)
+        return [(e, Exclusion(e.left_out) if e.left_out else next(results)) for e in self.theme.entries]
+
+    @cached_property
+    def training(self) -> Sample:
+        return Sample.of(self.measured).where(
+            lambda entry: not entry.unlabelled and not entry.assessment.held_out
+        )
+
+    @cached_property
+    def held_out(self) -> Sample:
+        return Sample.of(self.measured).where(
+            lambda entry: not entry.unlabelled and entry.assessment.held_out
+        )
+
+    @cached_property
+    def unlabelled(self) -> Sample:
+        return Sample.of(self.measured).where(lambda entry: bool(entry.unlabelled))
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        """The first repeat's folds. With under two people in a class there are none, and no models."""
+        return self._splits(0)
+
+    @cached_property
+    def model_set(self) -> ModelSet:
+        return self.task.model_set(self.training.inputs, self.training.cohort)
+
+    def splits_of(self, learner: Learner) -> list[Split]:
+        return self._repeated_splits if learner.cheap else self.splits
+
+    def folds_among(self, folds: Collection[int]) -> list[Split]:
+        return [split for split in self.splits if split.fold in folds]
+
+    def fitted_inputs(self, splits: list[Split]) -> list[pd.DataFrame]:
+        return self.task.fitted_inputs(self.training.inputs, [split.train for split in splits])
+
+    @cached_property
+    def final_inputs(self) -> pd.DataFrame:
+        everyone = np.arange(len(self.training.entries))
+        return self.task.fitted_inputs(self.training.inputs, [everyone])[0]
+
+    def fit(self, folds: Collection[int]) -> dict[str, list[FoldFit]]:
+        """Fit every model of the lineup on these folds, in each of its repeats."""
+        if not self.splits:
+            return {}
+        plan = [
+            (name, model, s) for name, model in self.model_set.models.items() for s in self.splits_of(model)
+        ]
+        plan += [(name, model, s) for name, model in self.model_set.exploratory.items() for s in self.splits]
+        plan = [(name, learner, split) for name, learner, split in plan if split.fold in folds]
+        splits = list(dict.fromkeys(split for _, _, split in plan))
+        inputs = dict(zip(splits, self.fitted_inputs(splits), strict=True))
+        return self.fit_plan("trained_models", [(name, model, inputs[s], s) for name, model, s in plan])
+
+    def fit_plan(
+        self, asset: str, plan: list[tuple[str, Learner, pd.DataFrame, Split]]
+    ) -> dict[str, list[FoldFit]]:
+        cohort, seed, hardware = self.training.cohort, self.params.seed, self.task.hardware
+        calls = (
+            FIT_FOLD(learner, inputs, cohort, split, seed, hardware, checkpoints=OUTPUT)
+            for _, learner, inputs, split in plan
+        )
+        fits: dict[str, list[FoldFit]] = {}
+        for (name, *_), stored in zip(plan, self.runner.require(self.asset(asset), calls), strict=True):
+            fits.setdefault(name, []).append(stored.value)
+        return fits
+
+    @cached_property
+    def results(self) -> Mapping[str, ModelResult]:
+        fits = self.fit(range(len(self.splits)))
+        learners = {**self.model_set.models, **self.model_set.exploratory} if fits else {}
+        return {name: summarise(fits[name], self.training.cohort, learners[name].target) for name in fits}
+
+    @cached_property
+    def theme_results(self) -> ThemeResults | None:
+        if not self.splits:
+            return None
+        return ThemeResults(
+            inputs=self.training.inputs,
+            cohort=self.training.cohort,
+            class_names=self.class_names,
+            model_set=self.model_set,
+            results=self.results,
+        )
+
+    @cached_property
+    def _repeated_splits(self) -> list[Split]:
+        later = range(1, self.params.evaluation.repeats)
+        return self.splits + [split for repeat in later for split in self._splits(repeat)]
+
+    def _splits(self, repeat: int) -> list[Split]:
+        folds = self.params.folds(self.theme.task)
+        return split_by_participant(self.training.cohort, folds, self.params.seed, repeat)

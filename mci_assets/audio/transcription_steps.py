@@ -1,0 +1,129 @@
+"""The stored steps of listening. Each imports its tools when it runs, so stored results cost none."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mci_assets.audio.clip import Clip
+from mci_assets.audio.formats.files import read_document, read_turns
+from mci_assets.audio.settings import ActivitySettings
+from mci_assets.audio.spans import Span
+from mci_assets.audio.supplied import Supplied, participant_part
+from mci_assets.audio.transcript import Recognition, Separation, Transcript, Voices
+from mci_assets.core.errors import Unusable
+from mci_assets.core.hardware import Hardware
+from mci_assets.store.steps import Step
+
+SHORTEST_S = 0.25
+
+
+@dataclass(frozen=True)
+class Sound:
+    """What a clip holds, whoever is speaking."""
+
+    duration_s: float
+    speech: list[Span]
+    conditions: dict[str, float | None]
+    held_vowel: bool
+    other_channel: list[Span]
+    """When the speech is louder on the channel that is not the clip's."""
+
+
+@dataclass(frozen=True)
+class Whisper:
+    engine: str
+    model: str
+    hardware: Hardware
+
+
+def _detect_speech(clip: Clip, settings: ActivitySettings) -> Sound:
+    from mci_assets.audio.activity import louder_speech, silero_voice
+    from mci_assets.audio.conditions import recording_conditions
+    from mci_assets.audio.decode import RATE, decode
+    from mci_assets.audio.held import is_held_vowel
+
+    samples = decode(clip)
+    if (duration_s := len(samples) / RATE) < SHORTEST_S:
+        raise Unusable(f"the recording is only {duration_s * 1000:.0f} ms long")
+    other_channel = []
+    if clip.channel:
+        other = decode(replace(clip, channel="left" if clip.channel == "right" else "right"))
+        other_channel = louder_speech(other, samples, settings)
+    speech = silero_voice(samples, settings)
+    held = bool(speech) and is_held_vowel(samples)
+    return Sound(round(duration_s, 3), speech, recording_conditions(samples, speech), held, other_channel)
+
+
+def _read_supplied(
+    file: Path,
+    code_page: str,
+    speaker: str | None,
+    language: str | None,
+    candidates: Sequence[str],
+    verbatim: bool | None,
+    part: tuple[float | None, float | None],
+) -> Supplied:
+    return participant_part(
+        read_document(file, code_page, speaker), speaker, language, candidates, verbatim, part
+    )
+
+
+def _separate(clip: Clip, speech: Sequence[Span]) -> Separation | None:
+    from mci_assets.audio.decode import decode
+    from mci_assets.audio.separation import separate
+
+    return separate(decode(clip), speech)
+
+
+def _recognise(
+    clip: Clip,
+    speech: Sequence[Span],
+    others: Sequence[Span],
+    whisper: Whisper,
+    language: str | None,
+    candidates: Sequence[str],
+    prompts: Mapping[str, str] | None,
+) -> Recognition:
+    from mci_assets.audio.decode import decode
+    from mci_assets.audio.whisper.recognition import load_engine, recognise
+
+    engine = load_engine(whisper.engine, whisper.model, whisper.hardware)
+    return recognise(
+        engine, decode(clip), speech, others, language=language, candidates=candidates, prompts=prompts
+    )
+
+
+def _encode(
+    clip: Clip, speech: Sequence[Span], others: Sequence[Span], whisper: Whisper
+) -> list[float] | None:
+    from mci_assets.audio.decode import decode
+    from mci_assets.audio.whisper.recognition import encoder_state, load_engine
+
+    return encoder_state(
+        load_engine(whisper.engine, whisper.model, whisper.hardware), decode(clip), speech, others
+    )
+
+
+def _compress(clip: Clip, folder: Path) -> str:
+    from mci_assets.audio.compress import write_compressed
+    from mci_assets.audio.decode import decode
+
+    return write_compressed(decode(clip), folder).name
+
+
+def _review(
+    audio: Path | None, voices: Voices | None, transcript: Transcript, offset_s: float, folder: Path
+) -> None:
+    from mci_assets.audio.review import write_review
+
+    write_review(folder, audio, voices, transcript, offset_s)
+
+
+DETECT_SPEECH = Step("sound", _detect_speech)
+READ_SUPPLIED = Step("supplied_transcript", _read_supplied, in_workers=False)
+READ_TURNS = Step("supplied_turns", read_turns, in_workers=False)
+SEPARATE = Step("speaker_separation", _separate)
+RECOGNISE = Step("recognition", _recognise)
+ENCODE = Step("encoder_state", _encode)
+COMPRESS = Step("review_audio", _compress)
+REVIEW = Step("listening_review", _review, in_workers=False)

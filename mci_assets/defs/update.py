@@ -1,0 +1,56 @@
+"""Bringing a study up to date. Dagster is imported only if something is stale."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.analysis.summary import ThemeSummary
+from mci_assets.core.files import remove
+from mci_assets.store.locking import exclusive
+from mci_assets.store.runner import Count
+from mci_assets.store.versioning import dvc_data_version, record_data_version
+from mci_assets.study.folder import Study
+from mci_assets.study.removals import KnownFiles
+from mci_assets.study.scaffold import link_to_installation
+
+if TYPE_CHECKING:
+    from dagster import DagsterInstance
+
+
+@dataclass(frozen=True)
+class Update:
+    counts: dict[str, Count]
+    """By asset key."""
+    summaries: list[ThemeSummary]
+
+
+def update_study(
+    study: Study,
+    task: str | None = None,
+    theme: str | None = None,
+    accept_removed: bool = False,
+    train_for_hours: bool = True,
+    announce: Callable[[str], None] = lambda _: None,
+    instance: "DagsterInstance | None" = None,
+) -> Update:
+    """Materialize what is stale among the chosen themes, and the report."""
+    with exclusive(study.private):
+        link_to_installation(study)
+        if accept_removed:
+            KnownFiles(study).accept_removals()
+        opened = OpenStudy(study)
+        chosen = opened.themes(task, theme)
+        stale = [theme for theme in chosen if not opened.is_current(theme)]
+        if opened.inputs.params.automation.version_data and (stale or not dvc_data_version(study.root)):
+            record_data_version(study.root)
+        if stale or not opened.report_is_current():
+            from mci_assets.defs.driver import materialize
+            from mci_assets.defs.instance import study_instance
+
+            materialize(opened, instance or study_instance(study), stale, train_for_hours, announce)
+        remove(study.last_failure)
+        opened.digests.save()
+        return Update(
+            opened.counts(chosen), [summary for theme in chosen if (summary := opened.summary(theme))]
+        )

@@ -1,0 +1,78 @@
+"""The demo study: its folder, tables and settings."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import yaml
+
+from mci_assets.core.csv_files import write_records
+from mci_assets.core.errors import InputError
+from mci_assets.core.files import remove, write_text
+from mci_assets.study.folder import Study
+from mci_assets.study.scaffold import create_study
+from mci_assets.task.demo_people import Row, invent_people
+from mci_assets.task.registry import declarations
+
+HEADING = """\
+# The synthetic demo, with models made small enough to run in minutes.
+# A real study starts from `mci init`, whose params.yaml explains every setting.
+"""
+NOTICE = "This data is synthetic. The people are invented, and the effects were planted by `mci demo`.\n"
+
+
+def demo_params() -> str:
+    settings: dict[str, Any] = {"preset": "default", "seed": 0}
+    for demo in _demos().values():
+        settings |= demo.PARAMS
+    return HEADING + yaml.safe_dump(settings, sort_keys=False)
+
+
+def default_folder(here: Path) -> Path:
+    is_usable = Study(here).params_file.exists() or not any(here.glob("*"))
+    return here if is_usable else here / "mci-demo"
+
+
+def create_demo(root: Path, announce: Callable[[str], None]) -> Study:
+    """Make the study, or find it made. Its data appears whole or not at all."""
+    study = Study(root.resolve())
+    if not study.synthetic_mark.exists() and (any(study.data.glob("*")) or _tracks_other_data(study)):
+        raise InputError(
+            f"{study.root} holds other data, which the demo would overwrite. Try `mci demo NEW_FOLDER`."
+        )
+    create_study(study.root, demo_params())
+    if not study.synthetic_mark.exists():
+        draft = study.private / "demo-data"
+        remove(draft)
+        _generate(draft, announce)
+        write_text(draft / study.synthetic_mark.name, NOTICE)
+        remove(study.data)
+        draft.rename(study.data)
+    return study
+
+
+def _tracks_other_data(study: Study) -> bool:
+    """A fresh clone of a real study has no data/ yet, but its data.dvc is all that points to it."""
+    is_demo = study.params_file.exists() and study.params_file.read_bytes().startswith(HEADING.encode()[:20])
+    return (study.root / "data.dvc").exists() and not is_demo
+
+
+def _demos() -> dict[str, ModuleType]:
+    return {name: import_module(task.demo) for name, task in declarations().items() if task.demo}
+
+
+def _generate(data: Path, announce: Callable[[str], None]) -> None:
+    people = invent_people()
+    participants = [
+        {"participant": p.id, "diagnosis": "MCI" if p.has_mci else "NC", "mmse": p.mmse}
+        | {"age": p.age, "sex": p.sex, "education": p.education}
+        for p in people
+    ]
+    write_records(data / "participants.csv", participants)
+    recordings: list[Row] = []
+    for task, demo in _demos().items():
+        announce(f"{task}: generate synthetic recordings")
+        recordings += demo.write_recordings(data, [one for one in people if one.language in demo.LANGUAGES])
+    write_records(data / "recordings.csv", recordings)

@@ -1,0 +1,99 @@
+"""Writing the study's own results, from the summaries of its themes."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.analysis.summary import ThemeSummary
+from mci_assets.core.csv_files import write_csv, write_records
+from mci_assets.core.files import remove, write_json, write_text
+from mci_assets.core.pages import render
+from mci_assets.evaluation.fusion import fuse
+from mci_assets.evaluation.metrics import Metrics
+from mci_assets.report import model_figures, model_tables
+from mci_assets.report.theme_outputs import write_tables_and_figures
+from mci_assets.report.theme_tables import STATUS_COLUMNS
+from mci_assets.report.wording import TASK_TITLES, VERDICT_TITLES
+from mci_assets.store.code_version import code_version
+from mci_assets.store.versioning import dvc_data_version
+from mci_assets.study.folder import safe_name
+from mci_assets.study.inputs import Theme
+from mci_assets.study.removals import KnownFiles
+from mci_assets.task.registry import declarations
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+def publish_report(opened: OpenStudy) -> list[Theme]:
+    """Write report.html, metrics.json and recordings.csv, and give the themes that are not up to date."""
+    study, themes = opened.study, opened.themes()
+    behind = [theme for theme in themes if not opened.is_current(theme, ["evaluation_reports"])]
+    summaries = [summary for theme in themes if (summary := opened.summary(theme))]
+    outdated = {(theme.task, theme.name) for theme in behind}
+    current = [summary for summary in summaries if (summary.task, summary.theme) not in outdated]
+    for parent in (study.results, study.review, study.theme_records):
+        _remove_other_themes(parent, themes)
+    for optional in ("overview.svg", "fusion.csv", "plots"):
+        remove(study.results / optional)
+
+    metrics: dict[str, dict[str, Any]] = {}
+    for summary in summaries:
+        marks = {
+            "synthetic": study.synthetic_mark.exists(),
+            "out_of_date": (summary.task, summary.theme) in outdated,
+        }
+        metrics.setdefault(summary.task, {})[summary.theme] = summary.metrics | {
+            m: True for m in marks if marks[m]
+        }
+    write_json(study.results / "metrics.json", metrics)
+    write_records(
+        study.results / "recordings.csv", [row for s in summaries for row in s.recordings], STATUS_COLUMNS
+    )
+    tables_and_figures = [
+        e for e in (model_figures.overview(summaries), model_tables.fusion(_fused(current))) if e
+    ]
+    page = render(
+        TEMPLATES / "report.html",
+        synthetic=study.synthetic_mark.exists(),
+        summaries=summaries,
+        outdated=sorted(outdated),
+        tables_and_figures=tables_and_figures,
+        tasks=TASK_TITLES,
+        verdicts=VERDICT_TITLES,
+        code_version=code_version(),
+        dvc_data_version=dvc_data_version(study.root),
+    )
+    write_text(study.report, page)
+    files = [study.report, study.results / "metrics.json", study.results / "recordings.csv"]
+    files.append(_write_plot_data(study.results / "plots", summaries))
+    opened.stamp_report([*files, *write_tables_and_figures(study.results, tables_and_figures)])
+    KnownFiles(study).remember(opened.inputs.listed_files, opened.inputs.matched_files)
+    return behind
+
+
+def _write_plot_data(folder: Path, summaries: Sequence[ThemeSummary]) -> Path:
+    """Write each theme's ROC curve for `dvc plots`."""
+    for summary in (summary for summary in summaries if summary.roc):
+        file = folder / f"{summary.task}-{safe_name(summary.theme)}.csv"
+        write_csv(file, ["false_positive_rate", "sensitivity"], summary.roc)
+    return folder
+
+
+def _fused(summaries: Sequence[ThemeSummary]) -> dict[str, Metrics]:
+    modelled = [summary for summary in summaries if summary.centred_scores]
+    groups = {
+        f"All themes of {TASK_TITLES[t].lower()}": [s for s in modelled if s.task == t]
+        for t in declarations()
+    }
+    if len({summary.task for summary in modelled}) > 1:
+        groups["All tasks"] = modelled
+    return {name: fuse(s.centred_scores for s in group) for name, group in groups.items() if len(group) > 1}
+
+
+def _remove_other_themes(parent: Path, themes: Iterable[Theme]) -> None:
+    kept = {parent / theme.task / theme.key for theme in themes}
+    for task in declarations():
+        found = set((parent / task).glob("*"))
+        for folder in found - kept if found & kept else [parent / task]:
+            remove(folder)

@@ -1,0 +1,115 @@
+"""Writing one theme's part of results/."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mci_assets.analysis.final_model import write_model
+from mci_assets.analysis.held_out import HeldOut, apply_model
+from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.analysis.saved_model import SavedModel
+from mci_assets.analysis.summary import ThemeSummary
+from mci_assets.analysis.theme_evaluation import Evaluation, evaluate
+from mci_assets.analysis.theme_run import ThemeRun
+from mci_assets.core.csv_files import write_csv, write_records
+from mci_assets.core.files import remove, write_text
+from mci_assets.evaluation.fusion import centred_scores
+from mci_assets.evaluation.metrics import roc_points
+from mci_assets.evaluation.validation import person_scores
+from mci_assets.report import theme_tables, wording
+from mci_assets.report.review_pages import write_review_pages
+from mci_assets.report.theme_records import log_to_mlflow, theme_metrics
+from mci_assets.report.theme_sections import cautions, sections
+from mci_assets.study.inputs import Theme
+from mci_assets.task.tables_and_figures import Table, TableOrFigure
+
+MODEL = "model"
+
+
+def publish_model(opened: OpenStudy, theme: Theme) -> Path | None:
+    """Write the final model, or remove an old one where too few people are left."""
+    run, folder = opened.run(theme), opened.study.theme_results(theme.task, theme.name) / MODEL
+    if run.splits:
+        write_model(run, evaluate(run).judgement.verdict, folder)
+    else:
+        remove(folder)
+    for entry in opened.stamped_entries(theme, ["final_model"]) - set(run.runner.entries()):
+        if Path(entry).parent.name in run.task.disposable_steps:
+            remove(run.runner.store / entry)
+    opened.stamp(theme, "final_model", [folder])
+    return folder if run.splits else None
+
+
+def publish_evaluation(opened: OpenStudy, theme: Theme) -> ThemeSummary:
+    """Write the tables, figures and review pages, log to MLflow, and keep a summary for the report."""
+    run, folder = opened.run(theme), opened.study.theme_results(theme.task, theme.name)
+    evaluation = evaluate(run) if run.splits else None
+    held_out = _held_out(opened, theme, folder / MODEL)
+    summary = _summarise(run, evaluation, held_out)
+    if evaluation:
+        model = (folder / MODEL).relative_to(opened.study.root)
+        summary.mlflow_url = log_to_mlflow(opened.tracker, run, summary.metrics, model)
+
+    for old in folder.glob("*"):
+        if old.name != MODEL:
+            remove(old)
+    write_records(folder / "features.csv", theme_tables.feature_rows(run), ["participant"])
+    if evaluation:
+        write_records(folder / "predictions.csv", theme_tables.prediction_rows(run, evaluation))
+    for name, people in (("test_predictions", held_out.tested), ("new_predictions", held_out.undiagnosed)):
+        if people:
+            write_records(folder / f"{name}.csv", people)
+    write_tables_and_figures(folder, [item for items in summary.sections.values() for item in items])
+    review_index = write_review_pages(run, summary.recordings)
+    write_text(opened.summary_file(theme), summary.model_dump_json())
+    written = [file for file in folder.iterdir() if file.name != MODEL]
+    opened.stamp(theme, "evaluation_reports", [*written, review_index, opened.summary_file(theme)])
+    return summary
+
+
+def write_tables_and_figures(folder: Path, tables_and_figures: Sequence[TableOrFigure]) -> list[Path]:
+    files = []
+    for item in tables_and_figures:
+        if isinstance(item, Table):
+            files.append(folder / f"{item.name}.csv")
+            write_csv(files[-1], item.columns, item.rows)
+        else:
+            files.append(folder / f"{item.name}.svg")
+            write_text(files[-1], item.svg)
+    return files
+
+
+def _held_out(opened: OpenStudy, theme: Theme, model: Path) -> HeldOut:
+    run = opened.run(theme)
+    if not (run.splits and (run.held_out.entries or run.unlabelled.entries)):
+        return HeldOut()
+    if not opened.is_current(theme, ["final_model"]):
+        publish_model(opened, theme)
+    return apply_model(SavedModel(model), run.task, run.held_out, run.unlabelled)
+
+
+def _summarise(run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut) -> ThemeSummary:
+    metrics = theme_metrics(run, evaluation, held_out.metrics)
+    recordings = theme_tables.status_rows(run, held_out.declined)
+    scores, roc = {}, []
+    if evaluation:
+        cohort, fits = run.training.cohort, run.results[run.model_set.primary].fits
+        centred = centred_scores(fits, cohort)
+        labelled = zip(cohort.labels[cohort.first_rows].tolist(), centred.tolist(), strict=True)
+        scores = dict(zip(run.training.participants, labelled, strict=True))
+        roc = roc_points(cohort.labels[cohort.first_rows], person_scores(fits, cohort)[0])
+    features = {name for measures in run.training.measures for name in measures.features}
+    methods = [run.task.methods(), wording.evaluation_methods(metrics, run.params, run.class_names)]
+    return ThemeSummary(
+        task=run.theme.task,
+        theme=run.theme.name,
+        data_version=run.data_version,
+        metrics=metrics,
+        sentence=wording.verdict_sentence(metrics, run.class_names),
+        cautions=cautions(run),
+        sections=sections(run, evaluation, metrics, recordings),
+        methods=" ".join(filter(None, methods)),
+        dictionary={name: meaning for name, meaning in run.declaration.meanings.items() if name in features},
+        recordings=recordings,
+        centred_scores=scores,
+        roc=roc,
+    )

@@ -1,0 +1,101 @@
+"""A theme's metrics, as metrics.json and MLflow hold them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mci_assets.analysis.theme_evaluation import Evaluation
+from mci_assets.analysis.theme_run import ThemeRun
+from mci_assets.evaluation.metrics import Metrics
+from mci_assets.evaluation.validation import ModelResult
+from mci_assets.store.code_version import code_version
+from mci_assets.store.tracking import Record, Tracker
+from mci_assets.store.versioning import dvc_data_version
+from mci_assets.study.params_file import all_settings
+
+DECIMALS = 4
+
+
+def theme_metrics(run: ThemeRun, evaluation: Evaluation | None, test: Metrics) -> dict[str, Any]:
+    normal, impaired = run.training.cohort.class_sizes.tolist()
+    metrics: dict[str, Any] = {
+        "participants": normal + impaired,
+        "impaired": impaired,
+        "normal": normal,
+        "recordings": len(run.training.entries),
+        "folds": len(run.splits),
+    }
+    if evaluation is None:
+        return metrics | {"primary": None, "verdict": "too_few", "models": {}, "baselines": {}}
+    judgement = evaluation.judgement
+    mean_rmse = evaluation.baselines.get("mean_mmse", {}).get("rmse")
+    metrics |= {
+        "repeats": 1 + max(fit.repeat for fit in run.results[run.model_set.primary].fits),
+        "primary": run.model_set.primary,
+        "verdict": judgement.verdict,
+        "permutation_p": judgement.permutation_p,
+        "confounds": {name: evaluation.baselines[name]["auc"] for name in judgement.confounds},
+        "partial_correlation": judgement.partial_correlation,
+        "models": {
+            name: run.results[name].metrics | ({"rmse_of_mean": mean_rmse} if model.target == "mmse" else {})
+            for name, model in run.model_set.models.items()
+        },
+        "baselines": evaluation.baselines,
+    }
+    return _rounded(metrics | ({"test": test} if test else {}))
+
+
+def log_to_mlflow(tracker: Tracker, run: ThemeRun, metrics: Mapping[str, Any], model: Path) -> str:
+    """Log each model once per data and settings, and give the address of the primary one's page."""
+    sections = run.params.for_task(run.theme.task)
+    settings = {name: value for name, value, _ in all_settings(run.params) if name.split(".")[0] in sections}
+    tags = {
+        "task": run.theme.task,
+        "theme": run.theme.name,
+        "data_version": run.data_version,
+        "dvc_data_version": dvc_data_version(run.study.root) or "none",
+        "code_version": code_version(),
+    }
+    of_primary = {"permutation_p": metrics["permutation_p"]}
+    of_primary |= {f"baseline_{name}_auc": found.get("auc") for name, found in metrics["baselines"].items()}
+    of_primary |= {f"test_{name}": value for name, value in metrics.get("test", {}).items()}
+    pages = {}
+    for name, of_model in metrics["models"].items():
+        is_primary = name == run.model_set.primary
+        record = Record(
+            name=f"{run.theme.task}/{run.theme.name}/{name}",
+            metrics=of_model | {"participants": metrics["participants"]} | (of_primary if is_primary else {}),
+            params=settings | {"model": name},
+            tags=tags
+            | {"model": name}
+            | ({"verdict": metrics["verdict"], "model_path": model.as_posix()} if is_primary else {}),
+            children=_fold_records(run.results[name]),
+        )
+        key = run.runner.digests.of([record.name, settings, run.data_version, record.metrics])
+        pages[name] = tracker.log_once(key, record)
+    return pages[run.model_set.primary]
+
+
+def _fold_records(result: ModelResult) -> list[Record]:
+    first_repeat = [fit for fit in result.fits if fit.repeat == 0]
+    return [
+        Record(
+            f"fold {fit.fold + 1}",
+            {**metrics, **fit.history.choices},
+            {"fold": fit.fold + 1},
+            curves=fit.history.curves,
+        )
+        for fit, metrics in zip(first_repeat, result.per_fold, strict=True)
+    ]
+
+
+def _rounded(metrics: dict[str, Any]) -> dict[str, Any]:
+    """Digits beyond these differ between machines, and would clutter `dvc metrics diff`."""
+    return {
+        name: _rounded(value)
+        if isinstance(value, dict)
+        else round(value, DECIMALS)
+        if isinstance(value, float)
+        else value
+        for name, value in metrics.items()
+    }

@@ -1,0 +1,77 @@
+"""Gathers what the report shows of one theme."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from mci_assets.analysis.theme_evaluation import Evaluation
+from mci_assets.analysis.theme_run import ThemeRun
+from mci_assets.evaluation.validation import person_scores
+from mci_assets.report import cohort_tables, model_figures, model_tables
+from mci_assets.report.wording import model_title
+from mci_assets.task.base import Measures
+from mci_assets.task.tables_and_figures import TableOrFigure
+
+
+def sections(
+    run: ThemeRun,
+    evaluation: Evaluation | None,
+    metrics: Mapping[str, Any],
+    recordings: Sequence[Mapping[str, str | None]],
+) -> dict[str, list[TableOrFigure]]:
+    statuses = [
+        cohort_tables.InclusionStatus(
+            entry.recording.participant,
+            entry.assessment.label,
+            entry.assessment.held_out,
+            row["reason"],
+            measures.notes if isinstance(measures, Measures) else (),
+        )
+        for (entry, measures), row in zip(run.measured, recordings, strict=True)
+    ]
+    who: list[TableOrFigure] = [cohort_tables.inclusion(statuses, run.class_names)]
+    if evaluation is None or run.theme_results is None:
+        return {"Who was studied": who}
+    cohort, primary = run.training.cohort, run.results[run.model_set.primary]
+    labels = cohort.labels[cohort.first_rows]
+    assessments = [run.training.entries[row].assessment for row in cohort.first_rows]
+    scores = pd.DataFrame({"mmse": [a.mmse for a in assessments], "moca": [a.moca for a in assessments]})
+    people = run.training.traits.take(cohort.first_rows).reset_index(drop=True).join(scores)
+    reported = {name: run.results[name] for name in run.model_set.models}
+    performance: list[TableOrFigure | None] = [
+        model_figures.performance(
+            labels,
+            person_scores(primary.fits, cohort),
+            evaluation.probabilities,
+            primary.metrics,
+            run.class_names,
+        ),
+        model_tables.classifiers(metrics["models"], run.model_set.primary, run.class_names),
+        model_tables.mmse_models(metrics["models"]),
+        model_tables.test_set(metrics.get("test")),
+        model_tables.baselines(metrics["baselines"]),
+        model_tables.subgroups(evaluation.subgroups, run.class_names),
+        model_tables.other_views(reported),
+    ]
+    return {
+        "Who was studied": [*who, cohort_tables.characteristics(people, labels, run.class_names)],
+        "How well it did": [item for item in performance if item],
+        "What drove it, and the paper's tables": run.task.tables_and_figures(run.theme_results),
+    }
+
+
+def cautions(run: ThemeRun) -> list[str]:
+    notes = []
+    if run.declaration.part_of_moca and run.params.labels.from_score == "moca":
+        notes.append(
+            "The labels come from the MoCA, which includes this very task. That flatters the result."
+        )
+    if run.splits:
+        reasons: dict[str, list[str]] = {}
+        unfitted = run.model_set.unfitted
+        for name, reason in unfitted.items():
+            if not name.endswith("_mmse") or unfitted.get(name.removesuffix("_mmse")) != reason:
+                reasons.setdefault(reason.rstrip("."), []).append(model_title(name))
+        notes += [f"Not fitted: {', '.join(names)}. Why: {reason}." for reason, names in reasons.items()]
+    return notes

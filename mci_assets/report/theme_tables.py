@@ -1,0 +1,69 @@
+"""The rows of a theme's CSV files. They name participants and files, so the report never shows them."""
+
+from collections.abc import Mapping
+
+from mci_assets.analysis.theme_evaluation import Evaluation
+from mci_assets.analysis.theme_run import ThemeRun
+from mci_assets.evaluation.metrics import decide
+from mci_assets.evaluation.validation import pool
+from mci_assets.store.steps import Exclusion
+from mci_assets.study.inputs import Entry
+from mci_assets.task.base import Measures
+
+STATUS_COLUMNS = ("file", "transcript", "participant", "task", "theme", "status", "reason", "notes")
+
+
+def status_rows(run: ThemeRun, declined: Mapping[Entry, str]) -> list[dict[str, str | None]]:
+    rows = []
+    for entry, measures in run.measured:
+        reason = (
+            measures.reason if isinstance(measures, Exclusion) else declined.get(entry) or entry.unlabelled
+        )
+        status = {
+            "task": run.theme.task,
+            "theme": run.theme.name,
+            "status": "excluded" if reason else "used",
+            "reason": reason,
+            "notes": "; ".join(measures.notes) if isinstance(measures, Measures) else None,
+        }
+        rows.append(_naming(run, entry) | status)
+    return rows
+
+
+def feature_rows(run: ThemeRun) -> list[Mapping[str, object]]:
+    return [
+        {**_naming(run, entry), "diagnosis": entry.assessment.diagnosis, "language": m.language, **m.features}
+        for entry, m in run.measured
+        if isinstance(m, Measures)
+    ]
+
+
+def prediction_rows(run: ThemeRun, evaluation: Evaluation) -> list[Mapping[str, object]]:
+    """Give each recording's scores from the first repeat, and its person's class and probability."""
+    cohort = run.training.cohort
+    fold_of = {row: split.fold + 1 for split in run.splits for row in split.test.tolist()}
+    scores, votes = pool(run.results[run.model_set.primary].fits)
+    called = decide(cohort.mean_per_person(scores), None if votes is None else cohort.mean_per_person(votes))
+    by_model = {name: pool(run.results[name].fits)[0] for name in run.model_set.models}
+    return [
+        {
+            **_naming(run, entry),
+            "diagnosis": entry.assessment.diagnosis,
+            "label": entry.assessment.label,
+            "fold": fold_of[row],
+            "score": float(scores[row]),
+            "predicted": run.class_names[int(called[person])],
+            "probability": float(evaluation.probabilities[person]),
+            **{f"score_{name}": float(values[row]) for name, values in by_model.items()},
+        }
+        for row, (entry, person) in enumerate(zip(run.training.entries, cohort.person_of_row, strict=True))
+    ]
+
+
+def _naming(run: ThemeRun, entry: Entry) -> dict[str, str | None]:
+    recording = entry.recording
+    return {
+        "participant": recording.participant,
+        "file": run.study.name_of(recording.file),
+        "transcript": run.study.name_of(recording.transcript),
+    }

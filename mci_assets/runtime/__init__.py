@@ -1,1 +1,0 @@
-"""Running work and recording it: the store, worker processes, MLflow and DVC. No science."""

@@ -1,0 +1,1 @@
+"""Running work and keeping it: the store, its keys, workers, MLflow and DVC. No science."""

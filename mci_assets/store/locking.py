@@ -1,0 +1,29 @@
+"""The span of one run: it has the study to itself, and gives back what it took."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from mci_assets.core.files import full_disk_named
+from mci_assets.store.workers import release_cluster
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Wait for any other run. The system frees the lock of a process that is killed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / "study.lock", is_singleton=True, thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        print("Another run is working on this study. Waiting for it.", file=sys.stderr)
+        lock.acquire()
+    try:
+        with full_disk_named(folder):
+            yield
+    finally:
+        release_cluster()
+        lock.release()

@@ -1,0 +1,102 @@
+"""Where calls run: local processes by default, or a Dask cluster."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import BrokenExecutor
+from itertools import starmap
+from typing import Any
+
+from mci_assets.core.errors import InputError
+from mci_assets.core.hardware import collect_garbage_seldom
+from mci_assets.core.progress import with_progress
+from mci_assets.store.settings import ComputeSettings
+
+MEMORY_PER_WORKER = 3 * 2**30
+IDLE_WORKER_LIFE_S = 600
+ATTEMPTS = 3
+RETRY_AFTER_S = 1.0
+
+Job = tuple[Any, ...]
+
+
+def worker_count(wanted: int | None) -> int:
+    """Use every core that memory allows, unless the user chose a number."""
+    import joblib
+    import psutil
+
+    return wanted or max(1, min(joblib.cpu_count(), psutil.virtual_memory().total // MEMORY_PER_WORKER))
+
+
+def run_parallel(
+    function: Callable[..., None], jobs: Sequence[Job], label: str, compute: ComputeSettings, here: bool
+) -> None:
+    """Call a function on each job, with progress on stderr. A finished job must be cheap to call again.
+
+    A worker that dies, or a file system that falters, gets further attempts.
+    """
+    for attempt in range(1, ATTEMPTS + 1):
+        try:
+            list(with_progress(_finish(function, jobs, compute, here), label, len(jobs)))
+            return
+        except (OSError, BrokenExecutor) as fault:
+            if attempt < ATTEMPTS:
+                time.sleep(RETRY_AFTER_S)
+            elif isinstance(fault, BrokenExecutor):
+                raise InputError(
+                    f"A worker died {ATTEMPTS} times in {label}, most likely for lack of memory. "
+                    "Finished work is kept. Set `compute.workers: 1` in params.yaml and run again."
+                ) from fault
+            else:
+                raise
+
+
+def release_cluster() -> None:
+    if cluster := sys.modules.get("mci_assets.store.cluster"):
+        cluster.disconnect()
+
+
+def _finish(
+    function: Callable[..., None], jobs: Sequence[Job], compute: ComputeSettings, here: bool
+) -> Iterable[None]:
+    if here:
+        return starmap(function, jobs)
+    if compute.cluster:
+        from mci_assets.store.cluster import finish_on_cluster
+
+        return finish_on_cluster(function, jobs, compute)
+    import joblib
+
+    # The processes outlive this batch, so each loads a model once.
+    pool = joblib.Parallel(
+        n_jobs=worker_count(compute.workers),
+        return_as="generator_unordered",
+        idle_worker_timeout=IDLE_WORKER_LIFE_S,
+        max_nbytes=None,  # Memory-mapping would copy patient data to a shared temporary folder.
+        initializer=_start_worker,
+    )
+    finished: Iterable[None] = pool(joblib.delayed(function)(*job) for job in jobs)
+    return finished
+
+
+def _start_worker() -> None:
+    from joblib.externals.loky import process_executor
+
+    # Loky takes a loaded model for a leak and replaces the worker. It has no public switch for that.
+    process_executor._MAX_MEMORY_LEAK_SIZE = MEMORY_PER_WORKER
+    collect_garbage_seldom()
+    _end_with_parent()
+
+
+def _end_with_parent() -> None:
+    """Keep a killed run from leaving workers that hold its memory and cores."""
+    import psutil
+
+    def watch(parent: psutil.Process) -> None:
+        while parent.is_running() and os.getppid() == parent.pid:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=[psutil.Process(os.getppid())], daemon=True).start()

@@ -1,0 +1,109 @@
+"""What a task states about itself. Checks, estimates, commands and the Dagster graph are made from this.
+
+Every command reads every declaration, so code is named as `module:name` and imported only when it runs.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from mci_assets.core.recording import Recording
+from mci_assets.core.settings import Settings
+
+
+class TaskSettings(Settings):
+    """The base of a task's section in params.yaml."""
+
+    folds: int = Field(10, ge=2, le=20)
+    """Folds by participant; never more than the people in the smaller class."""
+
+
+@dataclass(frozen=True)
+class MeasureGroup:
+    """Columns of features.csv that one function computes. If it changes, a saved model names just these."""
+
+    meanings: Mapping[str, str]
+    """Each measure's meaning and unit, for a clinician."""
+    function: str | None = None
+    """Without one, the measures depend on all of the task's measuring code."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of recordings.csv that only this task reads."""
+
+    read: Callable[[str], Any] = str
+    """Raises ValueError with the end of a sentence about the cell."""
+    picks_person: bool = False
+    """Whether it says who in the file is meant, so that two participants may share that file."""
+
+
+@dataclass(frozen=True)
+class Asset:
+    """A stage of the task in Dagster. The task's method of this name does its work.
+
+    That method gives a result or an `Exclusion` for each recording. With `per_fold` it comes after the
+    table of measures, and takes that table and each fold's training rows.
+    """
+
+    name: str
+    description: str
+    after: Sequence[str] = ()
+    """The task's other assets that it reads."""
+    per_fold: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cost:
+    """Wall seconds on two cores and stored bytes, under the default settings."""
+
+    s_per_minute: float = 0
+    recognition_s_per_minute: float = 0
+    training_s: float = 10
+    training_s_per_recording: float = 0.05
+    bytes_per_minute: float = 0
+    bytes_per_recording: float = 5e3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration:
+    name: str
+    """Its name in recordings.csv, params.yaml, results/ and Dagster."""
+    title: str
+    implementation: str
+    """Its subclass of `Task`."""
+    measures: Sequence[MeasureGroup] = ()
+    settings: type[TaskSettings] = TaskSettings
+    paper_settings: Mapping[str, Any] = field(default_factory=dict)
+    """What `preset: paper` changes."""
+    media: Literal["sound", "video"] | None = None
+    """What `file` holds. With sound, the task gets the `audio` settings, transcripts and corrections."""
+    try_file: str | None = None
+    """For `mci check`: opens the start of a file, and raises `Unusable` if a run would."""
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    row_problem: Callable[[Recording], str | None] = lambda _: None
+    """Says what is wrong with a row of recordings.csv."""
+    reads_prompts: bool = False
+    """Whether the files in data/prompts can change its results."""
+    assets: Sequence[Asset] = ()
+    cost: Cost = Cost()
+    trains_for_hours: bool = False
+    """If so, the sensor only measures, and leaves training to the nightly schedule."""
+    part_of_moca: bool = False
+    empty_details: Mapping[str, Any] = field(default_factory=dict)
+    """What `mci inspect` adds to its JSON for an excluded recording."""
+    importers: Mapping[str, str] = field(default_factory=dict)
+    """Further kinds of `mci import`, each a function from a `Request` to what it `Found`."""
+    in_meetings: bool = False
+    """Whether an imported Zoom meeting gets a row of this task unasked."""
+    demo: str | None = None
+    """A module with the demo's `PARAMS`, its `LANGUAGES` and `write_recordings(data, people)`."""
+    same_output: Path | None = None
+    """A JSON file of code that changed while its output did not: see docs/architecture.md."""
+
+    @property
+    def meanings(self) -> dict[str, str]:
+        return {name: meaning for group in self.measures for name, meaning in group.meanings.items()}

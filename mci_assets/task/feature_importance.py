@@ -1,0 +1,40 @@
+"""What drives a model's score, for any model that can split it among named measures."""
+
+import numpy as np
+import pandas as pd
+
+from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.learner import Fitting, Learner
+from mci_assets.task.tables_and_figures import BASELINE_COLOUR, Figure, new_drawing, to_svg
+
+MOST_SHOWN = 14
+
+
+def shap_figure(
+    model: str, title: str, learner: Learner, inputs: pd.DataFrame, cohort: Cohort, seed: int
+) -> Figure:
+    """Fit on everyone, and show the measures that move the score most."""
+    shap_values = learner.fit(inputs, cohort, Fitting(seed)).explain(inputs)
+    assert shap_values is not None
+    names = list(shap_values.abs().mean().sort_values(kind="stable").index)[-MOST_SHOWN:]
+    # A vector, such as Whisper's states, is neither high nor low.
+    values = inputs.select_dtypes("number").reindex(columns=names)
+    ranks = ((values.rank() - 0.5) / values.count()).fillna(0.5)
+    heights = np.arange(len(names)) + np.random.default_rng(0).uniform(-0.25, 0.25, ranks.shape)
+
+    drawing = new_drawing(7, 1.1 + 0.3 * len(names))
+    axes = drawing.subplots()
+    axes.axvline(0, color=BASELINE_COLOUR, linewidth=0.6)
+    dots = axes.scatter(
+        shap_values[names], heights, c=ranks.to_numpy(), s=12, cmap="viridis", vmin=0, vmax=1, linewidths=0
+    )
+    axes.set_yticks(range(len(names)), names)
+    axes.set(xlabel="SHAP value (to the right: toward impairment)", ylim=(-0.6, len(names) - 0.4))
+    drawing.colorbar(dots, label="Value").set_ticks([0, 1], labels=["low", "high"])
+    return Figure(
+        f"{model}_shap",
+        f"{title}: what drives the score",
+        "One dot per recording, for the features that count most in the model fitted on everyone. "
+        "It shows what that model uses, even where the model predicts nothing.",
+        to_svg(drawing),
+    )

@@ -1,0 +1,33 @@
+"""The installed tasks: each folder of mci_assets/tasks, and each entry point in `mci_assets.tasks`."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from importlib.metadata import entry_points
+from pkgutil import iter_modules, resolve_name
+
+from mci_assets.core.errors import InputError
+from mci_assets.task.declaration import Declaration
+
+GROUP = "mci_assets.tasks"
+
+
+@cache
+def declarations() -> Mapping[str, Declaration]:
+    built_in = [
+        f"{GROUP}.{folder.name}.declaration:TASK" for folder in iter_modules(import_module(GROUP).__path__)
+    ]
+    found: dict[str, Declaration] = {}
+    for place in [*built_in, *sorted({point.value for point in entry_points(group=GROUP)})]:
+        declared: Declaration = resolve_name(place)
+        if declared.name in found or not re.fullmatch("[a-z][a-z0-9_]*", declared.name):
+            raise InputError(f"{place} needs a name of its own, in small letters, not '{declared.name}'.")
+        found[declared.name] = declared
+    return found
+
+
+def declaration_of(task: str) -> Declaration:
+    if task not in declarations():
+        raise InputError(f"No task '{task}' is installed. There are: {', '.join(declarations())}.")
+    return declarations()[task]

@@ -1,0 +1,63 @@
+"""Tables and figures, which the report shows and results/ also holds as CSV and SVG."""
+
+import io
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Drawing
+
+MCI_COLOUR = "#c2571a"
+NC_COLOUR = "#1f6fa8"
+BASELINE_COLOUR = "#7a7a7a"
+
+
+@dataclass(frozen=True)
+class Table:
+    """`name` is a file name without its suffix. A None cell is an undefined value."""
+
+    name: str
+    title: str
+    caption: str
+    columns: list[str]
+    rows: list[list[str | int | float | None]]
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    title: str
+    caption: str
+    svg: str
+
+
+TableOrFigure = Table | Figure
+
+
+def new_drawing(width_in: float, height_in: float) -> "Drawing":
+    """Start a figure without pyplot, so no window or global state is involved."""
+    import matplotlib
+    from matplotlib.figure import Figure as Drawing
+
+    matplotlib.rcParams.update(
+        {
+            "axes.spines.right": False,
+            "axes.spines.top": False,
+            "font.size": 9,
+            "svg.fonttype": "none",  # The browser's fonts then show Thai and Chinese.
+            "svg.hashsalt": "mci-assets",
+            "text.parse_math": False,  # A theme's name is text, even between dollar signs.
+        }
+    )
+    return Drawing(figsize=(width_in, height_in), layout="constrained")
+
+
+def to_svg(drawing: "Drawing") -> str:
+    """Give the same bytes for the same figure."""
+    import warnings
+
+    svg = io.StringIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        drawing.savefig(svg, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    return svg.getvalue()[svg.getvalue().index("<svg") :]

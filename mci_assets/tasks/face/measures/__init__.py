@@ -1,0 +1,1 @@
+"""From a video to the participant's face crops, and their measures."""

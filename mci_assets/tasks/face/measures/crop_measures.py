@@ -1,0 +1,46 @@
+"""Measures of a video's crops: their quality, and how much the face moves."""
+
+import cv2
+import numpy as np
+
+from mci_assets.tasks.face.measures.crops import CROP_PX, Crops
+from mci_assets.tasks.face.measures.picture import Image, mean_difference
+from mci_assets.tasks.face.measures.segments import RATE_HZ
+
+MEASURED_CROPS = 100
+CLEAR_CONFIDENCE = 0.8
+
+
+def measure_quality(crops: Crops) -> dict[str, float]:
+    """Measure light, sharpness, size and visibility, on the middle of the face."""
+    edge = CROP_PX // 6
+    middles = crops.images(crops.spread(MEASURED_CROPS))[:, edge:-edge, edge:-edge]
+    greys = [cv2.cvtColor(middle, cv2.COLOR_BGR2GRAY) for middle in middles]
+    return {
+        "brightness_percent": float(np.median([grey.mean() for grey in greys]) / 2.55),
+        "unclipped_percent": float(100 * np.median([(grey < 248).mean() for grey in greys])),
+        "sharpness_percent": float(100 * np.median([_sharpness(grey) for grey in greys])),
+        "face_height_px": float(np.median(crops.boxes[:, 3] - crops.boxes[:, 1])),
+        "visibility_percent": float(100 * np.mean(crops.confidences >= CLEAR_CONFIDENCE)),
+    }
+
+
+def measure_movement(crops: Crops) -> dict[str, float | None]:
+    """Measure, between frames a tenth of a second apart, how fast the head moves and the face changes."""
+    steps = np.flatnonzero(np.diff(crops.ticks) == 1)
+    if not len(steps):
+        return dict.fromkeys(["head_speed_faces_per_s", "face_change_percent"])
+    centres, heights = (crops.boxes[:, :2] + crops.boxes[:, 2:]) / 2, crops.boxes[:, 3] - crops.boxes[:, 1]
+    moved = np.linalg.norm(centres[steps + 1] - centres[steps], axis=1) / heights[steps]
+    sampled = steps[:: -(-len(steps) // MEASURED_CROPS)]
+    changes = [mean_difference(*crops.images([row, row + 1])) for row in sampled.tolist()]
+    return {
+        "head_speed_faces_per_s": float(moved.mean() * RATE_HZ),
+        "face_change_percent": float(np.mean(changes) / 2.55),
+    }
+
+
+def _sharpness(grey: Image) -> float:
+    """Give the share of the contrast that a slight blur would take away."""
+    levels = grey.astype(np.float32)
+    return float((levels - cv2.GaussianBlur(levels, (0, 0), 1.5)).std() / max(levels.std(), 1))

@@ -1,0 +1,68 @@
+"""From a video file to the participant's face crops, and the measures of their quality."""
+
+from contextlib import closing
+from pathlib import Path
+
+import cv2
+
+from mci_assets.core.errors import Unusable
+from mci_assets.tasks.face.measures.boxes import Box
+from mci_assets.tasks.face.measures.crop_measures import measure_movement, measure_quality
+from mci_assets.tasks.face.measures.crops import CROP_PX, Crops, CropWriter
+from mci_assets.tasks.face.measures.detectors import load_detector
+from mci_assets.tasks.face.measures.identity import participant_rows
+from mci_assets.tasks.face.measures.ocr import load_reader
+from mci_assets.tasks.face.measures.picture import Image, Picture
+from mci_assets.tasks.face.measures.sampling import sample_pictures
+from mci_assets.tasks.face.measures.scan import Scan
+from mci_assets.tasks.face.measures.segments import RATE_HZ, find_segments
+from mci_assets.tasks.face.measures.source import Extraction, Source
+from mci_assets.tasks.face.measures.tags import Place, TagWatcher
+from mci_assets.tasks.face.settings import CropSettings
+
+DARK_PICTURE = 45
+
+
+def extract_crops(source: Source, settings: CropSettings, folder: Path) -> Extraction:
+    """Write the participant's crops into a folder, where `Crops` reads them."""
+    cv2.setNumThreads(1)  # On images this small, more threads only wait for one another.
+    watcher = TagWatcher(source.name_tag, load_reader(settings)) if source.name_tag else None
+    scan = Scan(load_detector(settings), watcher, Box(*source.region or (0, 0, 1, 1)))
+    sampled, light, first_tick, tick = 0, 0.0, None, 0
+    with closing(CropWriter(folder)) as writer:
+        for tick, picture in sample_pictures(source.file, source.start_s, source.end_s):
+            first_tick = tick if first_tick is None else first_tick
+            sampled += 1
+            light += cv2.mean(picture.thumbnail)[0]
+            if face := scan.see(picture, tick):
+                writer.add(_crop(picture, face.box, scan.places), tick, *face)
+        if not scan.tracks and not scan.undecided_ticks:
+            where = " in the region" if source.region else ""
+            cause = ": the picture is too dark" if light / sampled < DARK_PICTURE else ""
+            raise Unusable(f"no face was found{where}{cause}")
+        rows, evidence = participant_rows(scan, source)
+        writer.keep(rows)
+    crops = Crops(folder)
+    return Extraction(
+        evidence=evidence,
+        start_s=(first_tick or 0) / RATE_HZ,
+        end_s=(tick + 1) / RATE_HZ,
+        segments=find_segments(crops.ticks),
+        other_faces=scan.sightings - len(rows),
+        pictures_read=watcher.pictures_read if watcher else 0,
+        quality=measure_quality(crops),
+        movement=measure_movement(crops),
+    )
+
+
+def _crop(picture: Picture, box: Box, places: list[Place]) -> Image:
+    """Cut out a face, painting over any name tag that reaches into it."""
+    crop = picture.colour(box, (CROP_PX, CROP_PX))
+    for place in places:
+        if place.showing and place.strip.shared_area(box):
+            left, top, right, bottom = place.strip.moved(-box.left, -box.top).scaled(
+                CROP_PX / box.width, CROP_PX / box.height
+            )
+            corners = (int(left) - 1, int(top) - 1), (int(right) + 1, int(bottom) + 1)
+            cv2.rectangle(crop, *corners, cv2.mean(crop), cv2.FILLED)
+    return crop

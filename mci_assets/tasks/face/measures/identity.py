@@ -1,0 +1,69 @@
+"""Deciding which sightings were the participant, or refusing to guess."""
+
+from collections import Counter
+
+import numpy as np
+
+from mci_assets.core.arrays import Ints
+from mci_assets.core.errors import Unusable
+from mci_assets.tasks.face.measures.appearance import group_by_sitter
+from mci_assets.tasks.face.measures.scan import Scan, Track
+from mci_assets.tasks.face.measures.source import Evidence, Source
+
+VOTERS_EACH_SIDE = 10
+# A few odd stretches, such as leaving the chair, are dropped. More than that may be a second person.
+ONE_SITTER_SHARE = 0.9
+ALWAYS_SHOWN_SHARE = 0.98
+ADVICE = "give the participant's name_tag or region"
+
+
+def participant_rows(scan: Scan, source: Source) -> tuple[Ints, Evidence]:
+    """List the participant's sightings, and say how they were recognised."""
+    tagged = {track: rows for track in scan.tracks if (rows := _tagged_rows(track))}
+    if sum(map(len, tagged.values())) >= ALWAYS_SHOWN_SHARE * scan.sightings and tagged:
+        # Text that never leaves the screen may be a watermark, which tells nobody apart.
+        has_tiles = any(place.bystanders for place in scan.places)
+        tagged = _of_one_sitter(tagged, _seats(list(tagged)) if has_tiles else [list(tagged)])
+    if tagged:
+        return _in_order(tagged), "name tag"
+    # A tag that shows beside no face may be a camera that is off, and then the main face is someone else's.
+    if source.needs_tag or (scan.has_seen_tag and source.region is None):
+        raise Unusable("the name tag is never shown beside one face; check name_tag, or give a region")
+    if scan.undecided_ticks > scan.sightings / 4:
+        raise Unusable(f"several faces share the picture and nothing tells them apart; {ADVICE}")
+    return _in_order(_of_one_sitter({track: track.rows for track in scan.tracks}, [scan.tracks])), "main face"
+
+
+def _tagged_rows(track: Track) -> list[int]:
+    """Let neighbouring frames of one sitter outvote a frame that was misread."""
+    votes = np.array([1 if look and look.is_tag else -1 for look in track.looks])
+    tallies = np.convolve(votes, np.ones(2 * VOTERS_EACH_SIDE + 1))[VOTERS_EACH_SIDE:-VOTERS_EACH_SIDE]
+    return [row for row, tally in zip(track.rows, tallies, strict=True) if tally > 0]
+
+
+def _seats(tracks: list[Track]) -> list[list[Track]]:
+    """Group tracks by their place in the picture, since a sitter looks different in another tile."""
+    seats: list[list[Track]] = []
+    for track in tracks:
+        if seat := next((seat for seat in seats if seat[0].seat.iou(track.seat) > 0.3), None):
+            seat.append(track)
+        else:
+            seats.append([track])
+    return seats
+
+
+def _of_one_sitter(rows: dict[Track, list[int]], seats: list[list[Track]]) -> dict[Track, list[int]]:
+    """Keep each seat's usual sitter, provided that there is next to nobody else."""
+    kept: dict[Track, list[int]] = {}
+    for seat in seats:
+        tracks = sorted(seat, key=lambda track: -len(rows[track]))
+        sitters = dict(zip(tracks, group_by_sitter([track.album for track in tracks]), strict=True))
+        ((usual, _),) = Counter(sitters[track] for track in tracks for _ in rows[track]).most_common(1)
+        kept |= {track: rows[track] for track in tracks if sitters[track] == usual}
+    if sum(map(len, kept.values())) < ONE_SITTER_SHARE * sum(map(len, rows.values())):
+        raise Unusable(f"the picture switches between people and nothing tells them apart; {ADVICE}")
+    return kept
+
+
+def _in_order(rows: dict[Track, list[int]]) -> Ints:
+    return np.array(sorted(row for track_rows in rows.values() for row in track_rows), dtype=np.int64)

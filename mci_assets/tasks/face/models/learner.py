@@ -1,0 +1,29 @@
+"""The recipe for the sequence transformer. It loads torch only when it fits or loads a model."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.learner import Fitting, Learner, Model
+from mci_assets.tasks.face.settings import TransformerSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransformerLearner(Learner):
+    """Takes a column `latents`, with each video's folder of them."""
+
+    id = "TransformerLearner"
+
+    settings: TransformerSettings = field(default_factory=TransformerSettings)
+
+    def fit(self, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Model:
+        from mci_assets.tasks.face.models.classifier import VideoClassifier
+
+        return VideoClassifier.fit(inputs, cohort.labels, self.settings, fitting)
+
+    def load(self, folder: Path) -> Model:
+        from mci_assets.tasks.face.models.classifier import VideoClassifier
+
+        return VideoClassifier.load(folder, self.settings)

@@ -1,0 +1,47 @@
+"""Verbal fluency, recorded or typed."""
+
+from pathlib import Path
+
+from mci_assets.task.declaration import Asset, Cost, Declaration, MeasureGroup
+from mci_assets.tasks.fluency.dictionary import SILENCE_FEATURES, WORD_FEATURES
+from mci_assets.tasks.fluency.letters import letter_problem
+from mci_assets.tasks.fluency.settings import PAPER, FluencySettings
+
+HERE = "mci_assets.tasks.fluency"
+
+FUNCTIONS = {
+    "orthographic_similarity": f"{HERE}.measures.similarity:orthographic_similarity",
+    "levenshtein_similarity": f"{HERE}.measures.similarity:levenshtein_similarity",
+    "semantic_similarity": f"{HERE}.measures.meaning:semantic_similarities",
+    "switching": f"{HERE}.measures.scoring:count_switches",
+}
+
+TASK = Declaration(
+    name="fluency",
+    title="Verbal fluency",
+    implementation=f"{HERE}.task:FluencyTask",
+    measures=[
+        MeasureGroup(SILENCE_FEATURES, f"{HERE}.measures.silence:measure_silence"),
+        *(MeasureGroup({name: meaning}, FUNCTIONS.get(name)) for name, meaning in WORD_FEATURES.items()),
+    ],
+    settings=FluencySettings,
+    paper_settings=PAPER,
+    media="sound",
+    row_problem=lambda recording: letter_problem(recording.prompt or ""),
+    assets=[
+        Asset("transcripts", "Each word list, typed or recognised, and when the participant spoke."),
+        Asset("pvf_features", "The ruling on each word, and each list's scores.", after=["transcripts"]),
+    ],
+    cost=Cost(
+        s_per_minute=0.4,
+        recognition_s_per_minute=10,
+        training_s=13,
+        training_s_per_recording=0.27,
+        bytes_per_minute=8e5,
+        bytes_per_recording=2e4,
+    ),
+    part_of_moca=True,
+    empty_details={"language": None, "text": "", "words": []},
+    demo=f"{HERE}.demo",
+    same_output=Path(__file__).with_name("same_output.json"),
+)

@@ -1,0 +1,1 @@
+"""Measures of a word list and of its silences, as plain functions."""

@@ -1,0 +1,112 @@
+"""From the text of a list to its words."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from mci_assets.audio.spans import Span
+from mci_assets.tasks.fluency.letters import begins_with, is_thai
+
+NOMINAL_PREFIX = "การ"
+NEAR_ENOUGH_TO_SNAP = 0.6
+
+_THAI_WORD = "[\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e]+"
+_LETTERS = r"[^\W\d_\u0e00-\u0e7f]+"
+# What a transcriber or an aligner adds: (pause), [cough], <sil>, !SIL, FILLEDPAUSE_um.
+_REMARK = r"[(\[{<][^,;\"\n()\[\]{}<>]{1,60}[)\]}>]|!SIL\b|FILLEDPAUSE\w*"
+_TOKEN = re.compile(rf"(?P<remark>{_REMARK})|(?:{_THAI_WORD}|{_LETTERS}(?:['-]{_LETTERS})*)(?:-(?![\w-]))?")
+_TYPOGRAPHY = str.maketrans("’‘ʼ‐‑", "'''--", "\u00ad\u200c\u200d\u2060\ufeff")
+
+
+@dataclass(frozen=True)
+class Token:
+    """`word` is normalised and in lower case; `raw` is what was typed or heard."""
+
+    word: str
+    raw: str
+    is_remark: bool = False
+    time: Span | None = None
+
+
+def split_list(text: str, time: Span | None = None) -> list[Token]:
+    """Cut at spaces, lines and punctuation. Numbering and bullets are not words."""
+    text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).replace("\u200b", "")
+    tokens = (
+        Token(normalise(match[0]), _recompose(match[0]), match["remark"] is not None, time)
+        for match in _TOKEN.finditer(text)
+    )
+    return [token for token in tokens if token.word]
+
+
+def normalise(word: str) -> str:
+    """Give one spelling to what looks the same. Unicode's own forms leave Thai look-alikes apart."""
+    if is_thai(word):
+        from pythainlp.util import normalize
+
+        return str(normalize(word))
+    return word.lower()
+
+
+def cut_if_unseparated(tokens: list[Token]) -> list[Token]:
+    """Cut a Thai list typed with no separator at all. Two pieces are likelier one compound: แกงกะหรี่."""
+    pieces = _cut_by_dictionary(tokens[0]) if len(tokens) == 1 else []
+    return pieces if len(pieces) > 2 else tokens
+
+
+def _cut_by_dictionary(token: Token) -> list[Token]:
+    """Cut unseparated Thai into words, putting การ back on the word that the dictionary took it from."""
+    if token.is_remark or not is_thai(token.word):
+        return [token]
+    from pythainlp.tokenize import word_tokenize
+
+    words: list[str] = []
+    for piece in word_tokenize(token.word, engine="newmm-safe"):
+        if words and words[-1] == NOMINAL_PREFIX:
+            words[-1] += piece
+        else:
+            words.append(piece)
+    return [token] if len(words) == 1 else [replace(token, word=word, raw=word) for word in words]
+
+
+def draft_thai(heard: Sequence[Token], letter: str) -> list[Token]:
+    """Turn recognised Thai into dictionary words. Snapping can hide a wrong letter, so `raw` is kept."""
+    draft = []
+    for token in heard:
+        pieces = _cut_by_dictionary(token)
+        if not all(piece.word.removeprefix(NOMINAL_PREFIX) in _dictionary() for piece in pieces):
+            nearest = process.extractOne(
+                token.word,
+                _words_in(letter),
+                scorer=Levenshtein.normalized_similarity,
+                score_cutoff=NEAR_ENOUGH_TO_SNAP,
+            )
+            pieces = [replace(token, word=nearest[0])] if nearest else pieces
+        draft += pieces
+    return draft
+
+
+def _recompose(raw: str) -> str:
+    """Undo NFKC's splitting of ำ."""
+    return raw.replace("\u0e4d\u0e32", "\u0e33")
+
+
+def _dictionary() -> frozenset[str]:
+    from pythainlp.corpus import thai_words
+
+    words: frozenset[str] = thai_words()
+    return words
+
+
+@cache
+def _words_in(letter: str) -> list[str]:
+    """List the dictionary's words in a letter, commonest first, so that ties go to the likelier word."""
+    from pythainlp.corpus.tnc import word_freqs
+
+    counts = dict(word_freqs())
+    words = (word for word in _dictionary() if begins_with(word, letter) and " " not in word)
+    return sorted(words, key=lambda word: (-counts.get(word, 0), word))

@@ -1,0 +1,34 @@
+"""A methods paragraph for the fluency task, from the settings in force."""
+
+from mci_assets.audio.settings import AudioSettings
+from mci_assets.core.hub import public_name
+from mci_assets.tasks.fluency.settings import FluencySettings
+
+
+def describe_methods(fluency: FluencySettings, audio: AudioSettings) -> str:
+    words, models = fluency.words, fluency.models
+    detector = {"silero": "Silero VAD", "pydub": "pydub"}[fluency.silence_detector]
+    meaning = (
+        "supplied word vectors"
+        if words.word_vectors
+        else f"the sentence model {public_name(words.sentence_model)} (weak for single Thai words)"
+    )
+    drafts = "were used unconfirmed" if fluency.use_thai_drafts else "gave no word features until confirmed"
+    rule = {"spoken": "pronunciation", "spelling": "spelling"}[words.thai_clusters]
+    return (
+        f"Participants named words beginning with one letter for {fluency.task_length_s:g} s. "
+        f"Their speech was located with {detector}, pauses under {audio.activity.shortest_pause_s:g} s were "
+        "bridged, and nine measures of silence and speech were taken over the task and its two halves. "
+        f"Words came from typed lists or else from Whisper ({public_name(audio.whisper.model)}); "
+        f"recognised Thai lists {drafts}. Fillers and words in another letter were dropped, and repeats were "
+        "kept in sequence. Orthographic, Levenshtein and semantic similarity were summed over adjacent "
+        f"words and divided by the number of {words.average_over}. The last was the cosine under {meaning}. "
+        "Clustering and switching followed four clusters for the Thai letter ก, assigned "
+        f"by {rule}, and Troyer's rules for English. "
+        "Within each training fold, missing values took the median, "
+        "and features were ranked by chi-square after min-max scaling and then standardised. "
+        f"A support vector machine (primary; Gaussian kernel, C = {models.svm_c:g}), a random forest and "
+        f"XGBoost ({models.trees} trees each) were fitted with balanced class weights, each choosing its "
+        f"number of features by AUC on {models.inner_folds} inner folds of participants. "
+        "SHAP values describe the models refitted on everyone."
+    )

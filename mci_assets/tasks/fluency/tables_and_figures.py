@@ -1,0 +1,99 @@
+"""The fluency paper's tables and figures. They hold measures, never words or ids."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from mci_assets.core.arrays import Floats
+from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.validation import ModelResult
+from mci_assets.task.tables_and_figures import (
+    BASELINE_COLOUR,
+    MCI_COLOUR,
+    NC_COLOUR,
+    Figure,
+    Table,
+    new_drawing,
+    to_svg,
+)
+
+GRID_METRICS = {
+    "accuracy": "Accuracy",
+    "f1": "F1",
+    "macro_f1": "Macro F1",
+    "precision": "Precision",
+    "sensitivity": "Recall",
+    "specificity": "Specificity",
+    "auc": "AUC",
+}
+
+
+def grid_table(model: str, title: str, by_count: Sequence[ModelResult]) -> Table:
+    def mean_and_sd(result: ModelResult, metric: str) -> str | None:
+        mean, sd = result.fold_mean[metric], result.fold_sd[metric]
+        return None if mean is None else f"{mean:.3f} ± {sd:.2f}"
+
+    return Table(
+        f"{model}_by_feature_count",
+        f"{title}, by number of features",
+        "Mean ± SD over folds. Exploratory: the best row was picked after seeing the test folds, "
+        "so it overstates what new people would give.",
+        ["Features", *GRID_METRICS.values()],
+        [
+            [count, *(mean_and_sd(result, metric) for metric in GRID_METRICS)]
+            for count, result in enumerate(by_count, 1)
+        ],
+    )
+
+
+def chi_square_ranking(scores: Mapping[str, float]) -> list[Table | Figure]:
+    """Show the features that vary, given in order of falling chi-square."""
+    p_values = {name: math.erfc(math.sqrt(score / 2)) for name, score in scores.items()}
+    drawing = new_drawing(7, 0.9 + 0.25 * len(scores))
+    axes = drawing.subplots()
+    axes.barh(list(p_values), list(p_values.values()), color=BASELINE_COLOUR)
+    axes.invert_yaxis()
+    axes.set(xlabel="p-value", xlim=(0, 1))
+    caption = (
+        "On everyone, after min-max scaling; the models rank afresh inside each fold. "
+        "These measures are not counts, so the p-values order the features and test nothing."
+    )
+    rows: list[list[str | int | float | None]] = [[name, scores[name], p_values[name]] for name in scores]
+    return [
+        Figure("chi_square", "Features by chi-square", caption, to_svg(drawing)),
+        Table(
+            "chi_square_ranking", "Chi-square ranking", caption, ["Feature", "Chi-square", "p-value"], rows
+        ),
+    ]
+
+
+def distribution_figure(features: pd.DataFrame, cohort: Cohort, class_names: tuple[str, str]) -> Figure:
+    people = features.groupby(cohort.person_of_row).mean()
+    labels = cohort.labels[cohort.first_rows]
+    across = min(4, len(people.columns))
+    down = math.ceil(len(people.columns) / across)
+    drawing = new_drawing(2.2 * across, 1.7 * down)
+    for place, name in enumerate(people.columns, 1):
+        axes = drawing.add_subplot(down, across, place)
+        groups: list[Floats] = [people.loc[labels == label, name].dropna().to_numpy() for label in (0, 1)]
+        parts = axes.boxplot(
+            groups,
+            tick_labels=list(class_names),
+            widths=0.6,
+            showmeans=True,
+            patch_artist=True,
+            medianprops={"color": "black"},
+            meanprops={"markerfacecolor": "white", "markeredgecolor": "black", "markersize": 5},
+            flierprops={"markersize": 3},
+        )
+        for box, colour in zip(parts["boxes"], (NC_COLOUR, MCI_COLOUR), strict=True):
+            box.set_facecolor(colour)
+        axes.set_title(name, fontsize=8)
+        axes.locator_params("y", nbins=4)
+    return Figure(
+        "feature_distributions",
+        "Features by group",
+        "One value per person. Boxes span the middle half; lines are medians and triangles are means.",
+        to_svg(drawing),
+    )

@@ -1,0 +1,160 @@
+"""The fluency task: word lists and silences to the paper's features, models and figures."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import pandas as pd
+
+from mci_assets.audio.transcription import Transcribed, Transcriber
+from mci_assets.core.recording import Recording
+from mci_assets.evaluation.cohort import Cohort
+from mci_assets.store.steps import OUTPUT, Call, Exclusion, Stored
+from mci_assets.task.base import Measures, ModelSet, Task, ThemeResults
+from mci_assets.task.tables_and_figures import TableOrFigure
+from mci_assets.tasks.fluency import models, steps
+from mci_assets.tasks.fluency.dictionary import MODELLED_FEATURES
+from mci_assets.tasks.fluency.letters import is_thai, letter_of, letter_problem
+from mci_assets.tasks.fluency.measures.trial import Setup, Trial
+from mci_assets.tasks.fluency.methods import describe_methods
+from mci_assets.tasks.fluency.recognition import whisper_prompts
+from mci_assets.tasks.fluency.settings import FluencySettings
+from mci_assets.tasks.fluency.tables_and_figures import grid_table
+
+TRANSCRIPTS = "fluency/transcripts"
+FEATURES_ASSET = "fluency/pvf_features"
+
+
+class FluencyTask(Task[FluencySettings]):
+    def transcripts(self) -> list[Transcribed | Exclusion]:
+        """Read each typed list or recognise the words, and find when the participant speaks."""
+        return [
+            Exclusion(problem) if (problem := letter_problem(recording.prompt or "")) else transcribed
+            for recording, transcribed in zip(self.recordings, self._transcriber().transcribe(), strict=True)
+        ]
+
+    def pvf_features(self) -> list[Stored[Trial] | Exclusion]:
+        return self._trials(self.transcripts())
+
+    def measure(self) -> list[Measures | Exclusion]:
+        transcribed = self.transcripts()
+        return [
+            _measures(one, trial) for one, trial in zip(transcribed, self._trials(transcribed), strict=True)
+        ]
+
+    def model_set(self, inputs: pd.DataFrame, cohort: Cohort) -> ModelSet:
+        settings = self.settings.models
+        nested = models.nested_learners(_defined(inputs), settings)
+        grid = models.grid_learners(nested) if settings.grid else {}
+        return ModelSet(primary=models.PRIMARY, models=nested, exploratory=grid)
+
+    def tables_and_figures(self, theme_results: ThemeResults) -> list[TableOrFigure]:
+        features = theme_results.inputs[_defined(theme_results.inputs)].astype(float)
+        counts = range(1, len(features.columns) + 1)
+        tables = [
+            grid_table(
+                name, title, [theme_results.results[models.grid_name(name, count)] for count in counts]
+            )
+            for name, title in models.TITLES.items()
+            if theme_results.model_set.exploratory
+        ]
+        drawing = steps.DESCRIBE(features, theme_results.cohort, theme_results.class_names)
+        (described,) = self.runner.require(self.reports_asset, [drawing])
+        return [*self.feature_importance(theme_results, models.TITLES), *described.value, *tables]
+
+    def reviews(self, theme_results: ThemeResults | None) -> list[Path | None]:
+        calls: list[Call[None] | Exclusion] = [
+            steps.REVIEW(transcript_page, trial.value if isinstance(trial, Stored) else None, folder=OUTPUT)
+            if transcript_page
+            else Exclusion("nothing to show")
+            for transcript_page, trial in zip(self._transcriber().reviews(), self.pvf_features(), strict=True)
+        ]
+        pages = self.runner.map(self.reports_asset, calls)
+        return [page.folder if isinstance(page, Stored) else None for page in pages]
+
+    def methods(self) -> str:
+        return describe_methods(self.settings, self.audio)
+
+    def fetch_models(self) -> None:
+        from mci_assets.tasks.fluency.measures.sentence_model import load_sentence_model
+
+        self._transcriber().fetch_models()
+        if not (words := self.settings.words).word_vectors:
+            load_sentence_model(words.sentence_model)
+
+    def _transcriber(self) -> Transcriber:
+        def prompts(recording: Recording) -> dict[str, str] | None:
+            return None if letter_problem(recording.prompt or "") else whisper_prompts(recording.prompt or "")
+
+        recordings = [self._narrowed(recording) for recording in self.recordings]
+        return Transcriber(recordings, self.audio, self.runner, self.hardware, TRANSCRIPTS, prompts)
+
+    def _narrowed(self, recording: Recording) -> Recording:
+        """Listen no further than the task lasts, and in the one language that its letter can belong to."""
+        end_s, language = recording.end_s, recording.language
+        if recording.file and recording.start_s is not None:
+            task_end_s = recording.start_s + self.settings.task_length_s
+            end_s = min(end_s or task_end_s, task_end_s)
+        if not language and (letter := letter_of(recording.prompt or "")):
+            possible = {"th"} if is_thai(letter) else set(self.audio.languages) - {"th", "zh"}
+            language = possible.pop() if len(possible) == 1 else None
+        return replace(recording, end_s=end_s, language=language)
+
+    def _trials(self, transcribed: list[Transcribed | Exclusion]) -> list[Stored[Trial] | Exclusion]:
+        settings = self.settings
+        if settings.silence_detector == "pydub":
+            transcribed = self._with_pydub_voices(transcribed)
+        calls = [
+            one
+            if isinstance(one, Exclusion)
+            else steps.SCORE(
+                one.transcript,
+                one.voices,
+                Setup(
+                    prompt=letter_of(recording.prompt or ""),
+                    length_s=settings.task_length_s,
+                    starts_at_zero=recording.start_s is not None,
+                    trust_thai_draft=settings.use_thai_drafts,
+                ),
+                settings.words,
+            )
+            for recording, one in zip(self.recordings, transcribed, strict=True)
+        ]
+        return self.runner.map(FEATURES_ASSET, calls)
+
+    def _with_pydub_voices(self, transcribed: list[Transcribed | Exclusion]) -> list[Transcribed | Exclusion]:
+        calls = [
+            steps.PYDUB(one.clip, one.voices, self.audio.activity)
+            if isinstance(one, Transcribed) and one.clip and one.voices
+            else Exclusion("no audio")
+            for one in transcribed
+        ]
+        return [
+            replace(one, voices=found.value)
+            if isinstance(one, Transcribed) and isinstance(found, Stored)
+            else one
+            for one, found in zip(transcribed, self.runner.map(FEATURES_ASSET, calls), strict=True)
+        ]
+
+
+def _measures(
+    transcribed: Transcribed | Exclusion, scored: Stored[Trial] | Exclusion
+) -> Measures | Exclusion:
+    if isinstance(scored, Exclusion):
+        return scored
+    assert isinstance(transcribed, Transcribed)
+    trial = scored.value
+    return Measures(
+        features=trial.features,
+        language=trial.language,
+        conditions=transcribed.conditions,
+        amount={
+            name: trial.features[name] for name in ("word_count", "total_voiced_s", "voiced_segment_count")
+        },
+        notes=[*transcribed.warnings, *trial.notes],
+        details={"text": transcribed.transcript.text, "words": [asdict(word) for word in trial.words]},
+    )
+
+
+def _defined(inputs: pd.DataFrame) -> list[str]:
+    """List the paper's features that at least one recording has."""
+    return [name for name in MODELLED_FEATURES if inputs[name].notna().any()]

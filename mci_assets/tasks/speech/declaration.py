@@ -1,0 +1,44 @@
+"""Picture descriptions and other speech."""
+
+from pathlib import Path
+
+from mci_assets.task.declaration import Asset, Cost, Declaration, MeasureGroup
+from mci_assets.tasks.speech.dictionary import TIMING_MEASURES, VOICE_MEASURES, WORD_MEASURES
+from mci_assets.tasks.speech.settings import PAPER, SpeechSettings
+
+HERE = "mci_assets.tasks.speech"
+
+TASK = Declaration(
+    name="speech",
+    title="Speech",
+    implementation=f"{HERE}.task:SpeechTask",
+    measures=[
+        MeasureGroup(VOICE_MEASURES),  # Its voiced frames also decide the pauses.
+        MeasureGroup(TIMING_MEASURES, f"{HERE}.measures.timing:measure_timing"),
+        MeasureGroup(WORD_MEASURES, f"{HERE}.measures.lexical:measure_words"),
+    ],
+    settings=SpeechSettings,
+    paper_settings=PAPER,
+    media="sound",
+    reads_prompts=True,
+    assets=[
+        Asset("transcripts", "The participant's words, supplied or recognised, and who spoke when."),
+        Asset("acoustic_features", "Praat's measures of the participant's voice.", after=["transcripts"]),
+        Asset(
+            "text_embeddings", "A frozen BERT's states for the participant's words.", after=["transcripts"]
+        ),
+    ],
+    cost=Cost(
+        s_per_minute=3,
+        recognition_s_per_minute=10,
+        training_s=30,
+        training_s_per_recording=2.5,
+        bytes_per_minute=1.6e6,
+        bytes_per_recording=1e5,
+    ),
+    empty_details={"language": None, "text": "", "words": []},
+    importers={name: f"{HERE}.corpora:read_{name}" for name in ("taukadial", "adress", "adresso")},
+    in_meetings=True,
+    demo=f"{HERE}.demo",
+    same_output=Path(__file__).with_name("same_output.json"),
+)

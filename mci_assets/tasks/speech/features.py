@@ -1,0 +1,94 @@
+"""One recording's measures, from what was heard and what Praat found. Too quick to be worth storing."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+from mci_assets.audio.transcription import Transcribed
+from mci_assets.store.steps import Exclusion, Stored
+from mci_assets.task.base import Measures
+from mci_assets.tasks.speech.dictionary import MEASURES
+from mci_assets.tasks.speech.measures.lexical import is_description, measure_words, to_units
+from mci_assets.tasks.speech.measures.timing import Timing, find_timing, measure_rates, measure_timing
+from mci_assets.tasks.speech.steps import Acoustics
+
+
+def units_of(transcribed: Transcribed) -> list[str]:
+    return to_units(word.text for word in transcribed.transcript.words)
+
+
+def describes(transcribed: Transcribed) -> bool:
+    return is_description(units_of(transcribed), transcribed.transcript.language)
+
+
+def require_something(
+    transcribed: Transcribed, acoustics: Stored[Acoustics]
+) -> Stored[Acoustics] | Exclusion:
+    """Exclude a recording with neither a voice nor words. A stray word heard in noise is none."""
+    typed = transcribed.transcript.origin == "supplied" and transcribed.transcript.words
+    if acoustics.value.voiced or typed or describes(transcribed):
+        return acoustics
+    if transcribed.voices is None:
+        return Exclusion("the transcript holds no words of the participant")
+    if transcribed.voices.others:
+        return Exclusion("no words and no voice of the participant were found, only other people's")
+    return Exclusion("no words and no voice were found: the recording is silence or noise, or too short")
+
+
+@dataclass(frozen=True)
+class SpeechFeatures:
+    transcribed: Transcribed
+    acoustics: Acoustics
+    shortest_pause_s: float
+
+    @cached_property
+    def timing(self) -> Timing:
+        if not (voices := self.transcribed.voices):
+            return Timing([], [])
+        return find_timing(voices.participant, self.acoustics.voiced, voices.others, self.shortest_pause_s)
+
+    @cached_property
+    def features(self) -> dict[str, float | None]:
+        transcript = self.transcribed.transcript
+        features: dict[str, float | None] = dict.fromkeys(MEASURES)
+        features |= self.acoustics.measures
+        features |= measure_words(units_of(self.transcribed), transcript.language, transcript.verbatim)
+        if self.timing.runs:
+            features |= measure_timing(self.timing, self.acoustics.voiced)
+            if words := features["word_count"]:
+                features |= measure_rates(words, self.timing)
+        return features
+
+    def gaps(self) -> Iterator[str]:
+        """Say why measures are undefined."""
+        if self.transcribed.voices is None:
+            yield "there is no sound, so voice and timing measures are undefined"
+        elif not self.acoustics.voiced:
+            yield "no voice was found in the sound, so voice measures are undefined"
+        if not describes(self.transcribed):
+            yield "there are too few words for the text models"
+        elif self.features["fillers_per_100_words"] is None:
+            yield "fillers are counted only in verbatim English or Chinese transcripts"
+
+    def measures(self, model_inputs: Mapping[str, object], stated_language: str | None) -> Measures:
+        transcribed, transcript, has_words = (
+            self.transcribed,
+            self.transcribed.transcript,
+            describes(self.transcribed),
+        )
+        # If one class is more often typed, wordless or without sound, a model could learn just that.
+        provenance = {
+            "transcript_supplied": transcript.origin == "supplied",
+            "has_words": has_words,
+            "has_sound": transcribed.voices is not None,
+        }
+        return Measures(
+            features=self.features,
+            model_inputs=model_inputs,
+            # Whisper names a language even for a vowel.
+            language=transcript.language if has_words or transcript.origin == "supplied" else stated_language,
+            conditions={**transcribed.conditions, **{name: float(flag) for name, flag in provenance.items()}},
+            amount={name: self.features[name] for name in ("word_count", "talk_time_s")},
+            notes=[*transcribed.warnings, *self.gaps()],
+            details={"text": transcript.text, "words": [asdict(word) for word in transcript.words]},
+        )

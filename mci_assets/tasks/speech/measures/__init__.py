@@ -1,0 +1,1 @@
+"""Measures of voice, timing and wording, as plain functions."""

@@ -1,0 +1,99 @@
+"""Which speech models a theme can support, and why not the others."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from mci_assets.core.arrays import Bools
+from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.folds import Split
+from mci_assets.evaluation.learner import Learner, Target
+from mci_assets.task.base import ModelSet
+from mci_assets.tasks.speech.columns import WHISPER_STATES, has_sound, has_words
+from mci_assets.tasks.speech.dictionary import ACOUSTIC_MEASURES, WORD_MEASURES
+from mci_assets.tasks.speech.models.learner import PARTS, NetworkLearner
+from mci_assets.tasks.speech.models.linear import SpeechLinearLearner
+from mci_assets.tasks.speech.models.reading import FEWEST_PEOPLE
+from mci_assets.tasks.speech.settings import SpeechSettings
+
+FEWEST_SCORED_PEOPLE = 5
+
+
+def choose_models(
+    inputs: pd.DataFrame, cohort: Cohort, splits: Sequence[Split], settings: SpeechSettings
+) -> ModelSet:
+    """Leave a model out unless most recordings, and enough people in each of these splits, can feed it."""
+    words, sound = has_words(inputs), has_sound(inputs)
+    no_words = _shortage(words, "words", cohort, splits) or _too_many_languages(words, cohort, splits)
+    no_sound = _shortage(sound, "sound", cohort, splits)
+
+    models: dict[str, Learner] = {}
+    unfitted: dict[str, str] = {}
+    targets: dict[Target, str] = {"diagnosis": "", "mmse": "_mmse"}
+    for target, suffix in targets.items():
+        linear = _linear(inputs, target, settings)
+        candidates: dict[str, tuple[Learner, Bools, str | None]] = {"linear": (linear, words | sound, None)}
+        for network, parts in PARTS.items():
+            columns = tuple(ACOUSTIC_MEASURES) if parts.voice else ()
+            candidates[network] = (
+                NetworkLearner(network=network, settings=settings.networks, columns=columns, target=target),
+                words if parts.text else sound,
+                (no_words if parts.text else None) or (no_sound if parts.voice else None),
+            )
+        for name, (learner, fed, reason) in candidates.items():
+            if reason := reason or (_too_few_scores(fed, cohort, splits) if target == "mmse" else None):
+                unfitted[name + suffix] = reason
+            else:
+                models[name + suffix] = learner
+
+    preferred = [settings.primary, "linear"] if _most(words) else ["audio", "linear"]
+    return ModelSet(
+        primary=next(name for name in preferred if name in models), models=models, unfitted=unfitted
+    )
+
+
+def _linear(inputs: pd.DataFrame, target: Target, settings: SpeechSettings) -> Learner:
+    """Use what most recordings have. A measure that few have would mostly say which those are."""
+    words, sound = _most(has_words(inputs)), _most(has_sound(inputs))
+    columns = [*(ACOUSTIC_MEASURES if sound else ()), *(WORD_MEASURES if words or not sound else ())]
+    states = inputs[WHISPER_STATES]
+    return SpeechLinearLearner(
+        columns=tuple(columns),
+        whisper_width=len(states.dropna().iloc[0]) if words and _most(states.notna().to_numpy()) else 0,
+        penalty=settings.linear.mmse_penalty if target == "mmse" else settings.linear.penalty,
+        target=target,
+    )
+
+
+def _most(rows: Bools) -> bool:
+    return bool(rows.any() and 2 * rows.sum() >= len(rows))
+
+
+def _shortage(rows: Bools, what: str, cohort: Cohort, splits: Sequence[Split]) -> str | None:
+    if not rows.any():
+        return f"no recording has {what}"
+    if not _most(rows):
+        return f"only {rows.sum()} of {len(rows)} recordings have {what}; give those a theme of their own"
+    if not all(cohort[split.train[rows[split.train]]].class_sizes.all() for split in splits):
+        return f"too few people in one class have {what}"
+    return None
+
+
+def _too_many_languages(words: Bools, cohort: Cohort, splits: Sequence[Split]) -> str | None:
+    for split in splits:
+        trained = cohort[split.train[words[split.train]]]
+        speakers = [len(set(trained.people[trained.languages == name])) for name in set(trained.languages)]
+        if max(speakers) < FEWEST_PEOPLE:
+            return f"a training fold has under {FEWEST_PEOPLE} people who speak the same language"
+    return None
+
+
+def _too_few_scores(fed: Bools, cohort: Cohort, splits: Sequence[Split]) -> str | None:
+    scored = fed & ~np.isnan(cohort.mmse)
+    if not scored.any():
+        return "nobody has an MMSE score"
+    fewest = min((len(set(cohort.people[split.train[scored[split.train]]])) for split in splits), default=0)
+    if fewest < FEWEST_SCORED_PEOPLE:
+        return f"a training fold has under {FEWEST_SCORED_PEOPLE} people with an MMSE score"
+    return None

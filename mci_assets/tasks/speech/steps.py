@@ -1,0 +1,67 @@
+"""The speech task's own steps. Each takes only what it uses, so a corrected word redoes no acoustics."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mci_assets.audio.clip import Clip
+from mci_assets.audio.spans import Span
+from mci_assets.core.hardware import Hardware
+from mci_assets.core.pages import add_to_fragment
+from mci_assets.store.steps import Step
+from mci_assets.tasks.speech.dictionary import MEASURES
+from mci_assets.tasks.speech.measures.bert import embed_tokens, write_states
+from mci_assets.tasks.speech.settings import VoiceSettings
+
+TEMPLATES = Path(__file__).with_name("templates")
+STATES = "states.safetensors"
+
+
+@dataclass(frozen=True)
+class Acoustics:
+    voiced: list[Span]
+    """Empty for silence, noise, or no sound at all."""
+    measures: dict[str, float | None]
+
+
+def measure_acoustics(
+    clip: Clip | None, speech: Sequence[Span], others: Sequence[Span], settings: VoiceSettings
+) -> Acoustics:
+    if clip is None:
+        return Acoustics([], {})
+    from mci_assets.audio.decode import decode
+    from mci_assets.tasks.speech.measures.voice import measure_voice
+
+    voicing = measure_voice(decode(clip), speech, others, settings)
+    return Acoustics(voicing.spans, voicing.measures)
+
+
+def embed_words(words: Sequence[str], model: str, hardware: Hardware, folder: Path) -> int:
+    """Store BERT's states and count them. Punctuation is left out: it tells who typed, not who spoke."""
+    if not words:
+        return 0
+    states = embed_tokens(" ".join(words), model, hardware)
+    write_states(states, folder / STATES)
+    return len(states)
+
+
+def write_review(
+    transcript_page: Path,
+    features: Mapping[str, float | None],
+    notes: Sequence[str],
+    pauses: Sequence[Span],
+    folder: Path,
+) -> None:
+    """Add the measures to the page that plays the recording."""
+    shutil.copytree(transcript_page, folder, dirs_exist_ok=True)
+    add_to_fragment(
+        folder, TEMPLATES / "review.html", features=features, notes=notes, pauses=pauses, meanings=MEASURES
+    )
+
+
+WRITE_REVIEW = Step("speech_review", write_review, in_workers=False)
+MEASURE_ACOUSTICS = Step("acoustics", measure_acoustics)
+EMBED_WORDS = Step("bert_states", embed_words)
+# A name of its own keeps references out of the count of recordings.
+EMBED_REFERENCE = Step("reference_states", embed_words)

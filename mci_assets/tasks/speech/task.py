@@ -1,0 +1,156 @@
+"""The speech task: picture descriptions and other speech, held vowels included."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mci_assets.audio.transcription import Transcribed, Transcriber
+from mci_assets.core.hub import fetch_model
+from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.folds import split_by_participant
+from mci_assets.store.steps import OUTPUT, Call, Exclusion, Stored
+from mci_assets.task.base import Measures, ModelSet, Task, ThemeResults
+from mci_assets.task.tables_and_figures import TableOrFigure
+from mci_assets.tasks.speech.columns import PROMPT, REFERENCE_STATES, TEXT_STATES, WHISPER_STATES
+from mci_assets.tasks.speech.features import SpeechFeatures, describes, require_something, units_of
+from mci_assets.tasks.speech.measures.bert import MODEL_FILES
+from mci_assets.tasks.speech.methods import describe_methods
+from mci_assets.tasks.speech.model_set import choose_models
+from mci_assets.tasks.speech.prompt_files import embed_references
+from mci_assets.tasks.speech.settings import SpeechSettings
+from mci_assets.tasks.speech.steps import EMBED_WORDS, MEASURE_ACOUSTICS, STATES, WRITE_REVIEW, Acoustics
+from mci_assets.tasks.speech.tables_and_figures import compare_by_language, compare_models
+
+TRANSCRIPTS = "speech/transcripts"
+ACOUSTIC_FEATURES = "speech/acoustic_features"
+TEXT_EMBEDDINGS = "speech/text_embeddings"
+
+
+class SpeechTask(Task[SpeechSettings]):
+    def fetch_models(self) -> None:
+        self._transcriber.fetch_models()
+        stated = ([r.language] if r.language else self.audio.languages for r in self.recordings)
+        for model in {self.settings.bert.model_for(code) for codes in stated for code in codes}:
+            fetch_model(model, MODEL_FILES)
+
+    def transcripts(self) -> list[Transcribed | Exclusion]:
+        return self._transcribed
+
+    def acoustic_features(self) -> list[Stored[Acoustics] | Exclusion]:
+        """Measure each voice, and exclude what holds neither a voice nor words."""
+        results = self.runner.map(ACOUSTIC_FEATURES, map(self._acoustics_call, self._transcribed))
+        return [
+            require_something(transcribed, result)
+            if isinstance(transcribed, Transcribed) and isinstance(result, Stored)
+            else result
+            for transcribed, result in zip(self._transcribed, results, strict=True)
+        ]
+
+    def text_embeddings(self) -> list[Stored[int] | Exclusion]:
+        """Store BERT's states for each recording's words, and give the number of tokens."""
+        return self.runner.map(TEXT_EMBEDDINGS, map(self._embedding_call, self._transcribed))
+
+    def measure(self) -> list[Measures | Exclusion]:
+        results = zip(
+            self._speech_features(),
+            self.text_embeddings(),
+            self._transcriber.encoder_states(ACOUSTIC_FEATURES),
+            self._references(),
+            self.recordings,
+            strict=True,
+        )
+        measured: list[Measures | Exclusion] = []
+        for speech_features, embedded, whisper, reference, recording in results:
+            if isinstance(speech_features, Exclusion):
+                measured.append(speech_features)
+                continue
+            inputs = {
+                PROMPT: recording.prompt or "",
+                TEXT_STATES: embedded.folder / STATES
+                if isinstance(embedded, Stored) and embedded.value
+                else None,
+                REFERENCE_STATES: reference,
+                WHISPER_STATES: whisper,
+            }
+            measured.append(speech_features.measures(inputs, recording.language))
+        return measured
+
+    def model_set(self, inputs: pd.DataFrame, cohort: Cohort) -> ModelSet:
+        splits = [
+            split
+            for repeat in range(self.repeats)
+            for split in split_by_participant(cohort, self.settings.folds, self.seed, repeat)
+        ]
+        return choose_models(inputs, cohort, splits, self.settings)
+
+    def tables_and_figures(self, theme_results: ThemeResults) -> list[TableOrFigure]:
+        cohort = theme_results.cohort
+        people = {
+            language: len(set(cohort.people[cohort.languages == language]))
+            for language in np.unique(cohort.languages).tolist()
+        }
+        shown = [
+            *self.feature_importance(theme_results, {"linear": "Linear model"}),
+            compare_models(theme_results.results),
+        ]
+        return [*shown, compare_by_language(theme_results.results, people)] if len(people) > 1 else shown
+
+    def reviews(self, theme_results: ThemeResults | None) -> list[Path | None]:
+        transcript_page = self._transcriber.reviews()
+        calls = {
+            row: WRITE_REVIEW(folder, one.features, list(one.gaps()), one.timing.pauses, folder=OUTPUT)
+            for row, (folder, one) in enumerate(zip(transcript_page, self._speech_features(), strict=True))
+            if folder and isinstance(one, SpeechFeatures)
+        }
+        pages = dict(zip(calls, self.runner.require(self.reports_asset, calls.values()), strict=True))
+        return [pages[row].folder if row in pages else folder for row, folder in enumerate(transcript_page)]
+
+    def methods(self) -> str:
+        return describe_methods(self.settings, self.audio)
+
+    @cached_property
+    def _transcriber(self) -> Transcriber:
+        return Transcriber(self.recordings, self.audio, self.runner, self.hardware, TRANSCRIPTS)
+
+    @cached_property
+    def _transcribed(self) -> list[Transcribed | Exclusion]:
+        return self._transcriber.transcribe()
+
+    def _speech_features(self) -> list[SpeechFeatures | Exclusion]:
+        speech_features: list[SpeechFeatures | Exclusion] = []
+        for transcribed, acoustics in zip(self._transcribed, self.acoustic_features(), strict=True):
+            if isinstance(acoustics, Exclusion):
+                speech_features.append(acoustics)
+            else:
+                assert isinstance(transcribed, Transcribed)  # An exclusion passes through every later step.
+                speech_features.append(
+                    SpeechFeatures(transcribed, acoustics.value, self.settings.shortest_pause_s)
+                )
+        return speech_features
+
+    def _acoustics_call(self, transcribed: Transcribed | Exclusion) -> Call[Acoustics] | Exclusion:
+        if isinstance(transcribed, Exclusion):
+            return transcribed
+        speech, others = (
+            (transcribed.voices.participant, transcribed.voices.others) if transcribed.voices else ([], [])
+        )
+        return MEASURE_ACOUSTICS(transcribed.clip, speech, others, self.settings.voice)
+
+    def _embedding_call(self, transcribed: Transcribed | Exclusion) -> Call[int] | Exclusion:
+        if isinstance(transcribed, Exclusion):
+            return transcribed
+        model = self.settings.bert.model_for(transcribed.transcript.language)
+        return EMBED_WORDS(
+            units_of(transcribed) if describes(transcribed) else [], model, self.hardware, folder=OUTPUT
+        )
+
+    def _references(self) -> list[Path | None]:
+        wanted = [
+            (recording.prompt, transcribed.transcript.language)
+            if isinstance(transcribed, Transcribed) and describes(transcribed)
+            else None
+            for recording, transcribed in zip(self.recordings, self._transcribed, strict=True)
+        ]
+        return embed_references(self, wanted, TEXT_EMBEDDINGS)

@@ -1,0 +1,1 @@
+"""Looking after a study over the years: its status, withdrawals, and freeing the store."""

@@ -1,0 +1,16 @@
+"""Downloading a study's pretrained models ahead of time."""
+
+from collections.abc import Callable
+
+from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.study.folder import Study
+
+
+def fetch_models(study: Study, announce: Callable[[str], None]) -> list[str]:
+    """Fetch all that each theme could need, and name the themes."""
+    opened, ready = OpenStudy(study), []
+    for theme in opened.themes():
+        ready.append(f"{theme.task}/{theme.name}")
+        announce(f"{theme.task}: fetch the models of {theme.name}")
+        opened.run(theme).task.fetch_models()
+    return ready

@@ -1,0 +1,163 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.interviews import interview, utterances
+from mci_assets.audio.decode import RATE
+from mci_assets.audio.settings import AudioSettings
+from mci_assets.audio.spans import intersect, total_s
+from mci_assets.audio.transcription import Transcriber
+from mci_assets.core.hardware import Hardware
+from mci_assets.core.recording import Recording
+from mci_assets.store.runner import Runner
+from mci_assets_tests.audio.sounds import TINY, load, noise, write_wav
+
+
+def listen(folder, recording, model=TINY, **options):
+    settings = AudioSettings(whisper={"model": model})
+    return Transcriber(
+        [recording], settings, Runner(folder, 1), Hardware("cpu"), "speech/transcripts", **options
+    )
+
+
+def stored(folder):
+    return {entry.parent.name + entry.name: entry.parent.name for entry in folder.glob("store/*/*/*")}
+
+
+@pytest.fixture(scope="module")
+def made(data):
+    (answer,) = utterances("en", "mfa/61", data)
+    asker = load(data / "speech/en/librispeech/1998-15444-0000.flac", 0.5)
+    return interview([answer.sound()] * 2, [asker], questions=2, question_s=2.5)
+
+
+@pytest.fixture(scope="module")
+def session(made, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("listening")
+    return folder, Recording(task="speech", file=write_wav(folder / "a.wav", made.samples), start_s=0.25)
+
+
+def test_two_voices_on_one_track_give_the_participants_words_alone(session):
+    (transcribed,) = listen(*session).transcribe()
+    assert transcribed.voices.basis == "separated"
+    assert len(transcribed.transcript.words) == pytest.approx(2 * 17, abs=2)
+    assert transcribed.transcript.text.startswith("He began")
+
+
+@pytest.mark.parametrize("name", ["transcript.txt", "transcript.TextGrid"])
+def test_a_corrected_word_wins_and_redoes_nothing_but_the_reading(session, tmp_path, name):
+    folder, recording = session
+    first = listen(folder, recording)
+    (transcribed,), states, (review,) = (
+        first.transcribe(),
+        first.encoder_states("speech/text"),
+        first.reviews(),
+    )
+    (tmp_path / name).write_text((review / name).read_text().replace("wizard", "lizard"))
+    before = stored(folder)
+
+    second = listen(folder, replace(recording, transcript=tmp_path / name))
+    (corrected,) = second.transcribe()
+    assert (
+        corrected.transcript.text
+        == transcribed.transcript.text.replace("wizard", "lizard")
+        != transcribed.transcript.text
+    )
+    assert corrected.transcript.verbatim
+    assert (corrected.voices.participant, corrected.voices.others) == (
+        transcribed.voices.participant,
+        transcribed.voices.others,
+    )
+    assert second.encoder_states("speech/text") == states
+    assert [step for key, step in stored(folder).items() if key not in before] == ["supplied_transcript"]
+
+
+def test_the_review_plays_the_recording_and_shows_words_speakers_and_pauses(session, made):
+    (review,) = listen(*session).reviews()
+    page = (review / "fragment.html").read_text()
+    for shown in ['src="audio.mp3"', "wizard", "another speaker", "silence,", 'href="transcript.TextGrid"']:
+        assert shown in page
+    assert len(load(review / "audio.mp3")) / RATE == pytest.approx(len(made.samples) / RATE - 0.25, abs=0.1)
+
+
+def test_a_transcript_stays_text_on_the_page(tmp_path):
+    (tmp_path / "a.txt").write_text("<script>alert(1)</script> boy")
+    (review,) = listen(tmp_path, Recording(task="speech", transcript=tmp_path / "a.txt")).reviews()
+    assert "&lt;script&gt;alert(1)" in (review / "fragment.html").read_text()
+
+
+def test_supplied_turns_overrule_who_says_most_and_filter_unnamed_captions(session, made, tmp_path):
+    folder, recording = session
+    rows = [
+        (name, span) for name, spans in [("A", made.interviewer), ("B", made.participant)] for span in spans
+    ]
+    turns, captions = tmp_path / "a.rttm", tmp_path / "a.srt"
+    turns.write_text(
+        "".join(f"SPEAKER a 1 {s.start_s} {s.length_s} <NA> <NA> {n} <NA> <NA>\n" for n, s in rows)
+    )
+    captions.write_text(
+        "1\n00:00:00,600 --> 00:00:03,000\nasked\n\n2\n00:00:04,000 --> 00:00:08,000\nanswered\n"
+    )
+    (transcribed,) = listen(
+        folder, replace(recording, start_s=None, turns=turns, transcript=captions, speaker="A")
+    ).transcribe()
+    assert total_s(intersect(transcribed.voices.participant, made.interviewer)) > 0.9 * total_s(
+        transcribed.voices.participant
+    )
+    assert transcribed.transcript.text == "asked"
+
+
+def test_the_participants_own_channel_leaves_out_what_leaks_in_from_the_other(made, tmp_path):
+    asking = np.zeros(len(made.samples), bool)
+    for start_s, end_s in made.interviewer:
+        asking[round(start_s * RATE) : round(end_s * RATE)] = True
+    channels = [made.samples * np.where(asking == side, 1, 0.2) for side in (True, False)]
+    file = write_wav(tmp_path / "a.wav", np.stack(channels, axis=1).astype("f4"))
+    recording = Recording(task="fluency", file=file, speaker="right")
+    (transcribed,) = listen(tmp_path, recording, word_list_prompts=lambda _: None).transcribe()
+    assert total_s(intersect(transcribed.voices.participant, made.interviewer)) < 0.4
+    assert (
+        total_s(intersect(transcribed.voices.others, made.participant))
+        < 0.1
+        < 8
+        < total_s(transcribed.voices.participant)
+    )
+
+
+@pytest.mark.parametrize("level", [0, 0.02])
+def test_a_minute_of_silence_or_noise_has_no_words_and_loads_no_whisper(tmp_path, level):
+    recording = Recording(task="speech", file=write_wav(tmp_path / "a.wav", noise(60, level)))
+    listener = listen(tmp_path, recording, model=str(tmp_path))
+    (transcribed,) = listener.transcribe()
+    assert (
+        transcribed.voices.participant,
+        transcribed.transcript.words,
+        listener.encoder_states("text"),
+    ) == (
+        [],
+        [],
+        [None],
+    )
+
+
+def test_a_sustained_vowel_has_no_words_but_is_not_excluded(data, tmp_path):
+    for file in sorted((data / "cohort/uams_pd/audio").rglob("*.wav"))[:4]:
+        (transcribed,) = listen(
+            tmp_path, Recording(task="speech", file=file), model=str(tmp_path)
+        ).transcribe()
+        assert (transcribed.transcript.words, transcribed.transcript.origin) == ([], "none")
+
+
+def test_a_typed_word_list_with_audio_loads_no_whisper(data, tmp_path):
+    (tmp_path / "a.txt").write_bytes("กาแฟ, ไก่".encode("cp874"))
+    file = data / "speech/th/words/coffee-01.wav"
+    recording = Recording(task="fluency", file=file, transcript=tmp_path / "a.txt", language="th")
+    listener = listen(tmp_path, recording, model=str(tmp_path), word_list_prompts=lambda _: {})
+    listener.fetch_models()
+    assert listener.transcribe()[0].transcript.text == "กาแฟ, ไก่"
+
+
+def test_a_20_ms_clip_is_excluded_with_its_length(tmp_path):
+    recording = Recording(task="speech", file=write_wav(tmp_path / "a.wav", noise(0.02)))
+    assert listen(tmp_path, recording).transcribe()[0].reason == "the recording is only 20 ms long"
