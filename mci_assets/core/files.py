@@ -3,10 +3,12 @@
 import errno
 import hashlib
 import json
+import os
 import shutil
+import stat
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +18,58 @@ FULL_DISK_CODES = (errno.ENOSPC, errno.EDQUOT)
 NEARLY_NOTHING_BYTES = 2**20
 
 
-def write_text(file: Path, text: str) -> None:
-    """Replace a file in one step. A link is replaced, never written through."""
+@contextmanager
+def replacing(file: Path) -> Iterator[Path]:
+    """Give a temporary file to fill, which then takes the place of `file` and keeps who may read it.
+
+    A link is replaced, never written through.
+    """
     file.parent.mkdir(parents=True, exist_ok=True)
     temporary = file.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        temporary.write_bytes(text.encode())
+        temporary.touch(0o600 if file.exists() else 0o666)
+        yield temporary
+        if file.exists():
+            _copy_access(file, temporary)
         temporary.replace(file)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    before = old.stat()
+    mode = stat.S_IMODE(before.st_mode)
+    if old.is_symlink() or before.st_nlink > 1:
+        mode |= stat.S_IWUSR  # DVC's links are read-only to guard its cache, which the new file is not in.
+    shutil.copystat(old, new)  # For the access control list.
+    os.utime(new)
+    if new.stat().st_gid != before.st_gid:
+        try:
+            os.chown(new, -1, before.st_gid)
+        except PermissionError:
+            mode &= ~stat.S_IRWXG  # Those rights were given to another group.
+    if new.stat().st_uid != before.st_uid:
+        with suppress(PermissionError):
+            os.chown(new, before.st_uid, -1)
+    with suppress(PermissionError):  # Some network and USB disks have no modes.
+        new.chmod(mode)
+
+
+def write_bytes(file: Path, content: bytes) -> None:
+    with replacing(file) as temporary:
+        temporary.write_bytes(content)
+
+
+def write_text(file: Path, text: str) -> None:
+    write_bytes(file, text.encode())
+
+
+def copy_file(source: Path, target: Path) -> None:
+    """Copy a file in one step. A new copy is open to no more people than its source."""
+    with replacing(target) as temporary:
+        with suppress(PermissionError):
+            temporary.chmod(temporary.stat().st_mode & (source.stat().st_mode | 0o600))
+        shutil.copyfile(source, temporary)
 
 
 def write_json(file: Path, value: object) -> None:
