@@ -12,8 +12,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from benchmarks.face_videos import TAG, WOMAN, Call, Shot, Tile, repeat_video
-from benchmarks.timing import DATA, print_table, timed
+from benchmarks.timing import print_table, timed
 from mci_assets.core.hardware import Hardware
 from mci_assets.evaluation.learner import Fitting
 from mci_assets.tasks.face.measures.crops import IMAGES
@@ -23,6 +22,8 @@ from mci_assets.tasks.face.models.classifier import VideoClassifier
 from mci_assets.tasks.face.models.latents import encode_crops, fit_autoencoder
 from mci_assets.tasks.face.models.stored import ENCODER, LATENTS_COLUMN
 from mci_assets.tasks.face.settings import FaceSettings
+from samples import DATA
+from samples.face_videos import TAG, WOMAN, Call, Shot, Tile, repeat_video
 
 VIDEOS, CALLS_A_VIDEO, WORKERS = 35, 10, 2
 

@@ -12,8 +12,7 @@ import av
 import torch
 
 from benchmarks.face_accuracy import detectors
-from benchmarks.face_videos import DECOY, TAG, WARM_MAN, WOMAN, Call, Tile, repeat_video, score, speaker_view
-from benchmarks.timing import DATA, print_table, timed
+from benchmarks.timing import print_table, timed
 from mci_assets.core.hardware import Hardware
 from mci_assets.evaluation.learner import Fitting
 from mci_assets.tasks.face.measures.crops import IMAGES, Crops
@@ -25,6 +24,8 @@ from mci_assets.tasks.face.models.autoencoders import build_encoder
 from mci_assets.tasks.face.models.latents import encode_crops, fit_autoencoder
 from mci_assets.tasks.face.models.stored import ENCODER
 from mci_assets.tasks.face.settings import AutoencoderSettings
+from samples import DATA
+from samples.face_videos import DECOY, TAG, WARM_MAN, WOMAN, Call, Tile, repeat_video, score, speaker_view
 
 CALL_S = 20
 SHOTS = speaker_view(Tile(WOMAN, TAG), Tile(WARM_MAN, DECOY), 5, 15)

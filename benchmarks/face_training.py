@@ -14,7 +14,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from benchmarks.timing import DATA, print_table, timed
+from benchmarks.timing import print_table, timed
 from mci_assets.evaluation.learner import Fitting
 from mci_assets.tasks.face.measures.crops import Crops
 from mci_assets.tasks.face.measures.extraction import extract_crops
@@ -24,6 +24,7 @@ from mci_assets.tasks.face.models.latents import fit_autoencoder, load_half, to_
 from mci_assets.tasks.face.models.stored import DECODER, ENCODER, save_latents
 from mci_assets.tasks.face.models.transformer import PlaceEmbedding
 from mci_assets.tasks.face.settings import AutoencoderSettings, CropSettings, TransformerSettings
+from samples import DATA
 
 SEEDS = range(5)
 

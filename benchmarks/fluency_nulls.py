@@ -4,11 +4,11 @@ import sys
 
 import numpy as np
 
-from benchmarks.simulations import FEATURES, null_cohort
 from benchmarks.timing import print_table
 from mci_assets.evaluation.validation import cross_validate
 from mci_assets.tasks.fluency.models import nested_learners
 from mci_assets.tasks.fluency.settings import ModelSettings
+from samples.simulations import FEATURES, null_cohort
 
 COHORTS = 40
 FOLDS = 5

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import DATA, print_table, timed
+from benchmarks.timing import print_table, timed
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import Samples, decode
 from mci_assets.audio.phrase_bank import Phrase, assemble, write_audio
@@ -22,6 +22,7 @@ from mci_assets.core.recording import Recording
 from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
 from mci_assets.task.base import Measures
+from samples import DATA
 from scripts.make_phrase_bank import speak
 
 VOICE = "piper:en_US-ljspeech-medium"

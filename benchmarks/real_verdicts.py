@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.real_studies import librispeech_sex
-from benchmarks.simulations import evaluate, shuffler
 from benchmarks.timing import print_table
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.sample import Sample
@@ -26,6 +25,7 @@ from mci_assets.evaluation.chance import shuffle_labels
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.verdict import judge
 from mci_assets.study.folder import Study
+from samples.simulations import evaluate, shuffler
 
 FOLDS = 5
 SIGNAL_TO_NOISE_DB = 15

@@ -5,26 +5,22 @@ python -m benchmarks.scaling [face | speech | fluency | hour]...
 `hour` transcribes and measures an hour of unbroken speech, with the default settings, from a cold start.
 """
 
-import multiprocessing
-import resource
 import sys
 import wave
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.face_videos import DECOY, TAG, WARM_MAN, WOMAN, Call, Tile, repeat_video, speaker_view
-from benchmarks.interviews import in_turn, utterances
-from benchmarks.timing import DATA, print_table, timed
+from benchmarks.timing import print_table
 from mci_assets.audio.decode import RATE
 from mci_assets.core.recording import Recording
-from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
-from mci_assets.task.base import Measures
+from samples import DATA
+from samples.face_videos import DECOY, TAG, WARM_MAN, WOMAN, Call, Tile, repeat_video, speaker_view
+from samples.interviews import in_turn, utterances
+from samples.memory import measure_apart
 
 QUICK_WHISPER = {"whisper": {"model": "openai/whisper-tiny"}}
 Sample = tuple[Recording, Params]
@@ -60,30 +56,6 @@ def fluency(folder: Path, times: int) -> Sample:
     file = write_speech(folder / f"{times}.wav", times)
     recording = Recording(task="fluency", file=file, transcript=words, prompt="F", language="en")
     return recording, Params(fluency={"task_length_s": 60 * times})
-
-
-def measure(recordings: Sequence[Recording], params: Params, warm: bool) -> tuple[float, float]:
-    """Give the CPU seconds, with the models already loaded if `warm`, and this process's peak in MB."""
-
-    def run(some: Sequence[Recording]) -> None:
-        with TemporaryDirectory() as store:
-            measured = params.task(some[0].task, some, Runner(Path(store), workers=1)).measure()
-        assert all(isinstance(one, Measures) for one in measured), measured
-
-    if warm:
-        run([replace(recordings[0], end_s=10)])
-    cpu_s = timed(lambda: run(recordings)).cpu_s
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return cpu_s, peak / (1e6 if sys.platform == "darwin" else 1e3)
-
-
-def measure_apart(
-    recording: Recording, params: Params, copies: int = 1, warm: bool = True
-) -> tuple[float, float]:
-    """Use a process that does not inherit this one's peak. Each copy starts later, so none is reused."""
-    recordings = [replace(recording, start_s=copy / 10) for copy in range(copies)]
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        return pool.submit(measure, recordings, params, warm).result()
 
 
 def tenfold(make: Callable[[Path, int], Sample], folder: Path) -> Iterator[list[object]]:

@@ -4,40 +4,17 @@ from itertools import permutations
 
 import numpy as np
 
-from benchmarks.interviews import by_speaker, in_turn, interview, utterances
-from benchmarks.timing import DATA, print_table, timed
-from mci_assets.audio.activity import frame_flags, silero_voice
+from benchmarks.timing import print_table, timed
+from mci_assets.audio.activity import silero_voice
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, Samples, decode
 from mci_assets.audio.formats.files import read_turns
-from mci_assets.audio.separation import separate
 from mci_assets.audio.settings import ActivitySettings
-from mci_assets.audio.spans import Span, intersect, merge, subtract, total_s
-from mci_assets.audio.transcript import Line, Voices
-from mci_assets.audio.voices import by_separation
-
-FRAME_S = 0.01
-
-
-def voices_of(samples: Samples) -> Voices:
-    speech = silero_voice(samples, ActivitySettings())
-    return by_separation(speech, separate(samples, speech), None, len(samples) / RATE)
-
-
-def frames_right(voices: Voices, turns: list[Line]) -> tuple[int, int]:
-    """Count the frames in which the reference has one speaker, and those given to the right one.
-
-    A reference turn includes its pauses, so a silent frame goes to the voice nearest in time.
-    """
-    count = round(voices.duration_s / FRAME_S)
-    first, second = (
-        frame_flags(merge((t.start_s, t.end_s) for t in turns if t.speaker == name), count, FRAME_S)
-        for name in {turn.speaker for turn in turns}
-    )
-    own, others = (frame_flags(spans, count, FRAME_S) for spans in (voices.participant, voices.others))
-    given = np.flatnonzero(own | others)
-    agrees = ((np.interp(np.arange(count), given, own[given]) > 0.5) == first)[first ^ second]
-    return int(max(agrees.sum(), (~agrees).sum())), len(agrees)
+from mci_assets.audio.spans import Span, intersect, subtract, total_s
+from mci_assets.audio.transcript import Voices
+from samples import DATA
+from samples.interviews import by_speaker, in_turn, interview, utterances
+from samples.scoring import frames_right, voices_of
 
 
 def meetings() -> None:

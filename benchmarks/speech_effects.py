@@ -13,8 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.speech_cohorts import plant, read_speakers, write_reference
-from benchmarks.timing import DATA, print_table
+from benchmarks.timing import print_table
 from mci_assets.analysis.sample import learner_inputs
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Learner
@@ -22,6 +21,8 @@ from mci_assets.evaluation.validation import cross_validate
 from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
 from mci_assets.tasks.speech.columns import REFERENCE_STATES
+from samples import DATA
+from samples.speech_cohorts import plant, read_speakers, write_reference
 
 MATCHING_MODEL = {"wording": "text", "voice": "audio", "coverage": "similarity", "sex": "audio"}
 SHUFFLES = 10

@@ -13,8 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.speech_cohorts import FACTS, describe_picture, read_speakers
-from benchmarks.timing import DATA, print_table, timed
+from benchmarks.timing import print_table, timed
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, decode
 from mci_assets.audio.spans import Span
@@ -29,6 +28,8 @@ from mci_assets.tasks.speech.measures.bert import States, embed_tokens, write_st
 from mci_assets.tasks.speech.measures.voice import measure_voice
 from mci_assets.tasks.speech.model_set import choose_models
 from mci_assets.tasks.speech.models.learner import PARTS
+from samples import DATA
+from samples.speech_cohorts import FACTS, describe_picture, read_speakers
 
 RECORDINGS, WORKERS, TARGETS = 387, 2, 2
 TOKENS_A_MINUTE = 200

@@ -19,13 +19,13 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from benchmarks.timing import DATA, print_table, timed
+from benchmarks.timing import print_table, timed
 from mci_assets.core.errors import InputError
 from mci_assets.study.check import check_study
 from mci_assets.study.folder import Study
 from mci_assets.study.importers.plan import carry_out, plan_import
-from mci_assets_tests.study import samples
-from mci_assets_tests.study.samples import noise, small_study, workbook, write
+from samples import DATA, layouts
+from samples.layouts import noise, small_study, workbook, write
 
 MEMORY_CAP_BYTES = 2_000_000_000
 SPLINTERS = [*(bytes([byte]) for byte in b"\"',;:|\t\r\n\0{}[]*&!-./\\9\xff"), b"1e999", b"nan", b"9" * 400]
@@ -187,12 +187,12 @@ def fuzz_targets(scratch: Path) -> Iterator[tuple[str, Path, Callable[[], object
     def importing(kind: str, source: Path) -> Callable[[], object]:
         return lambda: carry_out(plan_import(Study(small_study(scratch / f"{kind}-study")), kind, source))
 
-    export = samples.redcap(scratch / "redcap")
+    export = layouts.redcap(scratch / "redcap")
     for file in sorted(export.parent.iterdir()):
         yield file.name, file, importing("redcap", export)
-    corpus = samples.adress(scratch / "adress", 2)
+    corpus = layouts.adress(scratch / "adress", 2)
     yield "cc_meta_data.txt", corpus / "train/cc_meta_data.txt", importing("adress", corpus)
-    session = write(scratch / "zoom/2024-03-01 10.00.00 P1", {"a.m4a": "", "c.vtt": samples.captions("P1")})
+    session = write(scratch / "zoom/2024-03-01 10.00.00 P1", {"a.m4a": "", "c.vtt": layouts.captions("P1")})
     yield "Zoom's captions", session / "c.vtt", importing("zoom", session.parent)
 
 

@@ -1,18 +1,14 @@
-"""What the benchmarks share: their data, a clock and a table."""
+"""What the benchmarks share: a clock and a table."""
 
-import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 from typing import Generic, TypeVar
 
 import mci_assets  # noqa: F401  Switches telemetry off before a peer is imported.
 
 T = TypeVar("T")
-
-DATA = Path(os.environ.get("MCI_TEST_DATA", Path(__file__).parents[2] / "shared" / "data")).resolve()
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from itertools import zip_longest
 import jiwer
 import numpy as np
 
-from benchmarks.interviews import Utterance, in_turn, utterances
 from benchmarks.timing import print_table, timed
 from mci_assets.audio.activity import silero_voice
 from mci_assets.audio.decode import RATE, Samples
@@ -20,9 +19,10 @@ from mci_assets.audio.whisper.recognition import load_engine, recognise
 from mci_assets.audio.words import one_script
 from mci_assets.core.hardware import Hardware, thread_count
 from mci_assets.core.hub import converted_models_folder
+from samples.interviews import Utterance, in_turn, utterances
+from samples.scoring import fillers
 
 Transcriber = Callable[[Samples], str]
-FILLERS = {"uh", "um"}
 CORPORA = {"en": "librispeech", "zh": "aishell"}
 
 
@@ -117,20 +117,6 @@ def errors(spoken: Passage, text: str) -> tuple[float, int, int]:
         deleted[chunk.ref_start_idx : chunk.ref_end_idx] = chunk.type == "delete"
     by_turn = np.split(deleted, np.cumsum([len(turn) for turn in turns])[:-1])
     return result.wer * len(reference), len(reference), sum(turn.mean() > 0.5 for turn in by_turn)
-
-
-def fillers(reference: str, text: str) -> tuple[int, int, int]:
-    """Count the fillers spoken, those kept in place and those invented. "Uh" and "um" count as one."""
-    spoken, heard = (
-        [
-            "uh" if word in FILLERS else word
-            for word in re.findall(r"[a-z']+", re.sub(r"<.*?>|\[.*?\]", "", t.lower()))
-        ]
-        for t in (reference, text)
-    )
-    chunks = jiwer.process_words(" ".join(spoken), " ".join(heard)).alignments[0]
-    kept = sum(spoken[c.ref_start_idx : c.ref_end_idx].count("uh") for c in chunks if c.type == "equal")
-    return spoken.count("uh"), kept, heard.count("uh") - kept
 
 
 def compare(name: str, spoken: Sequence[Passage], runners: Mapping[str, Transcriber]) -> Iterator[list]:

@@ -15,7 +15,7 @@ from benchmarks.real_studies import librispeech_sex, nour2023, uams_pd
 from benchmarks.timing import print_table, timed
 from mci_assets.core.csv_files import write_records
 from mci_assets.core.files import remove
-from mci_assets_tests.studies import add_people, change_params, make_study, rows
+from samples.studies import add_people, change_params, make_study, rows
 
 Rows = Iterator[tuple[str, float]]
 MEASURE = (

@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import butter, sosfilt
 
-from benchmarks.interviews import in_turn
 from mci_assets.audio.activity import pydub_voice, silero_voice
 from mci_assets.audio.conditions import recording_conditions
 from mci_assets.audio.decode import RATE
@@ -13,6 +12,7 @@ from mci_assets.audio.held import is_held_vowel
 from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import Span, gaps, intersect, merge, subtract, total_s
 from mci_assets_tests.audio.sounds import load, noise
+from samples.interviews import in_turn
 
 SETTINGS = ActivitySettings()
 pairs = st.lists(st.tuples(st.integers(0, 30), st.integers(0, 30)), max_size=6)

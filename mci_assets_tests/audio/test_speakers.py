@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.interviews import by_speaker, interview, utterances
-from benchmarks.speakers import frames_right, voices_of
 from mci_assets.audio.formats.files import read_turns
 from mci_assets.audio.separation import _smoothed
 from mci_assets.audio.spans import Span, intersect, total_s
 from mci_assets.audio.transcript import Separation, Turns
 from mci_assets.audio.voices import by_separation, by_turns
 from mci_assets_tests.audio.sounds import load
+from samples.interviews import by_speaker, interview, utterances
+from samples.scoring import frames_right, voices_of
 
 
 @pytest.mark.parametrize("name", ["dev00", "dev01"])

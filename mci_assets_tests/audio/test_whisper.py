@@ -3,8 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.interviews import in_turn, utterances
-from benchmarks.transcription import fillers
 from mci_assets.audio.activity import FRAME, FRAME_S, frame_flags, silero_voice
 from mci_assets.audio.decode import RATE
 from mci_assets.audio.formats.files import read_document
@@ -18,6 +16,8 @@ from mci_assets.audio.whisper.windows import pack
 from mci_assets.core.errors import InputError, Unusable
 from mci_assets.core.hardware import Hardware
 from mci_assets_tests.audio.sounds import TINY, load, noise
+from samples.interviews import in_turn, utterances
+from samples.scoring import fillers
 
 LONG_NOISE = noise(200)
 

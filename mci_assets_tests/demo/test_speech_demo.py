@@ -1,6 +1,5 @@
 import pytest
 
-from benchmarks.real_studies import run, write_study
 from mci_assets.audio.activity import silero_voice
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, decode
@@ -10,6 +9,7 @@ from mci_assets.audio.spans import total_s
 from mci_assets.task.demo_people import invent_people
 from mci_assets.tasks.speech.demo import PARAMS, PHRASES
 from mci_assets.tasks.speech.demo import write_recordings as write_speech_recordings
+from samples.studies import run, write_study
 
 
 def test_the_bank_holds_just_the_phrases_that_the_demo_says():

@@ -6,9 +6,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.simulations import FEATURES, LINEAR, null_cohort
 from mci_assets.evaluation.learner import Fitting
 from mci_assets.evaluation.linear import LinearLearner
+from samples.simulations import FEATURES, LINEAR, null_cohort
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics as reference
 
-from benchmarks.simulations import LINEAR, null_cohort
 from mci_assets.evaluation.baselines import ConstantLearner, covariates
 from mci_assets.evaluation.calibration import Calibration, predictive_values
 from mci_assets.evaluation.cohort import Cohort
@@ -15,6 +14,7 @@ from mci_assets.evaluation.fusion import fuse
 from mci_assets.evaluation.metrics import auc_interval, classification_metrics, decide, regression_metrics
 from mci_assets.evaluation.subgroups import subgroup_metrics
 from mci_assets.evaluation.validation import cross_validate
+from samples.simulations import LINEAR, null_cohort
 
 SCORED = st.lists(st.tuples(st.integers(0, 1), st.integers(-3, 3)), max_size=40).map(
     lambda rows: np.array([*rows, (0, 1), (1, -1)]).T

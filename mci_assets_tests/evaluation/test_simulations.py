@@ -1,8 +1,8 @@
-"""Quick, seeded versions of benchmarks/simulations.py."""
+"""Quick, seeded versions of the simulations in samples/."""
 
 import pytest
 
-from benchmarks import simulations
+from samples import simulations
 
 
 def test_a_speaker_is_not_mistaken_for_a_signal():

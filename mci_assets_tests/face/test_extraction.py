@@ -4,8 +4,16 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.face_accuracy import mean_iou
-from benchmarks.face_videos import (
+from mci_assets.core.errors import InputError, Unusable
+from mci_assets.tasks.face.measures import extraction
+from mci_assets.tasks.face.measures.boxes import Box
+from mci_assets.tasks.face.measures.crops import IMAGES, Crops
+from mci_assets.tasks.face.measures.extraction import extract_crops
+from mci_assets.tasks.face.measures.ocr import load_reader
+from mci_assets.tasks.face.measures.quality import faults, grade_of
+from mci_assets.tasks.face.measures.source import Source
+from mci_assets.tasks.face.settings import CropSettings
+from samples.face_videos import (
     DECOY,
     INSET,
     LEFT,
@@ -20,19 +28,11 @@ from benchmarks.face_videos import (
     Shot,
     Tile,
     calls,
+    mean_iou,
     score,
     side_by_side,
     speaker_view,
 )
-from mci_assets.core.errors import InputError, Unusable
-from mci_assets.tasks.face.measures import extraction
-from mci_assets.tasks.face.measures.boxes import Box
-from mci_assets.tasks.face.measures.crops import IMAGES, Crops
-from mci_assets.tasks.face.measures.extraction import extract_crops
-from mci_assets.tasks.face.measures.ocr import load_reader
-from mci_assets.tasks.face.measures.quality import faults, grade_of
-from mci_assets.tasks.face.measures.source import Source
-from mci_assets.tasks.face.settings import CropSettings
 
 PERFECT = Score(kept_share=1, foreign_frames=0, worst_bound_s=0)
 DEFAULTS = CropSettings()

@@ -2,12 +2,12 @@ import numpy as np
 import psutil
 import pytest
 
-from benchmarks.face_videos import TAG, WOMAN, Call, Shot, Tile, repeat_video
-from benchmarks.scaling import measure_apart
 from mci_assets.core.recording import Recording
 from mci_assets.study.params import Params
 from mci_assets.tasks.face.measures.detectors import load_detector
 from mci_assets.tasks.face.settings import CropSettings
+from samples.face_videos import TAG, WOMAN, Call, Shot, Tile, repeat_video
+from samples.memory import measure_apart
 
 
 def test_the_detector_keeps_no_copy_of_what_it_is_shown():

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.speech_cohorts import describe_picture, write_reference
 from mci_assets.analysis.sample import learner_inputs
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, decode
@@ -20,6 +19,7 @@ from mci_assets.study.params import Params
 from mci_assets.task.base import ThemeResults
 from mci_assets.tasks.speech.dictionary import MEASURES
 from mci_assets.tasks.speech.task import ACOUSTIC_FEATURES, TEXT_EMBEDDINGS, TRANSCRIPTS
+from samples.speech_cohorts import describe_picture, write_reference
 
 SMALL = {"audio": {"whisper": {"model": "openai/whisper-tiny", "engine": "ctranslate2"}}}
 

@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.interviews import interview, utterances
 from mci_assets.audio.decode import RATE
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.audio.spans import intersect, total_s
@@ -12,6 +11,7 @@ from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
 from mci_assets.store.runner import Runner
 from mci_assets_tests.audio.sounds import TINY, load, noise, write_wav
+from samples.interviews import interview, utterances
 
 
 def listen(folder, recording, model=TINY, **options):

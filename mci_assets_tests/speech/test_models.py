@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from pydantic import TypeAdapter
 
-from benchmarks.simulations import FEATURES, null_cohort
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import split_by_participant
 from mci_assets.evaluation.learner import Fitting
@@ -14,6 +13,7 @@ from mci_assets.tasks.speech.dictionary import ACOUSTIC_MEASURES
 from mci_assets.tasks.speech.model_set import choose_models
 from mci_assets.tasks.speech.models.learner import NetworkLearner
 from mci_assets.tasks.speech.settings import SpeechSettings
+from samples.simulations import FEATURES, null_cohort
 
 CLASSIFIERS = ["linear", "text", "similarity", "combination", "combined_similarity", "audio", "multimodal"]
 MODELS = CLASSIFIERS + [f"{name}_mmse" for name in CLASSIFIERS]

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from benchmarks.voice import direct_praat
 from mci_assets.audio.activity import silero_voice
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, decode
@@ -10,6 +9,7 @@ from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import Span, total_s
 from mci_assets.tasks.speech.measures.voice import measure_voice
 from mci_assets.tasks.speech.settings import VoiceSettings
+from samples.praat import direct_praat
 
 
 def measure(samples, speech=(), others=()):

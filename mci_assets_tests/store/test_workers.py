@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import faults
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import full_disk_named
 from mci_assets.store import workers
@@ -17,6 +16,7 @@ from mci_assets.store.settings import ComputeSettings
 from mci_assets.store.steps import Step
 from mci_assets_tests.store.jobs import die, falter, hoard, process_id
 from mci_assets_tests.studies import change_params, make_study
+from samples import faults
 
 
 @pytest.fixture(autouse=True)

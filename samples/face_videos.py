@@ -13,8 +13,11 @@ import numpy as np
 from mci_assets.tasks.face.demo_drawing import add_tag
 from mci_assets.tasks.face.measures.boxes import Box
 from mci_assets.tasks.face.measures.crops import Crops
+from mci_assets.tasks.face.measures.detectors import load_detector
 from mci_assets.tasks.face.measures.picture import Image
+from mci_assets.tasks.face.measures.sampling import sample_pictures
 from mci_assets.tasks.face.measures.segments import RATE_HZ, find_segments
+from mci_assets.tasks.face.settings import CropSettings
 
 TAG = "C1008"
 DECOY = "C1003"
@@ -195,3 +198,17 @@ def calls(unit_s: float) -> dict[str, Call]:
             speaker_view(Tile(TURNING_WOMAN, TAG), Tile(SMILING_MAN, DECOY), *turns), TURNING_WOMAN
         ),
     }
+
+
+def mean_iou(video: Path, crops: Crops, settings: CropSettings, every: int = 3) -> float:
+    """Compare every few boxes with the same detector's on the whole picture, at 640 pixels."""
+    detector = load_detector(settings)
+    boxes = dict(zip(crops.ticks.tolist(), crops.boxes.tolist(), strict=True))
+    overlaps = []
+    for tick, picture in sample_pictures(video):
+        if tick in boxes and tick % every == 0:
+            image, scale = picture.whole(640)
+            overlaps.append(
+                max((f.box.scaled(scale, scale).iou(Box(*boxes[tick])) for f in detector(image)), default=0)
+            )
+    return float(np.mean(overlaps))

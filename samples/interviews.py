@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import DATA
 from mci_assets.audio.activity import levelling_gain
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, Samples, decode
 from mci_assets.audio.spans import Span
+from samples import DATA
 
 
 @dataclass(frozen=True)
