@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from mci_assets.analysis.code_versions import learner_version, measure_versions
 from mci_assets.analysis.model_card import CARD, ModelCard, SavedLearner, salted
 from mci_assets.analysis.theme_run import ThemeRun
-from mci_assets.core.files import remove, write_text
+from mci_assets.core.files import write_text
 from mci_assets.core.hardware import Hardware
 from mci_assets.evaluation.calibration import Calibration
 from mci_assets.evaluation.cohort import Cohort
@@ -61,7 +61,6 @@ def write_model(run: ThemeRun, verdict: Verdict, folder: Path) -> None:
         for name, learner in learners.items()
     )
     fitted = run.runner.require(run.asset("final_model"), calls)
-    remove(folder)
     for learner, stored in zip(learners.values(), fitted, strict=True):
         shutil.copytree(stored.folder / WEIGHTS, folder / learner.target)
     (folder / ENCODER_FOLDER).mkdir()

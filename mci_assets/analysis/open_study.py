@@ -21,6 +21,7 @@ from mci_assets.store.versioning import dvc_data_version
 from mci_assets.study.folder import Study
 from mci_assets.study.inputs import Inputs, Theme, read_inputs
 from mci_assets.study.recordings import FILE_COLUMNS
+from mci_assets.study.result_files import ResultFiles
 from mci_assets.task.registry import declaration_of
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class OpenStudy:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.digests = Digests(study.private)
+        self.results = ResultFiles(study)
         self.failure: Exception | None = None
         """What stopped an asset. Dagster is told only its kind, since the message may name a patient."""
         self._runs: dict[Theme, ThemeRun] = {}

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mci_assets.analysis.theme_run import ThemeRun
-from mci_assets.core.files import remove, write_text
+from mci_assets.core.files import write_text
 from mci_assets.core.pages import FRAGMENT, render
 from mci_assets.store import entries as store
 
@@ -13,11 +13,9 @@ TEMPLATES = Path(__file__).with_name("templates")
 INDEX = "index.html"
 
 
-def write_review_pages(run: ThemeRun, statuses: Sequence[Mapping[str, str | None]]) -> Path:
-    """Rewrite a theme's pages, and give their index."""
-    folder = run.study.review / run.theme.task / run.theme.key
+def write_review_pages(run: ThemeRun, statuses: Sequence[Mapping[str, str | None]], folder: Path) -> None:
+    """Write a theme's pages and their index into an empty folder."""
     parts = iter(run.task.reviews(run.theme_results))
-    remove(folder)
     listed = []
     for number, (entry, row) in enumerate(zip(run.theme.entries, statuses, strict=True), 1):
         part = None if entry.left_out else next(parts)
@@ -41,4 +39,3 @@ def write_review_pages(run: ThemeRun, statuses: Sequence[Mapping[str, str | None
         folder / INDEX,
         render(TEMPLATES / "review_index.html", task=run.theme.task, theme=run.theme.name, rows=listed),
     )
-    return folder / INDEX

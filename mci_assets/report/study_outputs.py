@@ -1,13 +1,13 @@
 """Writing the study's own results, from the summaries of its themes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.summary import ThemeSummary
 from mci_assets.core.csv_files import write_csv, write_records
-from mci_assets.core.files import remove, write_json, write_text
+from mci_assets.core.files import write_json, write_text
 from mci_assets.core.pages import render
 from mci_assets.evaluation.fusion import fuse
 from mci_assets.evaluation.metrics import Metrics
@@ -31,12 +31,20 @@ def publish_report(opened: OpenStudy) -> list[Theme]:
     behind = [theme for theme in themes if not opened.is_current(theme, ["evaluation_reports"])]
     summaries = [summary for theme in themes if (summary := opened.summary(theme))]
     outdated = {(theme.task, theme.name) for theme in behind}
-    current = [summary for summary in summaries if (summary.task, summary.theme) not in outdated]
-    for parent in (study.results, study.review, study.theme_records):
-        _remove_other_themes(parent, themes)
-    for optional in ("overview.svg", "fusion.csv", "plots"):
-        remove(study.results / optional)
+    for gone in opened.results.themes() - {f"{theme.task}/{theme.key}" for theme in themes}:
+        opened.results.clear_theme(gone)
+    with opened.results.replacing(study.results) as draft:
+        _write_results(opened, summaries, outdated, draft)
+    opened.stamp_report(opened.results.files(study.results))
+    KnownFiles(study).remember(opened.inputs.listed_files, opened.inputs.matched_files)
+    return behind
 
+
+def _write_results(
+    opened: OpenStudy, summaries: Sequence[ThemeSummary], outdated: set[tuple[str, str]], folder: Path
+) -> None:
+    study = opened.study
+    current = [summary for summary in summaries if (summary.task, summary.theme) not in outdated]
     metrics: dict[str, dict[str, Any]] = {}
     for summary in summaries:
         marks = {
@@ -46,10 +54,8 @@ def publish_report(opened: OpenStudy) -> list[Theme]:
         metrics.setdefault(summary.task, {})[summary.theme] = summary.metrics | {
             m: True for m in marks if marks[m]
         }
-    write_json(study.results / "metrics.json", metrics)
-    write_records(
-        study.results / "recordings.csv", [row for s in summaries for row in s.recordings], STATUS_COLUMNS
-    )
+    write_json(folder / "metrics.json", metrics)
+    write_records(folder / "recordings.csv", [row for s in summaries for row in s.recordings], STATUS_COLUMNS)
     tables_and_figures = [
         e for e in (model_figures.overview(summaries), model_tables.fusion(_fused(current))) if e
     ]
@@ -64,20 +70,16 @@ def publish_report(opened: OpenStudy) -> list[Theme]:
         code_version=code_version(),
         dvc_data_version=dvc_data_version(study.root),
     )
-    write_text(study.report, page)
-    files = [study.report, study.results / "metrics.json", study.results / "recordings.csv"]
-    files.append(_write_plot_data(study.results / "plots", summaries))
-    opened.stamp_report([*files, *write_tables_and_figures(study.results, tables_and_figures)])
-    KnownFiles(study).remember(opened.inputs.listed_files, opened.inputs.matched_files)
-    return behind
+    write_text(folder / study.report.name, page)
+    _write_plot_data(folder / "plots", summaries)
+    write_tables_and_figures(folder, tables_and_figures)
 
 
-def _write_plot_data(folder: Path, summaries: Sequence[ThemeSummary]) -> Path:
+def _write_plot_data(folder: Path, summaries: Sequence[ThemeSummary]) -> None:
     """Write each theme's ROC curve for `dvc plots`."""
     for summary in (summary for summary in summaries if summary.roc):
         file = folder / f"{summary.task}-{safe_name(summary.theme)}.csv"
         write_csv(file, ["false_positive_rate", "sensitivity"], summary.roc)
-    return folder
 
 
 def _fused(summaries: Sequence[ThemeSummary]) -> dict[str, Metrics]:
@@ -89,11 +91,3 @@ def _fused(summaries: Sequence[ThemeSummary]) -> dict[str, Metrics]:
     if len({summary.task for summary in modelled}) > 1:
         groups["All tasks"] = modelled
     return {name: fuse(s.centred_scores for s in group) for name, group in groups.items() if len(group) > 1}
-
-
-def _remove_other_themes(parent: Path, themes: Iterable[Theme]) -> None:
-    kept = {parent / theme.task / theme.key for theme in themes}
-    for task in declarations():
-        found = set((parent / task).glob("*"))
-        for folder in found - kept if found & kept else [parent / task]:
-            remove(folder)

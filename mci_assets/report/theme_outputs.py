@@ -16,26 +16,24 @@ from mci_assets.evaluation.fusion import centred_scores
 from mci_assets.evaluation.metrics import roc_points
 from mci_assets.evaluation.validation import person_scores
 from mci_assets.report import theme_tables, wording
-from mci_assets.report.review_pages import write_review_pages
+from mci_assets.report.review_pages import INDEX, write_review_pages
 from mci_assets.report.theme_records import log_to_mlflow, theme_metrics
 from mci_assets.report.theme_sections import cautions, sections
 from mci_assets.study.inputs import Theme
+from mci_assets.study.result_files import MODEL
 from mci_assets.task.tables_and_figures import Table, TableOrFigure
-
-MODEL = "model"
 
 
 def publish_model(opened: OpenStudy, theme: Theme) -> Path | None:
     """Write the final model, or remove an old one where too few people are left."""
     run, folder = opened.run(theme), opened.study.theme_results(theme.task, theme.name) / MODEL
-    if run.splits:
-        write_model(run, evaluate(run).judgement.verdict, folder)
-    else:
-        remove(folder)
+    with opened.results.replacing(folder) as draft:
+        if run.splits:
+            write_model(run, evaluate(run).judgement.verdict, draft)
     for entry in opened.stamped_entries(theme, ["final_model"]) - set(run.runner.entries()):
         if Path(entry).parent.name in run.task.disposable_steps:
             remove(run.runner.store / entry)
-    opened.stamp(theme, "final_model", [folder])
+    opened.stamp(theme, "final_model", opened.results.files(folder) if run.splits else [])
     return folder if run.splits else None
 
 
@@ -49,9 +47,20 @@ def publish_evaluation(opened: OpenStudy, theme: Theme) -> ThemeSummary:
         model = (folder / MODEL).relative_to(opened.study.root)
         summary.mlflow_url = log_to_mlflow(opened.tracker, run, summary.metrics, model)
 
-    for old in folder.glob("*"):
-        if old.name != MODEL:
-            remove(old)
+    with opened.results.replacing(folder) as draft:
+        _write_tables(draft, run, evaluation, held_out, summary)
+    review = opened.study.review / theme.task / theme.key
+    with opened.results.replacing(review) as draft:
+        write_review_pages(run, summary.recordings, draft)
+    write_text(opened.summary_file(theme), summary.model_dump_json())
+    written = [*opened.results.files(folder), review / INDEX, opened.summary_file(theme)]
+    opened.stamp(theme, "evaluation_reports", written)
+    return summary
+
+
+def _write_tables(
+    folder: Path, run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut, summary: ThemeSummary
+) -> None:
     write_records(folder / "features.csv", theme_tables.feature_rows(run), ["participant"])
     if evaluation:
         write_records(folder / "predictions.csv", theme_tables.prediction_rows(run, evaluation))
@@ -59,23 +68,14 @@ def publish_evaluation(opened: OpenStudy, theme: Theme) -> ThemeSummary:
         if people:
             write_records(folder / f"{name}.csv", people)
     write_tables_and_figures(folder, [item for items in summary.sections.values() for item in items])
-    review_index = write_review_pages(run, summary.recordings)
-    write_text(opened.summary_file(theme), summary.model_dump_json())
-    written = [file for file in folder.iterdir() if file.name != MODEL]
-    opened.stamp(theme, "evaluation_reports", [*written, review_index, opened.summary_file(theme)])
-    return summary
 
 
-def write_tables_and_figures(folder: Path, tables_and_figures: Sequence[TableOrFigure]) -> list[Path]:
-    files = []
+def write_tables_and_figures(folder: Path, tables_and_figures: Sequence[TableOrFigure]) -> None:
     for item in tables_and_figures:
         if isinstance(item, Table):
-            files.append(folder / f"{item.name}.csv")
-            write_csv(files[-1], item.columns, item.rows)
+            write_csv(folder / f"{item.name}.csv", item.columns, item.rows)
         else:
-            files.append(folder / f"{item.name}.svg")
-            write_text(files[-1], item.svg)
-    return files
+            write_text(folder / f"{item.name}.svg", item.svg)
 
 
 def _held_out(opened: OpenStudy, theme: Theme, model: Path) -> HeldOut:
