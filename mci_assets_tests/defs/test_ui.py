@@ -1,35 +1,14 @@
 """`mci ui`, through a real browser and Dagster's real daemon."""
 
-import json
 import shutil
-import socket
-import subprocess
-import sys
 import time
-from contextlib import contextmanager
 
 import pytest
 
+from mci_assets_tests.servers import serving
 from mci_assets_tests.studies import add_people, change_params, figures, make_study, mci
 
 pytestmark = pytest.mark.slow
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return str(probe.getsockname()[1])
-
-
-@contextmanager
-def serving(root):
-    ports = ["--port", free_port(), "--mlflow-port", free_port()]
-    command = [sys.executable, "-m", "mci_assets", "ui", "--study", root, "--json", *ports]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as ui:
-        try:
-            yield json.loads(ui.stdout.readline())
-        finally:
-            ui.terminate()
 
 
 def wait_until_up_to_date(root, seconds=400):
@@ -54,12 +33,13 @@ def page():
 
 
 def test_materialize_all_takes_a_study_that_never_ran_to_its_report(tmp_path, page, finished_study):
-    with serving(root := make_study(tmp_path / "study")) as addresses:
-        page.goto(f"{addresses['dagster']}/asset-groups")
+    with serving(root := make_study(tmp_path / "study")) as ui:
+        page.goto(ui.dagster.login)
+        page.goto(f"{ui.dagster.url}/asset-groups")
         page.get_by_role("button", name="Materialize all").click()
         page.get_by_role("button", name="Launch backfill").click()
         wait_until_up_to_date(root)
-        page.goto(f"{addresses['mlflow']}/#/experiments/1/runs")
+        page.goto(f"{ui.mlflow.url}/#/experiments/1/runs")
         page.get_by_text("fluency/letter-f/svm").first.wait_for()
     assert figures(root) == figures(finished_study)
 

@@ -1,0 +1,27 @@
+"""Dagster's web interface behind the token, which `dagster dev` cannot ask for. `mci ui` runs it."""
+
+import os
+import sys
+
+import dagster as dg
+from dagster._core.workspace.context import WorkspaceProcessContext
+from dagster._core.workspace.load_target import WorkspaceFileTarget
+from dagster_webserver.app import create_app_from_workspace_process_context
+
+from mci_assets.core.token_guard import TOKEN_VARIABLE, serve
+
+POLL_EVERY_MS = 2000
+
+
+def serve_dagster(workspace_file: str, port: int) -> None:
+    token = os.environ.pop(TOKEN_VARIABLE)
+    with (
+        dg.DagsterInstance.get() as instance,
+        WorkspaceProcessContext(instance, WorkspaceFileTarget([workspace_file]), dg.__version__) as workspace,
+    ):
+        app = create_app_from_workspace_process_context(workspace, live_data_poll_rate=POLL_EVERY_MS)
+        serve(app, port, token)
+
+
+if __name__ == "__main__":
+    serve_dagster(sys.argv[1], int(sys.argv[2]))
