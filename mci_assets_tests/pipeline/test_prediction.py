@@ -76,18 +76,36 @@ def test_poor_input_and_another_language_are_declined(model, tmp_path):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        (lambda card: card["measuring_steps"].update(fluency_trial=0), "fluency_trial"),
-        (lambda card: card["features"].append("rhyme_count"), "rhyme_count"),
-        (lambda card: card["learners"]["diagnosis"].update(version=0), "svm"),
-        (lambda card: card.update(format=2), "later release"),
+        (lambda card: card["measures"].update(switching="older"), "the measure `switching` changed"),
+        (lambda card: card["learners"]["diagnosis"].update(version="older"), "the code of"),
+        (lambda card: card["pretrained"].update(dict.fromkeys(card["pretrained"], "older")), "MiniLM"),
+    ],
+)
+def test_a_model_from_before_a_change_declines_by_name(model, tmp_path, change, named):
+    answer = mci("predict", typed(tmp_path, 101), "--model", with_card(model, change))
+    assert answer["status"] == "declined"
+    assert named in answer["reason"]
+    assert "mci run" in answer["reason"]
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        (lambda card: card.update(format=99), "later release"),
         (lambda card: card.pop("calibration"), "damaged"),
     ],
 )
-def test_a_model_from_before_a_change_is_refused_by_name(model, tmp_path, change, named):
+def test_a_model_that_cannot_be_read_is_refused(model, tmp_path, change, named):
+    assert (
+        named in mci("predict", typed(tmp_path, 101), "--model", with_card(model, change), status=2)["reason"]
+    )
+
+
+def with_card(model, change):
     card = json.loads((model / "model.json").read_text())
     change(card)
     (model / "model.json").write_text(json.dumps(card))
-    assert named in mci("predict", typed(tmp_path, 101), "--model", model, status=2)["reason"]
+    return model
 
 
 def test_test_people_and_those_without_a_diagnosis_are_scored_and_touch_no_fitting(study, finished_study):

@@ -131,3 +131,25 @@ def test_a_model_in_a_folder_is_known_by_its_content(tmp_path):
 
     (tmp_path / "model").mkdir()
     assert digest("first") == digest("first") != digest("second")
+
+
+def length_of(folder: Path) -> int:
+    return len((folder / "copy.txt").read_text())
+
+
+def draw_text(folder: Path) -> None:
+    (folder / "copy.txt").write_text("x" * int(os.environ["DRAWN"]))
+
+
+def test_a_stored_input_that_came_out_otherwise_under_its_key_is_not_taken_for_the_old_one(
+    tmp_path, monkeypatch
+):
+    def lengths(drawn):
+        monkeypatch.setenv("DRAWN", str(drawn))
+        runner = Runner(tmp_path)
+        (first,) = runner.require("a", [Step("draw", draw_text, in_workers=False)(folder=OUTPUT)])
+        (second,) = runner.require("b", [Step("length", length_of, in_workers=False)(first.folder)])
+        (first.folder / "copy.txt").unlink()
+        return second.value
+
+    assert [lengths(3), lengths(5)] == [3, 5]

@@ -261,7 +261,7 @@ def test_an_id_that_looks_like_a_path_or_a_formula_stays_text_inside_the_study(r
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        (["pitt"], "Choose one of: taukadial"),
+        (["pitt"], "Choose one of: zoom"),
         (["zoom"], "has no Zoom folders"),
         (["taukadial"], "such as train/taukdial-001-1.wav"),
         (["folder"], "--task"),

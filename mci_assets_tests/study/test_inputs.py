@@ -268,7 +268,7 @@ def test_a_correction_wins_with_no_table_edit_and_deleting_it_undoes_it(tmp_path
 @pytest.mark.parametrize(
     ("more_rows", "names", "said"),
     [
-        ("", ["v/x.txt"], "corrects no speech or fluency recording"),
+        ("", ["v/x.txt"], "corrects no recording of speech"),
         ("", ["v/x.mp4.txt", "v/x.mp4.TextGrid"], "correct the same recording"),
         ("v/x.mp4,P1,fluency,,600\n", ["v/x.mp4.txt"], "use different parts of the file"),
     ],
