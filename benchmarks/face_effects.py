@@ -20,7 +20,7 @@ from mci_assets.evaluation.validation import fit_fold, summarise
 from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
 from mci_assets.tasks.face.demo import interview, write_video
-from mci_assets.tasks.face.demo_drawing import Sitter
+from mci_assets.tasks.face.demo_drawing import DrawnPerson
 
 Manner = Callable[[int, np.random.Generator], tuple[list[float], float]]
 """Gives someone's turns in seconds and their liveliness, from their label."""
@@ -46,7 +46,8 @@ def film(folder: Path, people: int, manner: Manner, videos_each: int = 1) -> lis
         random, tag = np.random.default_rng([person, take, 7]), f"P{100 + person}"
         file = folder / f"{tag}-{take}.mp4"
         write_video(
-            file, interview(Sitter.invent(200 + person), tag, "Test", *manner(person % 2, random), random)
+            file,
+            interview(DrawnPerson.invent(200 + person), tag, "Test", *manner(person % 2, random), random),
         )
         recordings.append(Recording(task="face", participant=tag, file=file))
     return recordings

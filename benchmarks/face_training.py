@@ -76,7 +76,7 @@ def plain_loop(
 
 
 def compare_autoencoders(folder: Path, seed: int, epochs: int = 20) -> list[float]:
-    """Train on seven public clips, and hold out an eighth that shows one of their sitters again."""
+    """Train on seven public clips, and hold out an eighth that shows one of their people again."""
     videos = []
     for clip in sorted((DATA / "video/grid").glob("*.mpg")):
         videos.append(folder / clip.stem)

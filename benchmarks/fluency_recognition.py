@@ -3,7 +3,7 @@
 python -m benchmarks.fluency_recognition [WHISPER_MODEL]
 
 English lists are spoken by a Piper voice. The Thai one is spliced from real speakers' single words, which
-begin with various letters, so it measures what is heard before any snapping to a letter's words.
+begin with various letters, so it measures what is recognised before any snapping to a letter's words.
 """
 
 import json
@@ -49,9 +49,15 @@ def recognise(folder: Path, letter: str, spoken: list[tuple[str, Samples]], para
     run = timed(params.task("fluency", [recording], Runner(folder, workers=1)).measure)
     (measures,) = run.value
     words = measures.details["words"] if isinstance(measures, Measures) else []
-    heard = Counter(word["raw"].lower() for word in words if word["ruling"] != "filler")
+    recognised = Counter(word["raw"].lower() for word in words if word["ruling"] != "filler")
     said = Counter(word for word, _ in spoken)
-    return [letter, said.total(), (said & heard).total(), " ".join((heard - said).elements()), run.cpu_s]
+    return [
+        letter,
+        said.total(),
+        (said & recognised).total(),
+        " ".join((recognised - said).elements()),
+        run.cpu_s,
+    ]
 
 
 def main(model: str = "openai/whisper-small") -> None:
@@ -62,7 +68,7 @@ def main(model: str = "openai/whisper-small") -> None:
     params = Params.model_validate({"audio": {"whisper": {"model": model}}})
     with tempfile.TemporaryDirectory() as folder:
         rows = (recognise(Path(folder), letter, spoken, params) for letter, spoken in lists.items())
-        print_table(["Letter", "Words said", "Found", "Heard but not said", "CPU s"], list(rows))
+        print_table(["Letter", "Words said", "Found", "Recognised but not said", "CPU s"], list(rows))
 
 
 if __name__ == "__main__":

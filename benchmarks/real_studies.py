@@ -86,7 +86,7 @@ def main(folder: str, *names: str) -> None:
         root = STUDIES[name](Path(folder, name))
         first = timed(lambda root=root: run(root))
         figures, again = first.value, timed(lambda root=root: run(root))
-        rivals = [
+        confounds = [
             with_interval(figures["baselines"].get(b, {})) for b in ("demographics", "recording_conditions")
         ]
         model = figures["primary"]
@@ -97,7 +97,7 @@ def main(folder: str, *names: str) -> None:
                 figures["participants"],
                 model,
                 area,
-                *rivals,
+                *confounds,
                 figures["verdict"],
                 first.wall_s,
                 again.wall_s,

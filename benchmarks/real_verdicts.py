@@ -34,10 +34,12 @@ SIGNAL_TO_NOISE_DB = 15
 def judged(run: ThemeRun, sample: Sample, cohort: Cohort) -> tuple[str, float]:
     model = evaluate(run.model_set.models[run.model_set.primary], sample.inputs, cohort, FOLDS, 0)
     tables = {name: table for name, table in sample.baseline_inputs().items() if name in CONFOUNDS}
-    rivals = {
+    confounds = {
         name: evaluate(linear_baseline(table), table, cohort, FOLDS, 0) for name, table in tables.items()
     }
-    return judge(cohort, model, rivals, shuffler(cohort, FOLDS, 0, 199)).verdict, model.result.metrics["auc"]
+    return judge(cohort, model, confounds, shuffler(cohort, FOLDS, 0, 199)).verdict, model.result.metrics[
+        "auc"
+    ]
 
 
 def with_noise(run: ThemeRun, folder: Path) -> Sample:

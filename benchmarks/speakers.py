@@ -25,7 +25,7 @@ def meetings() -> None:
         rows.append((name, frames, 100 * right / frames, len(voices.warnings)))
     frames = sum(row[1] for row in rows)
     rows.append(("both", frames, sum(row[1] * row[2] for row in rows) / frames, ""))
-    print_table(["AMI", "Single-speaker frames", "Right (%)", "Doubts"], rows)
+    print_table(["AMI", "Single-speaker frames", "Right (%)", "Warnings"], rows)
 
 
 def interviews(corpora: dict[str, dict[str, list[Samples]]]) -> None:
@@ -54,7 +54,7 @@ def interviews(corpora: dict[str, dict[str, list[Samples]]]) -> None:
         "Their speech kept (%)",
         "Kept speech not theirs (%)",
     ]
-    print_table([*columns, "Taken for one voice", "Over 5% wrong, with no doubt"], rows)
+    print_table([*columns, "Taken for one voice", "Over 5% wrong, with no warning"], rows)
 
 
 def monologues(groups: dict[str, list[Samples]]) -> None:
@@ -65,19 +65,19 @@ def monologues(groups: dict[str, list[Samples]]) -> None:
             1 - _share_kept(v, s, [Span(0, v.duration_s)]) for v, s in zip(run.value, sounds, strict=True)
         ]
         minutes = sum(map(len, sounds)) / RATE / 60
-        doubted = sum(bool(voices.warnings) for voices in run.value)
+        warned = sum(bool(voices.warnings) for voices in run.value)
         rows.append(
             (
                 name,
                 len(sounds),
                 sum(s > 0.02 for s in lost),
                 100 * np.mean(lost),
-                doubted,
+                warned,
                 run.cpu_s / minutes,
             )
         )
     print_table(
-        ["One speaker", "Count", "Lost over 2%", "Mean loss (%)", "With a doubt", "CPU s a minute"], rows
+        ["One speaker", "Count", "Lost over 2%", "Mean loss (%)", "With a warning", "CPU s a minute"], rows
     )
 
 

@@ -40,13 +40,13 @@ def frames_right(voices: Voices, turns: list[Line]) -> tuple[int, int]:
 
 def fillers(reference: str, text: str) -> tuple[int, int, int]:
     """Count the fillers spoken, those kept in place and those invented. "Uh" and "um" count as one."""
-    spoken, heard = (
+    spoken, recognised = (
         [
             "uh" if word in FILLERS else word
             for word in re.findall(r"[a-z']+", re.sub(r"<.*?>|\[.*?\]", "", t.lower()))
         ]
         for t in (reference, text)
     )
-    chunks = jiwer.process_words(" ".join(spoken), " ".join(heard)).alignments[0]
+    chunks = jiwer.process_words(" ".join(spoken), " ".join(recognised)).alignments[0]
     kept = sum(spoken[c.ref_start_idx : c.ref_end_idx].count("uh") for c in chunks if c.type == "equal")
-    return spoken.count("uh"), kept, heard.count("uh") - kept
+    return spoken.count("uh"), kept, recognised.count("uh") - kept

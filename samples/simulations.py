@@ -120,9 +120,12 @@ def age(cohorts: int = 60, learner: Learner = LINEAR) -> dict[str, float]:
             ages = np.random.default_rng([seed, 1]).normal(size=100) + 1.2 * cohort.labels
             inputs.iloc[:, :3] += (cohort.labels if real else ages)[:, None]
             table, folds = pd.DataFrame({"age": ages}), FOLDS[learner]
-            rivals = {"demographics": evaluate(linear_baseline(table), table, cohort, folds, seed)}
+            confounds = {"demographics": evaluate(linear_baseline(table), table, cohort, folds, seed)}
             yield judge(
-                cohort, evaluate(learner, inputs, cohort, folds, seed), rivals, shuffler(cohort, folds, seed)
+                cohort,
+                evaluate(learner, inputs, cohort, folds, seed),
+                confounds,
+                shuffler(cohort, folds, seed),
             ).verdict
 
     only_age, real = ([v for v in verdicts(real) if v != "no_signal"] for real in (False, True))
@@ -140,9 +143,9 @@ def two_rooms(cohorts: int = 60, learner: Learner = LINEAR) -> dict[str, float]:
         inputs += 2.0 * cohort.labels[:, None]
         levels = np.random.default_rng([seed, 1]).uniform(0, 20, 100) + 25 * cohort.labels
         table, folds = pd.DataFrame({"noise_db": levels}), FOLDS[learner]
-        rivals = {"recording_conditions": evaluate(linear_baseline(table), table, cohort, folds, seed)}
+        confounds = {"recording_conditions": evaluate(linear_baseline(table), table, cohort, folds, seed)}
         model = evaluate(learner, inputs, cohort, folds, seed)
-        verdicts.append(judge(cohort, model, rivals, shuffler(cohort, folds, seed)).verdict)
+        verdicts.append(judge(cohort, model, confounds, shuffler(cohort, folds, seed)).verdict)
     return {"share called confounded": verdicts.count("confounded") / cohorts}
 
 

@@ -86,13 +86,13 @@ def pydub_voice(samples: Samples, settings: ActivitySettings) -> list[Span]:
     return _tidy([Span(start / 1000, end / 1000) for start, end in found], len(samples) / RATE, settings)
 
 
-def louder_speech(channel: Samples, rival: Samples, settings: ActivitySettings) -> list[Span]:
+def louder_speech(channel: Samples, other: Samples, settings: ActivitySettings) -> list[Span]:
     """Find the speech on one channel that is not merely the other's speaker leaking in."""
-    power, rival_power = (
-        np.convolve(frame_rms(samples) ** 2, np.ones(9))[4:-4] for samples in (channel, rival)
+    power, other_power = (
+        np.convolve(frame_rms(samples) ** 2, np.ones(9))[4:-4] for samples in (channel, other)
     )
     return _tidy(
-        intersect(silero_voice(channel, settings), runs(power > 2 * rival_power)),
+        intersect(silero_voice(channel, settings), runs(power > 2 * other_power)),
         len(channel) / RATE,
         settings,
     )

@@ -1,4 +1,4 @@
-"""The part of a review page that shows what was heard: sound, speakers, pauses and words."""
+"""The part of a review page that shows the transcription: sound, speakers, pauses and words."""
 
 import math
 import shutil

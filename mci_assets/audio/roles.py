@@ -29,7 +29,7 @@ def is_role(name: str) -> bool:
 
 
 def choose_participant(lines: Sequence[Line], wanted: str | None) -> tuple[str | None, list[str]]:
-    """Give the participant's name, which is None where nobody has one, and any doubt about it."""
+    """Give the participant's name (None if no speaker is named), and any warning about the choice."""
     amounts: Counter[str] = Counter()
     for line in lines:
         if line.speaker:

@@ -40,7 +40,7 @@ def separate(samples: Samples, speech: Sequence[Span]) -> Separation | None:
 
 
 def _cells(speech: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
-    """Cut speech into short cells, each with the stretch round it, in one breath, that it is judged by."""
+    """Cut speech into short cells. Pair each with the window round it that gives its voiceprint."""
     breaths = iter(merge(speech, BREATH_S))
     breath = next(breaths)
     for span in speech:

@@ -59,9 +59,11 @@ def without_other_voices(transcript: Transcript, voices: Voices) -> Transcript:
     own = [line for line in transcript.lines if not _belongs_to_others(line, voices)]
     if len(own) == len(transcript.lines):
         return transcript
-    doubt = f"{len(transcript.lines) - len(own)} line(s) of the transcript were left out as another speaker's"
+    warning = (
+        f"{len(transcript.lines) - len(own)} line(s) of the transcript were left out as another speaker's"
+    )
     words = [word for line in own for word in _words(line, segmented=False)]
-    return replace(transcript, lines=own, words=words, warnings=[*transcript.warnings, doubt])
+    return replace(transcript, lines=own, words=words, warnings=[*transcript.warnings, warning])
 
 
 def _belongs_to_others(line: Line, voices: Voices) -> bool:

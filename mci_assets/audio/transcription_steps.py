@@ -1,4 +1,4 @@
-"""The stored steps of listening. Each imports its tools when it runs, so stored results cost none."""
+"""The stored steps of transcription. Each imports its libraries only when it has to run."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

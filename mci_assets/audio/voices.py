@@ -95,8 +95,8 @@ def by_separation(
         # One person can put on a voice for a phrase, so a brief second voice must be the one that opens.
         brief = first_is_own and total_s(theirs) < LEAST_INTERRUPTION_S
         if margin < 0 or brief or not speaks:
-            doubt = f"{total_s(theirs):.0f} s of the speech may be another person's, but was kept"
-            return replace(alone, warnings=[doubt] if margin > -UNSURE_MARGIN and smaller_s >= 1 else [])
+            warning = f"{total_s(theirs):.0f} s of the speech may be another person's, but was kept"
+            return replace(alone, warnings=[warning] if margin > -UNSURE_MARGIN and smaller_s >= 1 else [])
         if margin < UNSURE_MARGIN:
             warnings.append(f"the two voices are alike, so the {total_s(theirs):.0f} s left out may be wrong")
         if SURE_SHARES[0] < first_share < SURE_SHARES[1]:

@@ -43,7 +43,7 @@ def test_long_instructions_do_not_make_the_examiner_the_participant_of_a_word_li
     assert (voices.participant, voices.others) == (words, instructions)
 
 
-def test_an_even_share_of_talk_is_a_doubt_that_the_speaker_column_settles():
+def test_an_even_share_of_talk_is_a_warning_that_the_speaker_column_settles():
     split = Separation([Span(0, 10)], [Span(11, 20)], 0.5)
     guessed, told = (
         by_separation(split.first + split.second, split, speaker, 20) for speaker in (None, "first")

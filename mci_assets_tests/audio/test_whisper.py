@@ -10,7 +10,7 @@ from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import Span, merge, subtract
 from mci_assets.audio.whisper.engine import Encoded, Piece, Reading
 from mci_assets.audio.whisper.fast import log_mel
-from mci_assets.audio.whisper.reading import Reader, loop_start
+from mci_assets.audio.whisper.reading import WindowDecoder, loop_start
 from mci_assets.audio.whisper.recognition import encoder_state, load_engine, recognise
 from mci_assets.audio.whisper.windows import pack
 from mci_assets.core.errors import InputError, Unusable
@@ -68,7 +68,7 @@ def test_mandarin_is_detected_or_else_named_as_outside_the_study(data, engine):
     transcript = transcribe(engine, samples, candidates=["en", "zh"]).transcript
     assert (transcript.language, transcript.text[:3]) == ("zh", "我国的")
     with pytest.raises(Unusable, match="sounds like zh"):
-        transcribe(engine, np.tile(samples, 2), candidates=["en"])  # Under 3 s, it is only doubted.
+        transcribe(engine, np.tile(samples, 2), candidates=["en"])  # Under 3 s, it is only a warning.
 
 
 def test_both_engines_hear_the_same_words_and_voice_at_any_gain(data, engine):
@@ -125,22 +125,22 @@ class Scripted:
 
 
 def read_ten_seconds(*readings):
-    reader = Reader(Scripted(*readings), LONG_NOISE[: 10 * RATE], "en", "")
-    windows = pack(reader.samples, [Span(0, 10)], [])
-    return reader, reader.read(windows, [None])
+    decoder = WindowDecoder(Scripted(*readings), LONG_NOISE[: 10 * RATE], "en", "")
+    windows = pack(decoder.samples, [Span(0, 10)], [])
+    return decoder, decoder.read(windows, [None])
 
 
 def test_speech_left_unread_is_read_again_in_its_place():
-    reader, pieces = read_ten_seconds(Reading(paced("abc", 2)), Reading(paced("de", 2)))
+    decoder, pieces = read_ten_seconds(Reading(paced("abc", 2)), Reading(paced("de", 2)))
     assert [(p.text, p.start_s) for p in pieces[2:]] == [
         (text, pytest.approx(start_s, abs=FRAME_S)) for text, start_s in [(" c", 4), (" d", 6), (" e", 8)]
     ]
-    assert reader.unread_s == []
+    assert decoder.unread_s == []
 
 
 def test_speech_that_stays_unread_is_counted():
-    reader, pieces = read_ten_seconds(Reading(paced("abc", 2)), Reading([]))
-    assert (len(pieces), sum(reader.unread_s)) == (3, pytest.approx(4, abs=0.1))
+    decoder, pieces = read_ten_seconds(Reading(paced("abc", 2)), Reading([]))
+    assert (len(pieces), sum(decoder.unread_s)) == (3, pytest.approx(4, abs=0.1))
 
 
 def test_a_window_with_too_many_tokens_is_read_in_halves_and_not_cut_off():

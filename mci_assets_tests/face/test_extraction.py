@@ -127,7 +127,7 @@ def test_two_equal_faces_need_a_tag_or_a_region(extract):
     assert extract(call, name_tag=None, region=(0, 0, 0.5, 1))[1] == PERFECT
 
 
-def test_one_sitter_needs_no_tag_even_across_slides_and_beside_an_inset(extract):
+def test_one_person_needs_no_tag_even_across_slides_and_beside_an_inset(extract):
     alone, joined = Shot(1.7, [Tile(MAN)]), Shot(1.7, [Tile(MAN), Tile(WOMAN, None, INSET)])
     found, result = extract(Call([alone, Shot(1), alone, joined]), name_tag="P77")
     assert (result, found.evidence) == (PERFECT, "main face")

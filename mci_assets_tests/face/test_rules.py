@@ -65,7 +65,7 @@ def test_a_tag_belongs_to_neither_of_two_people_in_one_room_unless_they_have_a_t
     assert tag_owner(tag, couple, room, has_twin=True) == couple[0]
 
 
-def test_a_tag_on_the_bar_beside_a_narrow_picture_is_its_sitters():
+def test_a_tag_on_the_bar_beside_a_narrow_picture_belongs_to_that_picture():
     image, face = np.zeros((180, 320, 3), np.uint8), Box(130, 50, 190, 130)
     image[:, 60:260] = 150
     assert tag_owner(Box(40, 168, 58, 178), [face], image) == face

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from mci_assets.audio.spans import Span, merge
 from mci_assets.audio.transcript import Line, Transcript, Voices
-from mci_assets.tasks.fluency.measures.silence import SILENCE_FEATURES, measure_silence
+from mci_assets.tasks.fluency.dictionary import SILENCE_FEATURES
+from mci_assets.tasks.fluency.measures.silence import measure_silence
 from mci_assets.tasks.fluency.measures.trial import Setup, score_trial
 from mci_assets.tasks.fluency.settings import WordSettings
 

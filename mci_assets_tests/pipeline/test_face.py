@@ -15,7 +15,7 @@ from mci_assets.study.params import Params, overlay
 from mci_assets.task.base import ThemeResults
 from mci_assets.tasks.face.declaration import TASK
 from mci_assets.tasks.face.demo import interview, write_video
-from mci_assets.tasks.face.demo_drawing import Sitter
+from mci_assets.tasks.face.demo_drawing import DrawnPerson
 
 TINY = {"autoencoder": {"epochs": 1, "frames_per_video": 4}, "transformer": {"epochs": 1}}
 COHORT = Cohort.of(range(4), [0, 1, 0, 1])
@@ -28,7 +28,7 @@ def recordings(tmp_path_factory):
     for number in range(5):
         tag, random = f"P10{number}", np.random.default_rng(number)
         write_video(
-            folder / f"{tag}.mp4", interview(Sitter.invent(number), tag, "Test", [2.2, 1], 0.5, random)
+            folder / f"{tag}.mp4", interview(DrawnPerson.invent(number), tag, "Test", [2.2, 1], 0.5, random)
         )
         made.append(Recording(task="face", participant=tag, file=folder / f"{tag}.mp4"))
     return made
@@ -76,7 +76,7 @@ def test_a_persons_grade_overrules_the_automatic_one_without_decoding_again(task
 
 
 def test_a_dark_video_is_excluded_until_a_person_passes_it(task_for, tmp_path):
-    frames = interview(Sitter.invent(0), "P100", "Test", [2], 0.5, np.random.default_rng(0))
+    frames = interview(DrawnPerson.invent(0), "P100", "Test", [2], 0.5, np.random.default_rng(0))
     write_video(tmp_path / "dark.mp4", (image // 4 for image in frames))
     dark = Recording(task="face", file=tmp_path / "dark.mp4", start_s=1.8)
     excluded, passed = task_for([dark, replace(dark, columns={"quality": "good"})]).measure()

@@ -20,7 +20,7 @@ MODELS = CLASSIFIERS + [f"{name}_mmse" for name in CLASSIFIERS]
 AUDIO = NetworkLearner(network="audio", columns=FEATURES)
 
 
-def lineup_of(inputs, cohort, primary="linear", **networks):
+def model_set_of(inputs, cohort, primary="linear", **networks):
     settings = SpeechSettings(primary=primary, networks={"width": 16, "feed_forward_width": 16} | networks)
     return choose_models(inputs, cohort, split_by_participant(cohort, 5, 0), settings)
 
@@ -34,7 +34,7 @@ def without(inputs, columns, rows=slice(None)):
 @pytest.fixture(scope="module")
 def theme(make_theme):
     inputs, cohort = make_theme("wording")
-    return inputs, cohort, lineup_of(inputs, cohort, epochs=2).models
+    return inputs, cohort, model_set_of(inputs, cohort, epochs=2).models
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -57,7 +57,7 @@ def test_a_test_folds_labels_and_other_rows_do_not_reach_a_prediction(theme, nam
 @pytest.mark.parametrize("name", [*CLASSIFIERS, "multimodal_mmse"])
 def test_a_saved_model_predicts_alike_without_the_reference_file(make_theme, tmp_path, name):
     inputs, cohort = make_theme(supplied_reference=True)
-    learner = lineup_of(inputs, cohort, epochs=2).models[name]
+    learner = model_set_of(inputs, cohort, epochs=2).models[name]
     model = learner.fit(inputs, cohort, Fitting(epochs=3))
     model.save(tmp_path)
     inputs["reference_states"][0].unlink()
@@ -84,13 +84,13 @@ def test_a_saved_model_predicts_alike_without_the_reference_file(make_theme, tmp
 def test_a_planted_effect_is_found_by_its_model(make_theme, effect, name):
     inputs, cohort = make_theme(effect, people=48)
     epochs = 40 if effect == "voice" else 12  # The audio network learns more slowly.
-    learner = lineup_of(inputs, cohort, epochs=epochs, text_rate=0.003).models[name]
+    learner = model_set_of(inputs, cohort, epochs=epochs, text_rate=0.003).models[name]
     assert cross_validate(learner, inputs, cohort, folds=3).metrics["auc"] > 0.85
 
 
 def test_mmse_comes_out_in_points_and_beats_the_mean(make_theme):
     inputs, cohort = make_theme("voice", people=48)
-    result = cross_validate(lineup_of(inputs, cohort).models["audio_mmse"], inputs, cohort, folds=3)
+    result = cross_validate(model_set_of(inputs, cohort).models["audio_mmse"], inputs, cohort, folds=3)
     assert result.metrics["rmse"] < 0.7 * cohort.mmse.std()
 
 
@@ -111,12 +111,14 @@ def test_the_linear_model_cannot_read_the_diagnosis_off_the_language(make_theme)
     chinese = cohort.languages == "zh"
     inputs[list(ACOUSTIC_MEASURES)] += 5 * chinese[:, None]
     cohort = replace(cohort, labels=(chinese ^ (cohort.people % 10 == 0)).astype(int))
-    assert cross_validate(lineup_of(inputs, cohort).models["linear"], inputs, cohort, 5).metrics["auc"] < 0.7
+    assert (
+        cross_validate(model_set_of(inputs, cohort).models["linear"], inputs, cohort, 5).metrics["auc"] < 0.7
+    )
 
 
 def test_a_theme_without_words_is_judged_by_the_audio_model(theme):
     inputs, cohort, _ = theme
-    model_set = lineup_of(without(inputs, ["text_states"]), cohort, primary="multimodal")
+    model_set = model_set_of(without(inputs, ["text_states"]), cohort, primary="multimodal")
     assert (model_set.primary, set(model_set.models)) == (
         "audio",
         {"audio", "audio_mmse", "linear", "linear_mmse"},
@@ -126,7 +128,7 @@ def test_a_theme_without_words_is_judged_by_the_audio_model(theme):
 
 def test_a_theme_of_transcripts_alone_has_no_audio_model(theme):
     inputs, cohort, _ = theme
-    model_set = lineup_of(
+    model_set = model_set_of(
         without(inputs, [*ACOUSTIC_MEASURES, "whisper_encoder_states"]), cohort, "multimodal"
     )
     assert model_set.primary == "linear"
@@ -135,13 +137,13 @@ def test_a_theme_of_transcripts_alone_has_no_audio_model(theme):
 
 def test_a_few_recordings_with_words_do_not_make_a_text_model(theme):
     inputs, cohort, _ = theme
-    model_set = lineup_of(without(inputs, ["text_states"], slice(6, None)), cohort)
+    model_set = model_set_of(without(inputs, ["text_states"], slice(6, None)), cohort)
     assert model_set.unfitted["text"].startswith("only 6 of 24 recordings have words")
 
 
 def test_mmse_models_need_scores_in_every_training_fold(theme):
     inputs, cohort, _ = theme
-    model_set = lineup_of(inputs, replace(cohort, mmse=np.where(cohort.people < 5, cohort.mmse, np.nan)))
+    model_set = model_set_of(inputs, replace(cohort, mmse=np.where(cohort.people < 5, cohort.mmse, np.nan)))
     assert (set(model_set.models), set(model_set.unfitted)) == (
         set(CLASSIFIERS),
         set(MODELS) - set(CLASSIFIERS),
@@ -164,7 +166,7 @@ def test_a_mixed_theme_is_fitted_and_a_model_declines_what_it_cannot_read(theme,
 @pytest.mark.parametrize("people", [4, 6, 8])
 def test_every_model_of_a_tiny_theme_can_be_fitted(make_theme, people):
     inputs, cohort = make_theme(people=people)
-    model_set = lineup_of(inputs, cohort, epochs=1)
+    model_set = model_set_of(inputs, cohort, epochs=1)
     assert {*model_set.models, *model_set.unfitted} == set(MODELS)
     for learner in model_set.models.values():
         assert len(cross_validate(learner, inputs, cohort, 5).fits) == people // 2

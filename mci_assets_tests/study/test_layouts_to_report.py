@@ -9,7 +9,7 @@ import yaml
 
 from mci_assets.audio.phrase_bank import assemble, read_bank, write_audio
 from mci_assets.tasks.face.demo import interview, write_video
-from mci_assets.tasks.face.demo_drawing import Sitter
+from mci_assets.tasks.face.demo_drawing import DrawnPerson
 from mci_assets_tests.studies import mci, rows, word_list
 from mci_assets_tests.study import samples
 from mci_assets_tests.study.samples import write
@@ -96,7 +96,9 @@ def test_zoom_folders_and_a_redcap_export_reach_a_report_on_face_and_speech(root
     ids = [f"P{number:03}" for number in range(4)]
     for number, person in enumerate(ids):
         folder = tmp_path / "zoom" / f"2024-03-0{number + 1} 10.00.00 Ann Lee {person}"
-        frames = interview(Sitter.invent(number), person, "Summer", [4], 0.7, np.random.default_rng(number))
+        frames = interview(
+            DrawnPerson.invent(number), person, "Summer", [4], 0.7, np.random.default_rng(number)
+        )
         write_video(folder / "video1234.mp4", frames)
         sound = spoken(tmp_path, number, ".m4a")
         track = {f"Audio Record/audio{person}11234.m4a": sound}

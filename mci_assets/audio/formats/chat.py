@@ -23,7 +23,7 @@ LANGUAGES = {
     "tha": "th",
     "zho": "zh",
 }
-UNHEARD = {"xxx", "yyy", "www"}
+UNINTELLIGIBLE = {"xxx", "yyy", "www"}
 # A tier runs on over any lines that begin with white space.
 TIER = re.compile(r"^\S.*(?:\n[ \t].*)*", re.MULTILINE)
 SHORTENING = re.compile(r"\(([^\W\d]+)\)")
@@ -52,7 +52,7 @@ def _spoken(audible: str) -> str:
     for token in audible.split():
         if not re.search(r"\w", token):
             spoken += token[-1] if spoken and token[-1] in ".?!," else ""
-        elif token not in UNHEARD and not token.startswith(("&=", "&*")):
+        elif token not in UNINTELLIGIBLE and not token.startswith(("&=", "&*")):
             spoken += " " + re.sub(r"[+_]", "-", token.replace(":", "")).strip("-")
     return spoken.strip()
 

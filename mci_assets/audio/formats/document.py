@@ -1,4 +1,4 @@
-"""What every reader gives."""
+"""A transcript file's content, whatever its format."""
 
 from dataclasses import dataclass
 

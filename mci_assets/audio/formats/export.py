@@ -5,7 +5,7 @@ from mci_assets.audio.formats.textgrid import write_textgrid
 from mci_assets.audio.roles import OTHER, PARTICIPANT
 from mci_assets.audio.transcript import Line, Transcript, Voices, utterances
 
-UNHEARD = "xxx"
+UNINTELLIGIBLE = "xxx"
 
 
 def exports(transcript: Transcript, voices: Voices, offset_s: float = 0.0) -> dict[str, str]:
@@ -16,7 +16,7 @@ def exports(transcript: Transcript, voices: Voices, offset_s: float = 0.0) -> di
     ]
     turns += [(span, None, OTHER) for span in voices.others]
     lines = [
-        Line(text or UNHEARD, round(start + offset_s, 3), round(end + offset_s, 3), speaker)
+        Line(text or UNINTELLIGIBLE, round(start + offset_s, 3), round(end + offset_s, 3), speaker)
         for (start, end), text, speaker in sorted(turns, key=lambda turn: turn[0])
     ]
     about = describe(transcript.language, transcript.verbatim)

@@ -38,7 +38,7 @@ def write_plain(lines: Sequence[Line], about: str) -> str:
 
 
 def describe(language: str | None, verbatim: bool) -> str:
-    """Say what an export must carry so that, read back, it gives the same measures."""
+    """Write the header that lets an export be read back with the same measures."""
     return f"language={language or ''} verbatim={'yes' if verbatim else 'no'}"
 
 

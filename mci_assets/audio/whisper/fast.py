@@ -85,7 +85,7 @@ class FastEngine:
         states = self._model.encode(mel, to_cpu=True).to(ctranslate2.DataType.float32)
         return Encoded(samples, np.array(states)[0])
 
-    def language_chances(self, window: Encoded) -> dict[str, float]:
+    def language_probabilities(self, window: Encoded) -> dict[str, float]:
         if not self._model.is_multilingual:
             return {"en": 1.0}
         (probabilities,) = self._model.detect_language(_batch([window]))

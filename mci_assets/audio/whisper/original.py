@@ -77,7 +77,7 @@ class OriginalEngine:
         mel = whisper.log_mel_spectrogram(whisper.pad_or_trim(samples), self._model.dims.n_mels)
         return Encoded(samples, self._model.embed_audio(mel[None].to(self._model.device))[0].cpu().numpy())
 
-    def language_chances(self, window: Encoded) -> dict[str, float]:
+    def language_probabilities(self, window: Encoded) -> dict[str, float]:
         if not self._model.is_multilingual:
             return {"en": 1.0}
         return dict(self._model.detect_language(torch.from_numpy(window.states).to(self._model.device))[1])

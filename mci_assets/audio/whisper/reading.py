@@ -20,8 +20,8 @@ MOST_REREADINGS = 3
 
 
 @dataclass
-class Reader:
-    """Reads the windows of one clip, and keeps count of what it could not mend."""
+class WindowDecoder:
+    """Decodes the windows of one clip, and counts the loops and skips that it could not repair."""
 
     engine: Engine
     samples: Samples

@@ -1,4 +1,4 @@
-"""From the participant's speech to a transcript, its language and the encoder's view of the voice."""
+"""From the participant's speech to a transcript, its language and the encoder's mean state."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -9,7 +9,7 @@ from mci_assets.audio.decode import Samples
 from mci_assets.audio.spans import Span
 from mci_assets.audio.transcript import Line, Recognition, Transcript, Word, utterances
 from mci_assets.audio.whisper.engine import STATE_S, Encoded, Engine, Piece
-from mci_assets.audio.whisper.reading import Reader
+from mci_assets.audio.whisper.reading import WindowDecoder
 from mci_assets.audio.whisper.windows import Window, pack
 from mci_assets.audio.words import find_words, one_script
 from mci_assets.core.arrays import Floats
@@ -60,18 +60,18 @@ def recognise(
     opening = engine.encode(windows[0].sound(samples))
     language, warnings = _language(engine, opening, windows[0], language, candidates)
     prompt = (DISFLUENT_PROMPTS if prompts is None else prompts).get(language, "")
-    reader, pieces = Reader(engine, samples, language, prompt), []
+    decoder, pieces = WindowDecoder(engine, samples, language, prompt), []
     states: list[tuple[Floats, int]] = []
     for first in range(0, len(windows), WINDOWS_AT_ONCE):
         batch = windows[first : first + WINDOWS_AT_ONCE]
         encoded = [opening if w is windows[0] else engine.encode(w.sound(samples)) for w in batch]
         states += map(_voiced_state, batch, encoded)
-        pieces += reader.read(batch, encoded)
-    if reader.loops:
-        warnings.append(f"Whisper repeated itself in {reader.loops} place(s), and the repeats were dropped")
-    if reader.unread_s:
+        pieces += decoder.read(batch, encoded)
+    if decoder.loops:
+        warnings.append(f"Whisper repeated itself in {decoder.loops} place(s), and the repeats were dropped")
+    if decoder.unread_s:
         warnings.append(
-            f"no words were recognised in {sum(reader.unread_s):.1f} s of the participant's voice"
+            f"no words were recognised in {sum(decoder.unread_s):.1f} s of the participant's voice"
         )
 
     lines, words = _lay_out(pieces, utterances(speech, others), language)
@@ -110,21 +110,21 @@ def _language(
     ]
     if not allowed:
         raise Unusable(f"this Whisper model does not know the language {stated or ', '.join(candidates)}")
-    probabilities = engine.language_chances(encoded)
-    heard, chosen = (
+    probabilities = engine.language_probabilities(encoded)
+    detected, chosen = (
         max(probabilities, key=probabilities.__getitem__),
         max(allowed, key=probabilities.__getitem__),
     )
     long_enough = window.voiced_s(0, window.length_s) >= LANGUAGE_NEEDS_S
     if (
-        heard != chosen
+        detected != chosen
         and long_enough
-        and probabilities[heard] > SURE_LANGUAGE
+        and probabilities[detected] > SURE_LANGUAGE
         and probabilities[chosen] < UNLIKELY_LANGUAGE
     ):
         if stated:
-            return stated, [f"the table says {stated}, but the speech sounds like {heard}"]
-        raise Unusable(f"the speech sounds like {heard}, which is not among audio.languages")
+            return stated, [f"the table says {stated}, but the speech sounds like {detected}"]
+        raise Unusable(f"the speech sounds like {detected}, which is not among audio.languages")
     if not stated and probabilities[chosen] < 0.5:
         return chosen, [
             f"the language was taken to be {chosen}, but Whisper is unsure; state it in the table"

@@ -24,7 +24,7 @@ class Window:
 
     frames: Ints
     voiced: Bools
-    unrest: Floats
+    cut_cost: Floats
     """How bad a place each frame is for a cut."""
 
     @property
@@ -46,14 +46,14 @@ class Window:
         return self[round(start_s / FRAME_S) : round(end_s / FRAME_S)]
 
     def halves(self) -> list["Window"]:
-        cut = self.calmest(len(self.frames) // 3, 2 * len(self.frames) // 3)
+        cut = self.best_cut(len(self.frames) // 3, 2 * len(self.frames) // 3)
         return [self[:cut], self[cut:]]
 
-    def calmest(self, first: int, last: int) -> int:
-        return first + int(self.unrest[first : last + 1].argmin())
+    def best_cut(self, first: int, last: int) -> int:
+        return first + int(self.cut_cost[first : last + 1].argmin())
 
     def __getitem__(self, part: slice) -> "Window":
-        return Window(self.frames[part], self.voiced[part], self.unrest[part])
+        return Window(self.frames[part], self.voiced[part], self.cut_cost[part])
 
 
 def pack(samples: Samples, speech: Sequence[Span], others: Sequence[Span]) -> list[Window]:
@@ -64,15 +64,15 @@ def pack(samples: Samples, speech: Sequence[Span], others: Sequence[Span]) -> li
     if not len(frames):
         return []
     voiced = frame_flags(speech, len(rms))[frames]
-    unrest = np.convolve(rms[frames] * np.where(voiced, 1, 0.01), np.ones(5))[2:-2]
-    rest, windows = Window(frames, voiced, unrest), []
+    cut_cost = np.convolve(rms[frames] * np.where(voiced, 1, 0.01), np.ones(5))[2:-2]
+    rest, windows = Window(frames, voiced, cut_cost), []
     while len(rest.frames) > MOST_FRAMES:
         # A cut before this frame would cost another window.
         thrifty = len(rest.frames) - (math.ceil(len(rest.frames) / MOST_FRAMES) - 1) * MOST_FRAMES
         first = MOST_FRAMES - CUT_SEARCH_FRAMES
         if first < thrifty <= MOST_FRAMES - LEAST_CUT_SEARCH_FRAMES:
             first = thrifty
-        cut = rest.calmest(first, MOST_FRAMES)
+        cut = rest.best_cut(first, MOST_FRAMES)
         windows.append(rest[:cut])
         rest = rest[cut:]
     return [window for window in (*windows, rest) if window.voiced.any()]

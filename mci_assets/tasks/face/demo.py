@@ -8,7 +8,7 @@ import av
 import numpy as np
 
 from mci_assets.task.demo_people import Person, Row
-from mci_assets.tasks.face.demo_drawing import HEIGHT, WIDTH, Sitter, add_tag, draw_sitter, draw_slide
+from mci_assets.tasks.face.demo_drawing import HEIGHT, WIDTH, DrawnPerson, add_tag, draw_person, draw_slide
 from mci_assets.tasks.face.measures.picture import Image
 
 LANGUAGES = {"en"}
@@ -22,7 +22,7 @@ PARAMS: dict[str, Any] = {
 
 FRAME_RATE = 10
 HAS_EFFECT = {"summertime": True, "cities": False}
-INTERVIEWER = Sitter.invent(1000)
+INTERVIEWER = DrawnPerson.invent(1000)
 QUESTION_S = 0.8
 
 
@@ -37,7 +37,7 @@ def write_recordings(data: Path, people: Sequence[Person]) -> list[Row]:
             turns_s = (12 / turns * random.uniform(0.85, 1.15, turns)).tolist()
             file = f"videos/{theme}/{person.id}.mp4"
             frames = interview(
-                Sitter.invent(person.number), person.id, theme.title(), turns_s, liveliness, random
+                DrawnPerson.invent(person.number), person.id, theme.title(), turns_s, liveliness, random
             )
             write_video(data / file, frames)
             rows.append({"file": file, "participant": person.id, "task": "face", "theme": theme})
@@ -45,7 +45,7 @@ def write_recordings(data: Path, people: Sequence[Person]) -> list[Row]:
 
 
 def interview(
-    sitter: Sitter,
+    person: DrawnPerson,
     tag: str,
     title: str,
     turns_s: Sequence[float],
@@ -56,7 +56,7 @@ def interview(
     yield from [draw_slide(title)] * FRAME_RATE
     for turn_s in turns_s:
         yield from _turn(INTERVIEWER, "Interviewer", QUESTION_S, 0.7, random)
-        yield from _turn(sitter, tag, turn_s, liveliness, random)
+        yield from _turn(person, tag, turn_s, liveliness, random)
 
 
 def write_video(file: Path, frames: Iterable[Image]) -> None:
@@ -71,9 +71,9 @@ def write_video(file: Path, frames: Iterable[Image]) -> None:
 
 
 def _turn(
-    sitter: Sitter, tag: str, length_s: float, liveliness: float, random: np.random.Generator
+    person: DrawnPerson, tag: str, length_s: float, liveliness: float, random: np.random.Generator
 ) -> Iterator[Image]:
     times_s = np.arange(round(length_s * FRAME_RATE))[:, None] / FRAME_RATE
     rates_hz = np.array([2.0, 0.7, 0.3]) * random.uniform(0.8, 1.2, 3)
     for mouth, brows, sway in liveliness * np.sin(2 * np.pi * (times_s * rates_hz + random.random(3))):
-        yield add_tag(draw_sitter(sitter, 0.5 + mouth / 2, 0.5 + brows / 2, 6 * sway), tag)
+        yield add_tag(draw_person(person, 0.5 + mouth / 2, 0.5 + brows / 2, 6 * sway), tag)

@@ -1,4 +1,4 @@
-"""Drawn sitters, slides and name tags, as a video call shows them."""
+"""Drawn people, slides and name tags, as a video call shows them."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ _FRACTION_BITS = 4
 
 
 @dataclass(frozen=True)
-class Sitter:
+class DrawnPerson:
     wall: Colour
     skin: Colour
     hair: Colour
@@ -23,7 +23,7 @@ class Sitter:
     eye_offset: float
 
     @classmethod
-    def invent(cls, seed: int) -> "Sitter":
+    def invent(cls, seed: int) -> "DrawnPerson":
         random = np.random.default_rng([seed, 0])
         skin = random.uniform(0.7, 1.05) * np.array([155, 185, 230]) + random.uniform(-8, 8, 3)
         colours = random.uniform(90, 220, 3), skin, random.uniform(20, 80, 3), random.uniform(30, 200, 3)
@@ -31,10 +31,10 @@ class Sitter:
         return cls(wall, skin_tone, hair, shirt, random.uniform(36, 41), random.uniform(15, 18))
 
 
-def draw_sitter(sitter: Sitter, mouth: float, brows: float, sway: float) -> Image:
+def draw_person(person: DrawnPerson, mouth: float, brows: float, sway: float) -> Image:
     """Draw a head and shoulders. The mouth opens and the brows rise from 0 to 1; sway is in pixels."""
     image = cv2.rectangle(
-        np.empty((HEIGHT, WIDTH, 3), np.uint8), (0, 0), (WIDTH, HEIGHT), sitter.wall, cv2.FILLED
+        np.empty((HEIGHT, WIDTH, 3), np.uint8), (0, 0), (WIDTH, HEIGHT), person.wall, cv2.FILLED
     )
 
     def oval(x: float, y: float, across: float, down: float, colour: Colour) -> None:
@@ -43,17 +43,17 @@ def draw_sitter(sitter: Sitter, mouth: float, brows: float, sway: float) -> Imag
         cv2.ellipse(image, fixed[0], fixed[1], 0, 0, 360, colour, cv2.FILLED, cv2.LINE_AA, _FRACTION_BITS)
 
     def shade(share: float) -> Colour:
-        return tuple(share * level for level in sitter.skin)
+        return tuple(share * level for level in person.skin)
 
-    oval(0, 110, 80, 48, sitter.shirt)
+    oval(0, 110, 80, 48, person.shirt)
     oval(0, 50, 18, 24, shade(0.8))
-    oval(0, -16, sitter.half_width + 5, 48, sitter.hair)
-    oval(0, 2, sitter.half_width, 51, sitter.skin)
-    for x in (-sitter.eye_offset, sitter.eye_offset):
+    oval(0, -16, person.half_width + 5, 48, person.hair)
+    oval(0, 2, person.half_width, 51, person.skin)
+    for x in (-person.eye_offset, person.eye_offset):
         oval(x, -8, 10.5, 7, shade(0.85))
         oval(x, -8, 8, 4, (240, 240, 240))
         oval(x, -8, 3.8, 3.8, (40, 30, 25))
-        oval(x, -18 - 6 * brows, 10, 2, sitter.hair)
+        oval(x, -18 - 6 * brows, 10, 2, person.hair)
         oval(x / 4, 14, 2.2, 1.5, shade(0.45))
     oval(0, 8, 3.5, 7, shade(0.88))
     oval(0, 29 + 2 * mouth, 15, 4 + 7 * mouth, (90, 90, 175))

@@ -1,4 +1,4 @@
-"""Whether two portraits show the same sitter. It is not face recognition: light and backdrop count."""
+"""Whether two portraits show the same person. It is not face recognition: light and backdrop count."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -12,8 +12,8 @@ from mci_assets.tasks.face.measures.picture import Image, Picture, mean_differen
 PORTRAIT_PX = 48
 PORTRAIT_FACES = 1.8
 # In public clips, a tenth of a second of one person mostly stays under 0.15, and two people exceed 0.35.
-SAME_SITTER = 0.25
-ALBUM_SIZE = 256
+SAME_PERSON = 0.25
+MOST_SAMPLES = 256
 # A detector's boxes for one face differ in size by about this much.
 ZOOMS = (1.0, 0.92, 1.08)
 
@@ -25,7 +25,7 @@ def portrait(picture: Picture, face: Box) -> Image:
     return picture.colour(Box.around(*face.centre, side, side), (PORTRAIT_PX, PORTRAIT_PX))
 
 
-def unlikeness(first: Image, second: Image) -> float:
+def distance(first: Image, second: Image) -> float:
     """Give the difference that movement cannot explain, as a share of the first portrait's contrast."""
     greys = [cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) for image in (first, second)]
     flow = _optical_flow().calc(greys[0], greys[1], None)  # type: ignore[call-overload]
@@ -35,33 +35,32 @@ def unlikeness(first: Image, second: Image) -> float:
     return mean_difference(_coarse(first), _coarse(moved_back)) / max(contrast, 1.0)
 
 
-def group_by_sitter(albums: Sequence[Sequence[Image]]) -> list[int]:
-    """Number albums of portraits alike where they show one sitter. Earlier albums found the groups."""
+def group_by_person(tracks: Sequence[Sequence[Image]]) -> list[int]:
+    """Give each track's sample portraits a person's number. A track joins the first group that it matches."""
     groups: list[list[Image]] = []
     numbers = []
-    for album in albums:
-        number = next((n for n, group in enumerate(groups) if _share_a_sitter(group, album)), len(groups))
+    for samples in tracks:
+        number = next((n for n, group in enumerate(groups) if _show_one_person(group, samples)), len(groups))
         if number == len(groups):
             groups.append([])
-        groups[number] = thinned([*groups[number], *album], ALBUM_SIZE)
+        groups[number] = thinned([*groups[number], *samples], MOST_SAMPLES)
         numbers.append(number)
     return numbers
 
 
-def thinned(album: list[Image], most: int) -> list[Image]:
-    return album[::2] if len(album) > most else album
+def thinned(samples: list[Image], most: int) -> list[Image]:
+    return samples[::2] if len(samples) > most else samples
 
 
-def _share_a_sitter(first: Sequence[Image], second: Sequence[Image]) -> bool:
+def _show_one_person(first: Sequence[Image], second: Sequence[Image]) -> bool:
     """Compare closely only the few pairs that are nearest pixel by pixel."""
     rows = [
-        np.stack([_coarse(image).ravel() for image in album]).astype(np.float32) for album in (first, second)
+        np.stack([_coarse(image).ravel() for image in samples]).astype(np.float32)
+        for samples in (first, second)
     ]
     distances = (rows[0] ** 2).sum(1)[:, None] + (rows[1] ** 2).sum(1) - 2 * rows[0] @ rows[1].T
     pairs = (divmod(index, len(second)) for index in np.argsort(distances, axis=None)[:4].tolist())
-    return any(
-        unlikeness(first[a], _zoomed(second[b], zoom)) < SAME_SITTER for a, b in pairs for zoom in ZOOMS
-    )
+    return any(distance(first[a], _zoomed(second[b], zoom)) < SAME_PERSON for a, b in pairs for zoom in ZOOMS)
 
 
 def _zoomed(image: Image, zoom: float) -> Image:

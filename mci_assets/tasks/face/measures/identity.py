@@ -6,13 +6,13 @@ import numpy as np
 
 from mci_assets.core.arrays import Ints
 from mci_assets.core.errors import Unusable
-from mci_assets.tasks.face.measures.appearance import group_by_sitter
+from mci_assets.tasks.face.measures.appearance import group_by_person
 from mci_assets.tasks.face.measures.scan import Scan, Track
 from mci_assets.tasks.face.measures.source import Evidence, Source
 
 VOTERS_EACH_SIDE = 10
 # A few odd stretches, such as leaving the chair, are dropped. More than that may be a second person.
-ONE_SITTER_SHARE = 0.9
+ONE_PERSON_SHARE = 0.9
 ALWAYS_SHOWN_SHARE = 0.98
 ADVICE = "give the participant's name_tag or region"
 
@@ -23,7 +23,7 @@ def participant_rows(scan: Scan, source: Source) -> tuple[Ints, Evidence]:
     if sum(map(len, tagged.values())) >= ALWAYS_SHOWN_SHARE * scan.sightings and tagged:
         # Text that never leaves the screen may be a watermark, which tells nobody apart.
         has_tiles = any(place.bystanders for place in scan.places)
-        tagged = _of_one_sitter(tagged, _seats(list(tagged)) if has_tiles else [list(tagged)])
+        tagged = _of_one_person(tagged, _tiles(list(tagged)) if has_tiles else [list(tagged)])
     if tagged:
         return _in_order(tagged), "name tag"
     # A tag that shows beside no face may be a camera that is off, and then the main face is someone else's.
@@ -31,36 +31,36 @@ def participant_rows(scan: Scan, source: Source) -> tuple[Ints, Evidence]:
         raise Unusable("the name tag is never shown beside one face; check name_tag, or give a region")
     if scan.undecided_ticks > scan.sightings / 4:
         raise Unusable(f"several faces share the picture and nothing tells them apart; {ADVICE}")
-    return _in_order(_of_one_sitter({track: track.rows for track in scan.tracks}, [scan.tracks])), "main face"
+    return _in_order(_of_one_person({track: track.rows for track in scan.tracks}, [scan.tracks])), "main face"
 
 
 def _tagged_rows(track: Track) -> list[int]:
-    """Let neighbouring frames of one sitter outvote a frame that was misread."""
+    """Let neighbouring frames of one person outvote a frame that was misread."""
     votes = np.array([1 if look and look.is_tag else -1 for look in track.looks])
     tallies = np.convolve(votes, np.ones(2 * VOTERS_EACH_SIDE + 1))[VOTERS_EACH_SIDE:-VOTERS_EACH_SIDE]
     return [row for row, tally in zip(track.rows, tallies, strict=True) if tally > 0]
 
 
-def _seats(tracks: list[Track]) -> list[list[Track]]:
-    """Group tracks by their place in the picture, since a sitter looks different in another tile."""
-    seats: list[list[Track]] = []
+def _tiles(tracks: list[Track]) -> list[list[Track]]:
+    """Group tracks by their place in the picture, since a person looks different in another tile."""
+    tiles: list[list[Track]] = []
     for track in tracks:
-        if seat := next((seat for seat in seats if seat[0].seat.iou(track.seat) > 0.3), None):
-            seat.append(track)
+        if tile := next((tile for tile in tiles if tile[0].first_box.iou(track.first_box) > 0.3), None):
+            tile.append(track)
         else:
-            seats.append([track])
-    return seats
+            tiles.append([track])
+    return tiles
 
 
-def _of_one_sitter(rows: dict[Track, list[int]], seats: list[list[Track]]) -> dict[Track, list[int]]:
-    """Keep each seat's usual sitter, provided that there is next to nobody else."""
+def _of_one_person(rows: dict[Track, list[int]], tiles: list[list[Track]]) -> dict[Track, list[int]]:
+    """Keep the person seen most in each tile. Refuse the video if others take up much of it."""
     kept: dict[Track, list[int]] = {}
-    for seat in seats:
-        tracks = sorted(seat, key=lambda track: -len(rows[track]))
-        sitters = dict(zip(tracks, group_by_sitter([track.album for track in tracks]), strict=True))
-        ((usual, _),) = Counter(sitters[track] for track in tracks for _ in rows[track]).most_common(1)
-        kept |= {track: rows[track] for track in tracks if sitters[track] == usual}
-    if sum(map(len, kept.values())) < ONE_SITTER_SHARE * sum(map(len, rows.values())):
+    for tile in tiles:
+        tracks = sorted(tile, key=lambda track: -len(rows[track]))
+        people = dict(zip(tracks, group_by_person([track.samples for track in tracks]), strict=True))
+        ((usual, _),) = Counter(people[track] for track in tracks for _ in rows[track]).most_common(1)
+        kept |= {track: rows[track] for track in tracks if people[track] == usual}
+    if sum(map(len, kept.values())) < ONE_PERSON_SHARE * sum(map(len, rows.values())):
         raise Unusable(f"the picture switches between people and nothing tells them apart; {ADVICE}")
     return kept
 

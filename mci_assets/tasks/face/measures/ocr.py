@@ -1,4 +1,4 @@
-"""Text readers. Finding lines is slow and done on a small copy; reading one is quick."""
+"""OCR engines. Finding lines is slow and done on a small copy; reading one is quick."""
 
 import warnings
 from functools import cache
@@ -15,18 +15,18 @@ from mci_assets.tasks.face.measures.picture import Image
 from mci_assets.tasks.face.settings import CropSettings
 
 
-class Reader(Protocol):
+class OcrEngine(Protocol):
     def find_lines(self, image: Image) -> list[Box]: ...
 
     def read_line(self, image: Image) -> str: ...
 
 
 @cache
-def load_reader(settings: CropSettings) -> Reader:
-    return RapidReader() if settings.reader == "rapidocr" else EasyReader(settings.reader_folder)
+def load_reader(settings: CropSettings) -> OcrEngine:
+    return RapidOcr() if settings.reader == "rapidocr" else EasyOcr(settings.reader_folder)
 
 
-class RapidReader:
+class RapidOcr:
     def __init__(self) -> None:
         from rapidocr import RapidOCR
 
@@ -49,7 +49,7 @@ class RapidReader:
         return " ".join(self._engine(image, use_det=False, use_rec=True).txts or ())
 
 
-class EasyReader:
+class EasyOcr:
     def __init__(self, folder: Path | None) -> None:
         easyocr = import_paper_tool("easyocr")
         try:

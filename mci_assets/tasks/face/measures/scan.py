@@ -5,7 +5,7 @@ Whose face it was is decided afterwards, once every frame has voted: see identit
 
 from dataclasses import dataclass, field
 
-from mci_assets.tasks.face.measures.appearance import SAME_SITTER, portrait, thinned, unlikeness
+from mci_assets.tasks.face.measures.appearance import SAME_PERSON, distance, portrait, thinned
 from mci_assets.tasks.face.measures.boxes import Box, Face
 from mci_assets.tasks.face.measures.detectors import Detector
 from mci_assets.tasks.face.measures.layout import main_face, tag_owner
@@ -13,32 +13,31 @@ from mci_assets.tasks.face.measures.picture import Image, Picture, mean_differen
 from mci_assets.tasks.face.measures.tags import Look, Place, TagWatcher
 from mci_assets.tasks.face.measures.tracking import Template, detect_near, steadied
 
-SURVEY_PX = 320
-CLOSE_SURVEY_PX = 640
-TICKS_BETWEEN_SURVEYS = 100
+DETECTION_PX = 320
+CLOSE_DETECTION_PX = 640
+TICKS_BETWEEN_DETECTIONS = 100
 # Mean changes in grey level.
 SCENE_CUT = 8.0
 SCENE_STILL = 0.5
 FACE_JOLT = 8.0
 SWATCH = (12, 12)
-TRACK_ALBUM_SIZE = 16
+MOST_TRACK_SAMPLES = 16
 
 
 @dataclass(eq=False)
 class Track:
-    """An unbroken run of one sitter."""
+    """An unbroken run of one person."""
 
-    seat: Box
-    """Where the face was at first."""
-    album: list[Image] = field(default_factory=list)
+    first_box: Box
+    samples: list[Image] = field(default_factory=list)
     rows: list[int] = field(default_factory=list)
     """The track's sightings, numbered through the whole video."""
     looks: list[Look | None] = field(default_factory=list)
-    """What the sitter's name tag showed in each."""
+    """What the person's name tag showed in each."""
 
 
 class Scan:
-    """Feed it pictures in order. `region` is the area of interest, in shares of the picture's size."""
+    """Follows a face through pictures given in order. `region` is in shares of the picture's size."""
 
     def __init__(self, detector: Detector, watcher: TagWatcher | None, region: Box) -> None:
         self.tracks: list[Track] = []
@@ -54,9 +53,9 @@ class Scan:
         self._owned: list[Place] = []
         self._undecided = False
         self._previous: Picture | None = None
-        self._surveyed: tuple[int, Image] | None = None
-        self._survey_px = SURVEY_PX
-        self._close_survey_at = 0
+        self._detected: tuple[int, Image] | None = None
+        self._detection_px = DETECTION_PX
+        self._close_detection_at = 0
         self._seen_at = 0
         self._searched: list[tuple[Box, Image]] = []
         self._search_again_at: int | None = None
@@ -73,11 +72,11 @@ class Scan:
     def see(self, picture: Picture, tick: int) -> Face | None:
         """Give the followed face, if there is one in this picture."""
         if self._previous and self._previous.box != picture.box:
-            self._template = self._last = self._surveyed = None
+            self._template = self._last = self._detected = None
         tags_changed = self._watch_tags(picture, tick)
-        if tags_changed or self._survey_is_due(picture, tick) or not self._follow(picture, tick):
+        if tags_changed or self._detection_is_due(picture, tick) or not self._follow(picture, tick):
             # Where the tag changes too, a slighter change of face is taken for a cut.
-            self._detect_speech(picture, tick, SAME_SITTER / 2 if tags_changed else SAME_SITTER)
+            self._detect_faces(picture, tick, SAME_PERSON / 2 if tags_changed else SAME_PERSON)
         self._previous = picture
         self.undecided_ticks += self._undecided
         if self._template is None:
@@ -95,14 +94,14 @@ class Scan:
             self._watcher.watch(picture, tick)
         return before != [(place.showing is None, place.shows_tag) for place in self.places]
 
-    def _survey_is_due(self, picture: Picture, tick: int) -> bool:
-        if self._previous is None or self._surveyed is None:
+    def _detection_is_due(self, picture: Picture, tick: int) -> bool:
+        if self._previous is None or self._detected is None:
             return True
         if any(place.shows_tag for place in self._owned):
             return False
         if mean_difference(picture.thumbnail, self._previous.thumbnail) > SCENE_CUT:
             return True
-        surveyed_at, scene = self._surveyed
+        detected_at, scene = self._detected
         if self._template is None:
             if self._last:  # Someone may be back in the place where they were last seen.
                 before, now = (each.colour(self._last[1], SWATCH) for each in (self._previous, picture))
@@ -110,8 +109,8 @@ class Scan:
                     return True
             wait = 1 if tick - self._seen_at < 10 else 3
             has_moved = mean_difference(picture.thumbnail, scene) > SCENE_STILL
-            return tick - surveyed_at >= (wait if has_moved else TICKS_BETWEEN_SURVEYS)
-        return tick - surveyed_at >= TICKS_BETWEEN_SURVEYS or self._search_is_due(tick)
+            return tick - detected_at >= (wait if has_moved else TICKS_BETWEEN_DETECTIONS)
+        return tick - detected_at >= TICKS_BETWEEN_DETECTIONS or self._search_is_due(tick)
 
     def _follow(self, picture: Picture, tick: int) -> bool:
         """Keep up with the followed face. False means that it is lost, or has become someone else's."""
@@ -123,15 +122,15 @@ class Scan:
         if matched and (colours is None or mean_difference(colours, self._colours) < FACE_JOLT):
             return True
         face = detect_near(self._detector, picture, self._template.face.box)
-        if face is None or not self._continues_track(picture, face.box, SAME_SITTER):
+        if face is None or not self._continues_track(picture, face.box, SAME_PERSON):
             return False
         self._start_following(picture, steadied(face, self._template.face.box), tick)
         return True
 
     def _start_following(self, picture: Picture, face: Face, tick: int) -> None:
         self._template, self._colours = Template(picture, face, tick), picture.colour(face.box, SWATCH)
-        self.tracks[-1].album = thinned(
-            [*self.tracks[-1].album, portrait(picture, face.box)], TRACK_ALBUM_SIZE
+        self.tracks[-1].samples = thinned(
+            [*self.tracks[-1].samples, portrait(picture, face.box)], MOST_TRACK_SAMPLES
         )
 
     def _continues_track(self, picture: Picture, box: Box, tolerance: float) -> bool:
@@ -140,11 +139,11 @@ class Scan:
         before, was = portrait(*self._last), self._last[1]
         # A detector's boxes wobble, so first compare within the very same box.
         boxes = was, Box.around(*box.centre, was.width, was.height), box
-        return any(unlikeness(before, portrait(picture, now)) < tolerance for now in boxes)
+        return any(distance(before, portrait(picture, now)) < tolerance for now in boxes)
 
-    def _detect_speech(self, picture: Picture, tick: int, tolerance: float) -> None:
+    def _detect_faces(self, picture: Picture, tick: int, tolerance: float) -> None:
         """Look at the whole picture, and choose afresh whom to follow."""
-        self._surveyed = tick, picture.thumbnail
+        self._detected = tick, picture.thumbnail
         image, scale, faces = self._find_faces(picture, tick)
         if self._watcher and faces:
             self._watcher.look_again(picture, tick)
@@ -169,13 +168,13 @@ class Scan:
         return bool(self.tracks) and any(look and look.is_tag for look in self.tracks[-1].looks[-30:])
 
     def _find_faces(self, picture: Picture, tick: int) -> tuple[Image, float, dict[Box, Face]]:
-        image, scale = picture.whole(self._survey_px)
+        image, scale = picture.whole(self._detection_px)
         found = self._detector(image)
-        if not found and not self.tracks and tick >= self._close_survey_at:
-            self._close_survey_at = tick + TICKS_BETWEEN_SURVEYS
-            close_image, close_scale = picture.whole(CLOSE_SURVEY_PX)
+        if not found and not self.tracks and tick >= self._close_detection_at:
+            self._close_detection_at = tick + TICKS_BETWEEN_DETECTIONS
+            close_image, close_scale = picture.whole(CLOSE_DETECTION_PX)
             if found := self._detector(close_image):
-                image, scale, self._survey_px = close_image, close_scale, CLOSE_SURVEY_PX
+                image, scale, self._detection_px = close_image, close_scale, CLOSE_DETECTION_PX
         faces = [Face(face.box.scaled(scale, scale), face.confidence) for face in found]
         return image, scale, {face.box: face for face in faces}
 
@@ -184,13 +183,13 @@ class Scan:
         return self._search_again_at is not None and tick >= self._search_again_at and not self.has_seen_tag
 
     def _search_for_tag(self, watcher: TagWatcher, picture: Picture, tick: int, faces: list[Box]) -> None:
-        """Search unless the tag is in sight, or these sitters were searched in vain where they now sit."""
+        """Search unless the tag is in sight, or a search failed with these people in these places."""
         if any(place.shows_tag for place in self.places):
             return
         is_due = self._search_is_due(tick)
         is_new = not all(
             any(
-                box.iou(then) > 0.3 and unlikeness(old, portrait(picture, then)) < SAME_SITTER
+                box.iou(then) > 0.3 and distance(old, portrait(picture, then)) < SAME_PERSON
                 for then, old in self._searched
             )
             for box in faces

@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from mci_assets.tasks.face.measures.boxes import Box
-from mci_assets.tasks.face.measures.ocr import Reader
+from mci_assets.tasks.face.measures.ocr import OcrEngine
 from mci_assets.tasks.face.measures.picture import Image, Picture
 
 # A clock or a date is one token, so that 12:30 never passes for the participant 12.
@@ -26,7 +26,7 @@ MOST_PLACES = 12
 MOST_LOOKS = 64
 STRIP_HEIGHT_PX = 36
 # Compression moves a pixel of ink by up to 0.3. Another digit mostly moves one by over 0.4, but in small,
-# blurred text by only 0.2: so where the sitter may have changed, only a very near look passes unread.
+# blurred text by only 0.2: so where the person may have changed, only a very near look passes unread.
 SAME_INK = 0.35
 SAME_INK_AFTER_CUT = 0.14
 SIMILAR_INK = 0.5
@@ -87,7 +87,7 @@ class Place:
 class TagWatcher:
     """Keeps `places` up to date, within an allowance of readings that grows with the video."""
 
-    def __init__(self, tag: str, reader: Reader) -> None:
+    def __init__(self, tag: str, reader: OcrEngine) -> None:
         self.places: list[Place] = []
         self.pictures_read = 0
         self._tag = tag
