@@ -27,7 +27,7 @@ from mci_assets.tasks.speech.dictionary import MEASURES
 from mci_assets.tasks.speech.measures.bert import States, embed_tokens, write_states
 from mci_assets.tasks.speech.measures.voice import measure_voice
 from mci_assets.tasks.speech.model_set import choose_models
-from mci_assets.tasks.speech.models.learner import PARTS
+from mci_assets.tasks.speech.models.spec import PARTS
 from samples import DATA
 from samples.speech_cohorts import FACTS, describe_picture, read_speakers
 

@@ -12,9 +12,10 @@ from mci_assets.evaluation.learner import Learner, Target
 from mci_assets.task.base import ModelSet
 from mci_assets.tasks.speech.columns import WHISPER_STATES, has_sound, has_words
 from mci_assets.tasks.speech.dictionary import ACOUSTIC_MEASURES, WORD_MEASURES
-from mci_assets.tasks.speech.models.learner import PARTS, NetworkLearner
+from mci_assets.tasks.speech.models.learner import NetworkLearner
 from mci_assets.tasks.speech.models.linear import SpeechLinearLearner
-from mci_assets.tasks.speech.models.reading import FEWEST_PEOPLE
+from mci_assets.tasks.speech.models.spec import PARTS
+from mci_assets.tasks.speech.models.text_features import FEWEST_PEOPLE
 from mci_assets.tasks.speech.settings import SpeechSettings
 
 FEWEST_SCORED_PEOPLE = 5

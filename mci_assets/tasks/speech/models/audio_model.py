@@ -13,28 +13,28 @@ from mci_assets.evaluation.learner import Fitting
 from mci_assets.evaluation.scaling import Scaler, numbers
 from mci_assets.tasks.speech.columns import find_lack
 from mci_assets.tasks.speech.models.fitting import NetworkModel
-from mci_assets.tasks.speech.models.learner import NetworkLearner
 from mci_assets.tasks.speech.models.networks import AudioNetwork
+from mci_assets.tasks.speech.models.spec import NetworkSpec
 
 SCALER = "scaler.safetensors"
 
 
 class AudioModel(NetworkModel):
-    def __init__(self, learner: NetworkLearner, scaler: Scaler) -> None:
-        super().__init__(learner, AudioNetwork(len(learner.columns)))
+    def __init__(self, spec: NetworkSpec, scaler: Scaler) -> None:
+        super().__init__(spec, AudioNetwork(len(spec.columns)))
         self.scaler = scaler
 
     @classmethod
-    def fit(cls, learner: NetworkLearner, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Self:
+    def fit(cls, spec: NetworkSpec, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Self:
         torch.manual_seed(fitting.seed)
-        model = cls(learner, Scaler.fit(numbers(inputs, learner.columns)))
+        model = cls(spec, Scaler.fit(numbers(inputs, spec.columns)))
         model.prepare(cohort, fitting)
-        model.train_on(model.examples(inputs), cohort, fitting, learner.settings.audio_rate)
+        model.train_on(model.examples(inputs), cohort, fitting, spec.settings.audio_rate)
         return model
 
     @classmethod
-    def load(cls, learner: NetworkLearner, folder: Path) -> Self:
-        model = cls(learner, Scaler(**load_file(folder / SCALER)))
+    def load(cls, spec: NetworkSpec, folder: Path) -> Self:
+        model = cls(spec, Scaler(**load_file(folder / SCALER)))
         model.load_weights(folder)
         return model
 
@@ -46,6 +46,6 @@ class AudioModel(NetworkModel):
         return find_lack(row, words=False, sound=True)
 
     def examples(self, inputs: pd.DataFrame) -> list[torch.Tensor | None]:
-        values = numbers(inputs, self.learner.columns)
+        values = numbers(inputs, self.spec.columns)
         scaled = self.tensor(self.scaler(values))
         return [None if np.isnan(row).all() else voice for row, voice in zip(values, scaled, strict=True)]

@@ -18,7 +18,7 @@ from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import split_by_participant
 from mci_assets.evaluation.learner import Fitting, Model, Prediction, Target
 from mci_assets.evaluation.training import train
-from mci_assets.tasks.speech.models.learner import NetworkLearner
+from mci_assets.tasks.speech.models.spec import NetworkSpec
 
 WEIGHTS = "network.safetensors"
 BATCH_SIZE = 16
@@ -29,10 +29,10 @@ GOOD_ENOUGH_LOSS = 0.05
 
 
 class NetworkModel(Model):
-    """A recording that the network cannot read gets no opinion: even odds, or the mean MMSE."""
+    """A fitted network. A recording that lacks its input gets even odds, or the mean MMSE."""
 
-    def __init__(self, learner: NetworkLearner, network: torch.nn.Module) -> None:
-        self.learner = learner
+    def __init__(self, spec: NetworkSpec, network: torch.nn.Module) -> None:
+        self.spec = spec
         self.network = network.eval()
         # The mean and SD of MMSE. Standard units let one learning rate serve both targets.
         network.register_buffer("units", torch.tensor([0.0, 1.0], dtype=torch.float64))
@@ -43,14 +43,14 @@ class NetworkModel(Model):
 
     def predict(self, inputs: pd.DataFrame) -> Prediction:
         offset, scale = self.network.get_buffer("units").tolist()
-        scores = [0.0 if e is None else float(self.opinion(e)[0]) for e in self.examples(inputs)]
+        scores = [0.0 if e is None else float(self.output(e)[0]) for e in self.examples(inputs)]
         return Prediction(offset + scale * np.array(scores))
 
-    def opinion(self, example: object) -> torch.Tensor:
-        """Take one recording alone, so that not even the rounding of its score depends on others."""
+    def output(self, example: object) -> torch.Tensor:
+        """Give the score and hidden layer of one recording. In a batch, others would affect its rounding."""
         with torch.no_grad():
-            opinions: torch.Tensor = self.network([example])
-        return opinions[0]
+            outputs: torch.Tensor = self.network([example])
+        return outputs[0]
 
     def save(self, folder: Path) -> None:
         save_file(self.network.state_dict(), folder / WEIGHTS)
@@ -63,7 +63,7 @@ class NetworkModel(Model):
 
     def prepare(self, cohort: Cohort, fitting: Fitting) -> None:
         """Set the units of the target, and move to the device. Examples are made after this."""
-        if self.learner.target == "mmse":
+        if self.spec.target == "mmse":
             scores = cohort.mean_per_person(cohort.mmse)
             self.network.get_buffer("units").copy_(torch.tensor([scores.mean(), scores.std() or 1.0]))
         self.network.to(fitting.hardware.torch_device())
@@ -72,14 +72,12 @@ class NetworkModel(Model):
         usable = np.flatnonzero([example is not None for example in examples])
         if not len(usable):
             return
-        settings, is_mmse = self.learner.settings, self.learner.target == "mmse"
+        settings, is_mmse = self.spec.settings, self.spec.target == "mmse"
         offset, scale = self.network.get_buffer("units").tolist()
         targets = self.tensor((cohort.mmse - offset) / scale if is_mmse else cohort.labels)
         criterion = functional.mse_loss if is_mmse else functional.binary_cross_entropy_with_logits
 
-        training, held_out = (
-            usable[rows] for rows in _hold_out(cohort[usable], self.learner.target, fitting)
-        )
+        training, held_out = (usable[rows] for rows in _hold_out(cohort[usable], self.spec.target, fitting))
         weights = torch.zeros_like(targets)
         for rows in filter(len, (training, held_out)):
             weight = cohort[rows].person_weights() if is_mmse else cohort[rows].balanced_weights()

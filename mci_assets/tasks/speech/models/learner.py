@@ -1,4 +1,4 @@
-"""The recipe for each of the paper's six models. It loads torch only to fit or to read one."""
+"""The learner of the paper's six networks. It imports torch only to fit or load one."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from mci_assets.evaluation.cohort import Cohort
-from mci_assets.evaluation.learner import Fitting, Learner, Model
-from mci_assets.tasks.speech.settings import NetworkName, NetworkSettings
+from mci_assets.evaluation.learner import Fitting, Model
+from mci_assets.tasks.speech.models.spec import NetworkSpec
 
 if TYPE_CHECKING:
     from mci_assets.tasks.speech.models.audio_model import AudioModel
@@ -16,47 +16,9 @@ if TYPE_CHECKING:
     from mci_assets.tasks.speech.models.text_model import TextModel
 
 
-@dataclass(frozen=True)
-class Parts:
-    """What a model reads."""
-
-    words: bool = False
-    """The participant's token states, through the transformer."""
-    summed_reference: bool = False
-    coverage: bool = False
-    voice: bool = False
-
-    @property
-    def reference(self) -> bool:
-        return self.summed_reference or self.coverage
-
-    @property
-    def text(self) -> bool:
-        return self.words or self.coverage
-
-
-PARTS: dict[NetworkName, Parts] = {
-    "text": Parts(words=True),
-    "audio": Parts(voice=True),
-    "similarity": Parts(coverage=True),
-    "combination": Parts(words=True, summed_reference=True),
-    "combined_similarity": Parts(words=True, coverage=True),
-    "multimodal": Parts(words=True, coverage=True, voice=True),
-}
-
-
 @dataclass(frozen=True, kw_only=True)
-class NetworkLearner(Learner):
+class NetworkLearner(NetworkSpec):
     id = "NetworkLearner"
-
-    network: NetworkName
-    settings: NetworkSettings = NetworkSettings()  # noqa: RUF009  Settings are frozen.
-    columns: tuple[str, ...] = ()
-    """The measures that the audio head reads."""
-
-    @property
-    def parts(self) -> Parts:
-        return PARTS[self.network]
 
     def fit(self, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Model:
         return self._model_class().fit(self, inputs, cohort, fitting)

@@ -12,11 +12,11 @@ from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Fitting
 from mci_assets.tasks.speech.models.audio_model import AudioModel
 from mci_assets.tasks.speech.models.fitting import NetworkModel
-from mci_assets.tasks.speech.models.learner import NetworkLearner
 from mci_assets.tasks.speech.models.networks import Description, FusionNetwork
+from mci_assets.tasks.speech.models.spec import NetworkSpec
 from mci_assets.tasks.speech.models.text_model import TextModel
 
-Opinions = tuple[torch.Tensor, torch.Tensor]
+Outputs = tuple[torch.Tensor, torch.Tensor]
 
 
 class MultimodalModel(NetworkModel):
@@ -25,33 +25,29 @@ class MultimodalModel(NetworkModel):
     Trained as one, the text half overfits within a few epochs and stops the fit before the voice is learnt.
     """
 
-    def __init__(self, learner: NetworkLearner, text: TextModel, audio: AudioModel) -> None:
-        super().__init__(learner, FusionNetwork())
+    def __init__(self, spec: NetworkSpec, text: TextModel, audio: AudioModel) -> None:
+        super().__init__(spec, FusionNetwork())
         self.text = text
         self.audio = audio
 
     @classmethod
-    def fit(cls, learner: NetworkLearner, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Self:
-        text, described = TextModel.fit_and_describe(learner, inputs, cohort, _stage(fitting, "text"))
-        audio = AudioModel.fit(learner, inputs, cohort, _stage(fitting, "audio"))
+    def fit(cls, spec: NetworkSpec, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Self:
+        text, described = TextModel.fit_and_describe(spec, inputs, cohort, _stage(fitting, "text"))
+        audio = AudioModel.fit(spec, inputs, cohort, _stage(fitting, "audio"))
         if fitting.epochs:
             # The given epochs are the fusion's. The halves found theirs above, and now train on everyone.
             text_fitting = _stage(fitting, "final_text", text.history.epochs)
-            text, described = TextModel.fit_and_describe(learner, inputs, cohort, text_fitting)
-            audio = AudioModel.fit(
-                learner, inputs, cohort, _stage(fitting, "final_audio", audio.history.epochs)
-            )
+            text, described = TextModel.fit_and_describe(spec, inputs, cohort, text_fitting)
+            audio = AudioModel.fit(spec, inputs, cohort, _stage(fitting, "final_audio", audio.history.epochs))
         torch.manual_seed(fitting.seed)
-        model = cls(learner, text, audio)
+        model = cls(spec, text, audio)
         model.prepare(cohort, fitting)
-        model.train_on(model._opinions(described, inputs), cohort, fitting, learner.settings.fusion_rate)
+        model.train_on(model._outputs(described, inputs), cohort, fitting, spec.settings.fusion_rate)
         return model
 
     @classmethod
-    def load(cls, learner: NetworkLearner, folder: Path) -> Self:
-        model = cls(
-            learner, TextModel.load(learner, folder / "text"), AudioModel.load(learner, folder / "audio")
-        )
+    def load(cls, spec: NetworkSpec, folder: Path) -> Self:
+        model = cls(spec, TextModel.load(spec, folder / "text"), AudioModel.load(spec, folder / "audio"))
         model.load_weights(folder)
         return model
 
@@ -64,14 +60,12 @@ class MultimodalModel(NetworkModel):
     def reason_to_decline(self, row: pd.DataFrame) -> str | None:
         return self.text.reason_to_decline(row) or self.audio.reason_to_decline(row)
 
-    def examples(self, inputs: pd.DataFrame) -> list[Opinions | None]:
-        return self._opinions(self.text.examples(inputs), inputs)
+    def examples(self, inputs: pd.DataFrame) -> list[Outputs | None]:
+        return self._outputs(self.text.examples(inputs), inputs)
 
-    def _opinions(
-        self, described: Sequence[Description | None], inputs: pd.DataFrame
-    ) -> list[Opinions | None]:
+    def _outputs(self, described: Sequence[Description | None], inputs: pd.DataFrame) -> list[Outputs | None]:
         return [
-            None if words is None and voice is None else (self.text.opinion(words), self.audio.opinion(voice))
+            None if words is None and voice is None else (self.text.output(words), self.audio.output(voice))
             for words, voice in zip(described, self.audio.examples(inputs), strict=True)
         ]
 

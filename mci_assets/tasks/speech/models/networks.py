@@ -30,7 +30,7 @@ class Description:
 
 
 class Head(nn.Module):
-    """Gives an opinion per row: its score, then the hidden layer. A missing input's opinion is all zeros."""
+    """Gives each row's score, then its hidden layer. A missing input's output is all zeros."""
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
@@ -91,8 +91,8 @@ class TextTower(nn.Module):
             summary = self.encoder([d.steps for d in descriptions])
             if coverage:
                 summary = summary + SIMILARITY_WEIGHT * torch.stack(coverage)
-        opinions: Tensor = self.head(summary)
-        return opinions
+        outputs: Tensor = self.head(summary)
+        return outputs
 
 
 class TextNetwork(nn.Module):
@@ -103,11 +103,11 @@ class TextNetwork(nn.Module):
         self.towers = nn.ModuleList(TextTower(width, sizes) for width in states_widths)
 
     def forward(self, descriptions: Sequence[Description | None]) -> Tensor:
-        opinions = next(self.parameters(), torch.empty(0)).new_zeros(len(descriptions), 1 + TEXT_HEAD_WIDTH)
+        outputs = next(self.parameters(), torch.empty(0)).new_zeros(len(descriptions), 1 + TEXT_HEAD_WIDTH)
         for number, tower in enumerate(self.towers):
             if own := {row: d for row, d in enumerate(descriptions) if d and d.tower == number}:
-                opinions[list(own)] = tower(list(own.values()))
-        return opinions
+                outputs[list(own)] = tower(list(own.values()))
+        return outputs
 
 
 class AudioNetwork(nn.Module):
@@ -118,10 +118,10 @@ class AudioNetwork(nn.Module):
         self.head = Head(measures, AUDIO_HEAD_WIDTH)
 
     def forward(self, voices: Sequence[Tensor | None]) -> Tensor:
-        opinions = next(self.parameters()).new_zeros(len(voices), 1 + AUDIO_HEAD_WIDTH)
-        if heard := {row: voice for row, voice in enumerate(voices) if voice is not None}:
-            opinions[list(heard)] = self.head(torch.stack(list(heard.values())))
-        return opinions
+        outputs = next(self.parameters()).new_zeros(len(voices), 1 + AUDIO_HEAD_WIDTH)
+        if present := {row: voice for row, voice in enumerate(voices) if voice is not None}:
+            outputs[list(present)] = self.head(torch.stack(list(present.values())))
+        return outputs
 
 
 class FusionNetwork(nn.Module):
@@ -131,7 +131,7 @@ class FusionNetwork(nn.Module):
         super().__init__()
         self.head = Head(TEXT_HEAD_WIDTH + AUDIO_HEAD_WIDTH, FUSION_HEAD_WIDTH)
 
-    def forward(self, opinions: Sequence[tuple[Tensor, Tensor]]) -> Tensor:
-        text, audio = (torch.stack(side) for side in zip(*opinions, strict=True))
+    def forward(self, outputs: Sequence[tuple[Tensor, Tensor]]) -> Tensor:
+        text, audio = (torch.stack(side) for side in zip(*outputs, strict=True))
         correction: Tensor = self.head(torch.cat([text[:, 1:], audio[:, 1:]], dim=1))[:, :1]
         return (text[:, :1] + audio[:, :1]) / 2 + correction

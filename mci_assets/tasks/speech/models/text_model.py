@@ -23,86 +23,92 @@ from mci_assets.tasks.speech.columns import (
 )
 from mci_assets.tasks.speech.measures.bert import States, read_states
 from mci_assets.tasks.speech.models.fitting import NetworkModel
-from mci_assets.tasks.speech.models.learner import NetworkLearner
 from mci_assets.tasks.speech.models.networks import Description, TextNetwork
-from mci_assets.tasks.speech.models.reading import FEWEST_PEOPLE, Reader, Reading, Text
+from mci_assets.tasks.speech.models.spec import NetworkSpec
+from mci_assets.tasks.speech.models.text_features import FEWEST_PEOPLE, Text, TextFeatures, TextFeaturizer
 
 LANGUAGES = "languages.json"
 
 
 class TextModel(NetworkModel):
-    """`readers` go by language, in the order of the network's towers."""
+    """A text network, with a featurizer for each language in the order of the network's towers."""
 
-    def __init__(self, learner: NetworkLearner, readers: Mapping[str, Reader]) -> None:
-        widths = [len(reader.mean) if learner.parts.words else None for reader in readers.values()]
-        super().__init__(learner, TextNetwork(widths, learner.settings))
-        self.readers = readers
+    def __init__(self, spec: NetworkSpec, featurizers: Mapping[str, TextFeaturizer]) -> None:
+        widths = [len(featurizer.mean) if spec.parts.words else None for featurizer in featurizers.values()]
+        super().__init__(spec, TextNetwork(widths, spec.settings))
+        self.featurizers = featurizers
 
     @classmethod
-    def fit(cls, learner: NetworkLearner, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Self:
-        return cls.fit_and_describe(learner, inputs, cohort, fitting)[0]
+    def fit(cls, spec: NetworkSpec, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Self:
+        return cls.fit_and_describe(spec, inputs, cohort, fitting)[0]
 
     @classmethod
     def fit_and_describe(
-        cls, learner: NetworkLearner, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting
+        cls, spec: NetworkSpec, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting
     ) -> tuple[Self, list[Description | None]]:
         """Also give the training rows as the network saw them, each left out of its own reference."""
         languages = np.array(texts_of(inputs, LANGUAGE))
-        parts = learner.settings.width if learner.parts.reference else None
-        readers: dict[str, Reader] = {}
-        readings: dict[int, Reading] = {}
+        parts = spec.settings.width if spec.parts.reference else None
+        featurizers: dict[str, TextFeaturizer] = {}
+        by_row: dict[int, TextFeatures] = {}
         for language in np.unique(languages).tolist():
             rows = np.flatnonzero(has_words(inputs) & (languages == language))
             if len(set(cohort.people[rows])) >= FEWEST_PEOPLE:
-                readers[language], read = Reader.fit(_texts(inputs.take(rows), cohort[rows]), parts)
-                readings.update(zip(rows.tolist(), read, strict=True))
+                featurizers[language], fitted = TextFeaturizer.fit(
+                    _texts(inputs.take(rows), cohort[rows]), parts
+                )
+                by_row.update(zip(rows.tolist(), fitted, strict=True))
         torch.manual_seed(fitting.seed)
-        model = cls(learner, readers)
+        model = cls(spec, featurizers)
         model.prepare(cohort, fitting)
         described = [
-            model._describe(language, readings.pop(row)) if row in readings else None
+            model._describe(language, by_row.pop(row)) if row in by_row else None
             for row, language in enumerate(languages)
         ]
-        model.train_on(described, cohort, fitting, learner.settings.text_rate)
+        model.train_on(described, cohort, fitting, spec.settings.text_rate)
         return model, described
 
     @classmethod
-    def load(cls, learner: NetworkLearner, folder: Path) -> Self:
+    def load(cls, spec: NetworkSpec, folder: Path) -> Self:
         languages = enumerate(json.loads((folder / LANGUAGES).read_bytes()))
         model = cls(
-            learner, {name: Reader.from_arrays(load_file(_reader_file(folder, n))) for n, name in languages}
+            spec,
+            {
+                name: TextFeaturizer.from_arrays(load_file(_featurizer_file(folder, n)))
+                for n, name in languages
+            },
         )
         model.load_weights(folder)
         return model
 
     def save(self, folder: Path) -> None:
         super().save(folder)
-        (folder / LANGUAGES).write_text(json.dumps(list(self.readers)))
-        for number, reader in enumerate(self.readers.values()):
-            save_file(reader.to_arrays(), _reader_file(folder, number))
+        (folder / LANGUAGES).write_text(json.dumps(list(self.featurizers)))
+        for number, featurizer in enumerate(self.featurizers.values()):
+            save_file(featurizer.to_arrays(), _featurizer_file(folder, number))
 
     def reason_to_decline(self, row: pd.DataFrame) -> str | None:
-        is_known = texts_of(row, LANGUAGE)[0] in self.readers
+        is_known = texts_of(row, LANGUAGE)[0] in self.featurizers
         unknown = None if is_known else "the model was trained on too few speakers of this language"
         return find_lack(row, words=True, sound=False) or unknown
 
     def examples(self, inputs: pd.DataFrame) -> list[Description | None]:
         rows = zip(texts_of(inputs, LANGUAGE), texts_of(inputs, PROMPT), inputs[TEXT_STATES], strict=True)
         return [
-            self._describe(language, self.readers[language].read(read_states(file), prompt))
-            if language in self.readers and pd.notna(file)
+            self._describe(language, self.featurizers[language].transform(read_states(file), prompt))
+            if language in self.featurizers and pd.notna(file)
             else None
             for language, prompt, file in rows
         ]
 
-    def _describe(self, language: str, reading: Reading) -> Description:
-        parts, states = self.learner.parts, reading.states
-        if parts.summed_reference and reading.reference is not None:
-            states = _sum_by_position([states, reading.reference])
+    def _describe(self, language: str, features: TextFeatures) -> Description:
+        parts, states = self.spec.parts, features.states
+        if parts.summed_reference and features.reference is not None:
+            states = _sum_by_position([states, features.reference])
         return Description(
-            list(self.readers).index(language),
-            self.tensor(_pool(states, self.learner.settings.tokens_per_step)) if parts.words else None,
-            self.tensor(reading.coverage) if parts.coverage and reading.coverage is not None else None,
+            list(self.featurizers).index(language),
+            self.tensor(_pool(states, self.spec.settings.tokens_per_step)) if parts.words else None,
+            self.tensor(features.coverage) if parts.coverage and features.coverage is not None else None,
         )
 
 
@@ -120,7 +126,7 @@ def _texts(inputs: pd.DataFrame, cohort: Cohort) -> list[Text]:
     ]
 
 
-def _reader_file(folder: Path, number: int) -> Path:
+def _featurizer_file(folder: Path, number: int) -> Path:
     return folder / f"language_{number}.safetensors"
 
 

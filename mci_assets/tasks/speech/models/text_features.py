@@ -1,4 +1,4 @@
-"""What the text networks learn of one language before training: a scale for BERT's states, and references."""
+"""The text networks' inputs for one language: scaled BERT states, and coverage of a reference."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Text:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class TextFeatures:
     """A text, ready for a network. Without references, the last two are None."""
 
     states: States
@@ -38,8 +38,8 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Reader:
-    """Arrays alone, so that it can be saved with a model. `references` and `scalers` go by prompt."""
+class TextFeaturizer:
+    """The scale of a language's BERT states, and each prompt's reference and coverage scaler."""
 
     mean: States
     sd: States
@@ -47,15 +47,15 @@ class Reader:
     scalers: Mapping[str, Scaler]
 
     @classmethod
-    def fit(cls, texts: Sequence[Text], parts: int | None) -> tuple["Reader", list[Reading]]:
-        """Learn from training texts, and read them. `parts` is the size of coverage, or None to need none."""
+    def fit(cls, texts: Sequence[Text], parts: int | None) -> tuple["TextFeaturizer", list[TextFeatures]]:
+        """Fit on training texts and transform them. `parts` is the length of coverage, or None for none."""
         tokens = sum(len(text.states) for text in texts)
         mean = np.sum([text.states.sum(axis=0) for text in texts], axis=0) / np.float32(tokens)
         squares = np.sum([np.square(text.states - mean).sum(axis=0) for text in texts], axis=0)
         sd = np.sqrt(squares / np.float32(tokens)) + np.float32(1e-3)
         if parts is None:
-            reader = cls(mean, sd, {}, {})
-            return reader, [reader.read(text.states, text.prompt) for text in texts]
+            featurizer = cls(mean, sd, {}, {})
+            return featurizer, [featurizer.transform(text.states, text.prompt) for text in texts]
 
         sources = _find_references(texts)
         references = {p: s.states() if isinstance(s, Consensus) else s for p, s in sources.items()}
@@ -68,19 +68,21 @@ class Reader:
         scalers = {
             prompt: Scaler.fit(coverage[np.array(prompts) == prompt]) for prompt in sorted(set(prompts))
         }
-        reader = cls(mean, sd, {prompt: references[prompt] for prompt in scalers}, scalers)
-        return reader, [
-            Reading(reader._scale(text.states), reader._scale(reference), scalers[prompt](covered))
+        featurizer = cls(mean, sd, {prompt: references[prompt] for prompt in scalers}, scalers)
+        return featurizer, [
+            TextFeatures(
+                featurizer._scale(text.states), featurizer._scale(reference), scalers[prompt](covered)
+            )
             for text, prompt, reference, covered in zip(texts, prompts, own, coverage, strict=True)
         ]
 
-    def read(self, states: States, prompt: str) -> Reading:
+    def transform(self, states: States, prompt: str) -> TextFeatures:
         if not self.references:
-            return Reading(self._scale(states), None, None)
+            return TextFeatures(self._scale(states), None, None)
         prompt = _choose_prompt(states, prompt, self.references)
         reference, scaler = self.references[prompt], self.scalers[prompt]
         coverage = scaler(measure_coverage(states, reference, len(scaler.mean)))
-        return Reading(self._scale(states), self._scale(reference), coverage)
+        return TextFeatures(self._scale(states), self._scale(reference), coverage)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         arrays: dict[str, NDArray[Any]] = {"mean": self.mean, "sd": self.sd}
@@ -90,7 +92,7 @@ class Reader:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Reader":
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "TextFeaturizer":
         prompts = sorted(name.removeprefix("scaler/") for name in arrays if name.startswith("scaler/"))
         references = {prompt: arrays[f"reference/{prompt}"] for prompt in prompts}
         return cls(
@@ -102,7 +104,7 @@ class Reader:
 
 
 def _find_references(texts: Sequence[Text]) -> dict[str, States | Consensus]:
-    """Take each prompt's supplied description, or else its controls'. Failing all, make one to share."""
+    """Use each prompt's supplied description, or else its controls'. With neither, pool the prompts."""
     found: dict[str, States | Consensus] = {}
     for prompt in sorted({text.prompt for text in texts}):
         group = [text for text in texts if text.prompt == prompt]
