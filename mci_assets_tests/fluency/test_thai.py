@@ -81,7 +81,7 @@ def test_unseparated_text_is_cut_and_keeps_its_prefixes():
     assert words_of(score_words("กุหลาบการกินกระต่ายกาแฟ", "ก")) == ["กุหลาบ", "การกิน", "กระต่าย", "กาแฟ"]
 
 
-def test_lines_of_unseparated_words_raise_a_doubt():
+def test_lines_of_unseparated_words_give_a_warning():
     assert any("several words" in note for note in score_words("กุหลาบกระต่ายกาแฟกางเกงกำแพง\nกบ", "ก").notes)
 
 

@@ -34,7 +34,7 @@ def made(data):
 
 @pytest.fixture(scope="module")
 def session(made, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("listening")
+    folder = tmp_path_factory.mktemp("transcription")
     return folder, Recording(task="speech", file=write_wav(folder / "a.wav", made.samples), start_s=0.25)
 
 
