@@ -1,10 +1,11 @@
 """Hashes of the code behind a result: some definitions, all that they use, and the libraries among that.
 
 The source is read and never imported. A method counts once its class is used and any used code mentions
-its name, which may count one too many but misses none.
+its name, which errs towards counting too many.
 """
 
 import hashlib
+import re
 import sys
 import time
 from collections.abc import Iterable, Mapping
@@ -29,6 +30,7 @@ PLUMBING = (
 )
 # Any other base from a library may call methods that our own code never mentions.
 PASSIVE_BASES = ("abc.", "typing.")
+CALLED_BY_LIBRARIES = ("forward", "close", "read", "write")
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,7 @@ class _Reach:
         self._packages, self._seen = packages, set(without)
         self._waiting: list[Definition] = []
         self.definitions: set[Definition] = set()
-        self.words = {"", "forward"}  # Python calls the first kind of method unnamed, and torch the second.
+        self.words = {"", *CALLED_BY_LIBRARIES}
         self.foreign: set[str] = set()
         self.files: dict[Path, int] = {}
 
@@ -137,7 +139,10 @@ class _Reach:
         for name in definition.names:
             self.follow(name)
         if f"{definition.module.name}:__file__" in definition.names:
-            self.files |= {file: file.stat().st_mtime_ns for file in _data_files(definition)}
+            for file in _data_files(definition):
+                self.files[file] = file.stat().st_mtime_ns
+                if file.suffix == ".html":  # A template calls methods too.
+                    self.words.update(re.findall(r"\.(\w+)", file.read_text(encoding="utf-8")))
 
 
 def _data_files(definition: Definition) -> list[Path]:

@@ -43,6 +43,9 @@ class Square(Shape):
     def area(self):
         return self.side**2
 
+    def close(self):
+        self.side = None
+
     def draw(self):
         return "square"
 """,
@@ -80,6 +83,7 @@ def hashed(tmp_path, monkeypatch):
         ("side = 4", "side = 5"),
         ("import mean", "import median"),
         ("cat", "cow"),
+        ("side = None", "side = 0"),
     ],
 )
 def test_an_edit_to_anything_that_runs_changes_it(hashed, old, new):
