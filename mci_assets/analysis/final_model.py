@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from mci_assets.analysis.code_versions import learner_version, measure_versions
 from mci_assets.analysis.model_card import CARD, ModelCard, SavedLearner, salted
 from mci_assets.analysis.theme_run import ThemeRun
+from mci_assets.core.cells import folded
 from mci_assets.core.files import write_text
 from mci_assets.core.hardware import Hardware
 from mci_assets.evaluation.calibration import Calibration
@@ -21,7 +22,7 @@ from mci_assets.evaluation.validation import ModelResult, fit_on, person_scores
 from mci_assets.evaluation.verdict import Verdict
 from mci_assets.store.code_version import code_version
 from mci_assets.store.steps import OUTPUT, Step
-from mci_assets.task.base import ENCODER_FOLDER
+from mci_assets.task.base import ENCODER_FOLDER, PROMPTS_FOLDER
 
 WEIGHTS = "weights"
 LARGEST_COPIED_BYTES = 200_000_000
@@ -68,7 +69,17 @@ def write_model(run: ThemeRun, verdict: Verdict, folder: Path) -> None:
     if not any((folder / ENCODER_FOLDER).iterdir()):
         (folder / ENCODER_FOLDER).rmdir()
     card = _card(run, learners, verdict, _portable_settings(run, folder))
+    _copy_prompt_tables(run.task.prompts, card.prompts, folder / PROMPTS_FOLDER)
     write_text(folder / CARD, card.model_dump_json(indent=1) + "\n")
+
+
+def _copy_prompt_tables(source: Path | None, prompts: list[str], folder: Path) -> None:
+    """New recordings must be measured by the same schemes and lists as the training ones."""
+    starts = tuple(f"{folded(prompt)}." for prompt in prompts)
+    for file in source.glob("*") if source else []:
+        if folded(file.name).startswith(starts) and folded(file.suffix) == ".csv":
+            folder.mkdir(exist_ok=True)
+            shutil.copyfile(file, folder / file.name)
 
 
 def _portable_settings(run: ThemeRun, folder: Path) -> dict[str, Any]:

@@ -27,9 +27,10 @@ def describe_file(file: Path | str, columns: Mapping[str, object]) -> Recording:
     return recording
 
 
-def inspect_recording(recording: Recording, params: Params) -> dict[str, Any]:
+def inspect_recording(recording: Recording, params: Params, prompts: Path | None = None) -> dict[str, Any]:
     with TemporaryDirectory() as scratch:
-        (measures,) = params.task(recording.task, [recording], Runner(Path(scratch), workers=1)).measure()
+        task = params.task(recording.task, [recording], Runner(Path(scratch), workers=1), prompts)
+        (measures,) = task.measure()
     if isinstance(measures, Exclusion):
         return {
             "status": "excluded",

@@ -20,7 +20,7 @@ from mci_assets.evaluation.metrics import decide
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.params import Params
-from mci_assets.task.base import ENCODER_FOLDER, Measures, Task
+from mci_assets.task.base import ENCODER_FOLDER, PROMPTS_FOLDER, Measures, Task
 from mci_assets.task.registry import declaration_of
 
 MOST_NAMED = 5
@@ -63,7 +63,7 @@ class SavedModel:
             raise InputError(f"{folder} is incomplete ({error}). Copy the model's folder again.") from error
 
     def task_for(self, recordings: Sequence[Recording], runner: Runner) -> Task[Any]:
-        return self.params.task(self.card.task, recordings, runner)
+        return self.params.task(self.card.task, recordings, runner, self.folder / PROMPTS_FOLDER)
 
     def measure(self, task: Task[Any]) -> list[Measures | Exclusion]:
         """Measure as at training, and decline what the model cannot judge."""

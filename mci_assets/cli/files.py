@@ -78,7 +78,8 @@ def inspect(
     with answering(as_json) as answer:
         in_study = study != HERE or Study(study).params_file.is_file()
         params = read_params(Study.at(study).params_file) if in_study else Params()
-        found = answer.data = inspect_recording(describe_file(file, given), params)
+        prompts = Study.at(study).prompts if in_study else None
+        found = answer.data = inspect_recording(describe_file(file, given), params, prompts)
         answer.lines = [f"{file}: {found['status']}" + (f" ({found['reason']})" if found["reason"] else "")]
         answer.lines += [f"Note: {note}" for note in found.get("notes", [])]
         if any("ruling" in word for word in found.get("words", [])):

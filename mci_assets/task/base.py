@@ -10,6 +10,7 @@ import pandas as pd
 
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.core.arrays import Ints
+from mci_assets.core.cells import folded
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
 from mci_assets.evaluation.cohort import Cohort
@@ -27,6 +28,8 @@ Values = Mapping[str, float | None]
 
 ENCODER_FOLDER = "encoder"
 """Within a model's folder: what `export_encoder` wrote."""
+PROMPTS_FOLDER = "prompts"
+"""Within a model's folder: the tables of data/prompts that its recordings were measured by."""
 
 EXPLAIN = Step("shap_figure", shap_figure)
 
@@ -110,6 +113,11 @@ class Task(ABC, Generic[S]):
     @property
     def reports_asset(self) -> str:
         return self.asset("evaluation_reports")
+
+    def prompt_file(self, name: str) -> Path | None:
+        """Find a file among the study's prompts, whatever its letter case."""
+        files = sorted(self.prompts.glob("*")) if self.prompts else []
+        return next((file for file in files if folded(file.name) == folded(name)), None)
 
     def fetch_models(self) -> None:
         """Download every pretrained model that these recordings could need."""
