@@ -31,19 +31,20 @@ def apply_model(model: SavedModel, task: Task[Any], diagnosed: Sample, undiagnos
         sample = offered.where(lambda entry: entry not in held_out.declined)
         if sample.entries:
             scored = model.score(task, sample.measures)
-            people += _per_person(model, sample, scored)
+            people += _per_visit(model, sample, scored)
             held_out.metrics.update(_metrics(sample, scored) if offered is diagnosed else {})
     return held_out
 
 
-def _per_person(model: SavedModel, sample: Sample, scored: Scored) -> list[dict[str, object]]:
+def _per_visit(model: SavedModel, sample: Sample, scored: Scored) -> list[dict[str, object]]:
     rows_of = defaultdict(list)
     for row, entry in enumerate(sample.entries):
-        rows_of[entry.recording.participant].append(row)
+        rows_of[entry.recording.participant, entry.visit].append(row)
     return [
         {"participant": person, "diagnosis": sample.entries[rows[0]].assessment.diagnosis}
         | asdict(model.answer(scored, rows))
-        for person, rows in rows_of.items()
+        | {"visit": visit}
+        for (person, visit), rows in rows_of.items()
     ]
 
 

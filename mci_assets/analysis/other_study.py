@@ -38,9 +38,9 @@ def score_study(study: Study, model_folder: Path, theme: str | None = None) -> d
 def _score_theme(opened: OpenStudy, theme: Theme, model: SavedModel) -> HeldOut:
     """Measure with the model's own settings. People it was trained on would flatter it."""
     runner = Runner(opened.study.private, opened.inputs.params.compute, opened.digests)
-    declined = {entry: entry.left_out for entry in theme.entries if entry.left_out}
+    declined = {e: why for e in theme.entries if (why := e.left_out or (e.ignored and e.unlabelled))}
     declined |= {
-        e: SEEN for e in theme.entries if not e.left_out and model.was_trained_on(e.recording, runner)
+        e: SEEN for e in theme.entries if e not in declined and model.was_trained_on(e.recording, runner)
     }
     entries = [entry for entry in theme.entries if entry not in declined]
     task = model.task_for([entry.recording for entry in entries], runner)

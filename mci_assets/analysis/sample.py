@@ -49,6 +49,7 @@ class Sample:
             np.array([entry.assessment.label for entry in self.entries]),
             [measures.language or "" for measures in self.measures],
             np.array([entry.assessment.mmse for entry in self.entries], dtype=float),
+            [entry.visit_number for entry in self.entries],
         )
 
     @property

@@ -33,7 +33,7 @@ class Evaluation:
     """Each with the primary model's `gain` in AUC over it."""
     subgroups: dict[str, Metrics]
     probabilities: Floats
-    """Each person's calibrated, out-of-fold probability of MCI."""
+    """For each recording, its visit's calibrated, out-of-fold probability of MCI."""
 
 
 def evaluate(run: ThemeRun) -> Evaluation:
@@ -91,8 +91,7 @@ def _probabilities(run: ThemeRun, primary: Evaluated) -> Floats:
         CALIBRATE_FOLD(primary.learner, primary.inputs, cohort, s, scores, run.params.seed)
         for s in run.splits
     )
-    means, probabilities = cohort.mean_per_person(scores), np.empty(len(cohort.first_rows))
+    means, probabilities = cohort.mean_per_visit(scores)[cohort.visit_of_row], np.empty(len(cohort))
     for split, calibration in zip(run.splits, run.runner.require(run.asset(ASSET), calls), strict=True):
-        people = cohort.person_of_row[split.test]
-        probabilities[people] = calibration.value.probability(means[people])
+        probabilities[split.test] = calibration.value.probability(means[split.test])
     return probabilities

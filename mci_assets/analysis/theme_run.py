@@ -60,7 +60,7 @@ class ThemeRun:
 
     @cached_property
     def unlabelled(self) -> Sample:
-        return Sample.of(self.measured).where(lambda entry: bool(entry.unlabelled))
+        return Sample.of(self.measured).where(lambda entry: bool(entry.unlabelled) and not entry.ignored)
 
     @cached_property
     def splits(self) -> list[Split]:

@@ -11,20 +11,20 @@ import typer
 
 from mci_assets.cli.output import HERE, INPUT_PROBLEM, JsonOption, StudyOption, announce, answering
 from mci_assets.core.errors import InputError
+from mci_assets.task.registry import declarations
 
 if TYPE_CHECKING:
     from mci_assets.study.check import Checked
     from mci_assets.study.importers.plan import Plan
 
 MOST_LISTED = 40
+KINDS = ("zoom", "redcap", "folder", *(kind for task in declarations().values() for kind in task.importers))
 Every = Annotated[str | None, typer.Option(help="Fills this column for every recording.")]
 
 
 def import_(
-    kind: Annotated[
-        str, typer.Argument(metavar="KIND", help="taukadial, adress, adresso, zoom, redcap or folder.")
-    ],
-    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A folder, or for redcap the export.")],
+    kind: Annotated[str, typer.Argument(metavar="KIND", help=f"One of: {', '.join(KINDS)}.")],
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A folder, or a table.")],
     task: Annotated[
         list[str] | None,
         typer.Option(help="For zoom and folder: the recordings' task. Repeat it for several."),
@@ -35,10 +35,13 @@ def import_(
     ] = None,
     column: Annotated[
         list[str] | None,
-        typer.Option(metavar="OURS=THEIRS", help="For redcap, such as diagnosis=cog_status."),
+        typer.Option(metavar="OURS=THEIRS", help="For a table, such as diagnosis=cog_status."),
     ] = None,
     interviewer: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="For zoom: a speaker who is not the participant.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Further columns to keep in participants.csv.")
     ] = None,
     theme: Every = None,
     language: Every = None,
@@ -62,6 +65,7 @@ def import_(
         fixed = {name: cell for name, cell in given.items() if cell}
         tasks = [name.lower() for name in task or []]
         options = {"tasks": tasks, "fixed": fixed, "pattern": pattern, "interviewers": interviewer or []}
+        options["keep"] = [name.strip() for name in ",".join(keep or []).split(",") if name.strip()]
         opened = Study.at(study)
         with nullcontext() if dry_run else exclusive(opened.private):
             plan = plan_import(opened, kind.lower(), source, columns=_renamings(column or []), **options)

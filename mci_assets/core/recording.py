@@ -21,6 +21,10 @@ class Recording:
     turns: Path | None = None
     speaker: str | None = None
     recorded_on: date | None = None
+    visit: str | None = None
+    interviewer: str | None = None
+    device: str | None = None
+    room: str | None = None
     start_s: float | None = None
     end_s: float | None = None
     columns: Mapping[str, Any] = field(default_factory=dict, hash=False)

@@ -18,14 +18,20 @@ FEWEST_PERMUTATIONS = 19
 
 
 def shuffle_labels(cohort: Cohort, seed: int, number: int) -> Cohort:
-    """Swap labels between people of one language, so language alone cannot pass for a signal."""
+    """Swap labels between people of one language, so language alone cannot pass for a signal.
+
+    A person takes another's whole course, visit by visit, and keeps its last label for any further visits.
+    """
     generator = np.random.default_rng([seed, number, 1])
-    people = cohort[cohort.first_rows]
-    labels = people.labels.copy()
-    for language in np.unique(people.languages):
-        speakers = people.languages == language
-        labels[speakers] = generator.permutation(labels[speakers])
-    return replace(cohort, labels=labels[cohort.person_of_row])
+    languages = cohort.languages[cohort.first_rows]
+    donors = np.arange(len(languages))
+    for language in np.unique(languages):
+        speakers = languages == language
+        donors[speakers] = generator.permutation(donors[speakers])
+    donor = donors[cohort.person_of_row]
+    earlier_visits = cohort.visit_of_row - cohort.first_visits[cohort.person_of_row]
+    visits = cohort.first_visits[donor] + np.minimum(earlier_visits, cohort.visit_counts[donor] - 1)
+    return replace(cohort, labels=cohort.labels[cohort.visit_rows[visits]])
 
 
 def shuffled_aucs(

@@ -113,8 +113,9 @@ def summarise(fits: Sequence[FoldFit], cohort: Cohort, target: Target) -> ModelR
     pooled = {repeat: pool(fits, repeat) for repeat in {fit.repeat for fit in fits}}
     per_fold = [_measure(pooled[fit.repeat], cohort, np.array(fit.rows), target) for fit in fits]
     everyone = np.arange(len(cohort))
-    per_recording = measure_rows(fits, replace(cohort, people=everyone), everyone, target)
-    languages = np.unique(cohort.languages).tolist()
+    first = everyone[cohort.at_first_visit]
+    per_recording = measure_rows(fits, replace(cohort, people=everyone), first, target)
+    languages = np.unique(cohort.languages[first]).tolist()
     return ModelResult(
         metrics=measure_rows(fits, cohort, everyone, target),
         # Recordings of one person are not independent, so they get no interval.
@@ -123,7 +124,7 @@ def summarise(fits: Sequence[FoldFit], cohort: Cohort, target: Target) -> ModelR
         fold_mean=_across(per_fold, statistics.fmean),
         fold_sd=_across(per_fold, lambda values: float(np.std(values))),
         per_language={
-            language: measure_rows(fits, cohort, np.flatnonzero(cohort.languages == language), target)
+            language: measure_rows(fits, cohort, first[cohort.languages[first] == language], target)
             for language in languages
             if len(languages) > 1
         },
@@ -132,7 +133,7 @@ def summarise(fits: Sequence[FoldFit], cohort: Cohort, target: Target) -> ModelR
 
 
 def score_people(cohort: Cohort, scores: Floats, votes: Floats | None, target: Target) -> Metrics:
-    """Average each person's recordings, then score the people."""
+    """Average the recordings of each person's first visit, then score the people."""
     if target == "mmse":
         known = ~np.isnan(cohort.mmse)
         scored = cohort[known]

@@ -43,7 +43,7 @@ def sections(
         model_figures.performance(
             labels,
             person_scores(primary.fits, cohort),
-            evaluation.probabilities,
+            evaluation.probabilities[cohort.first_rows],
             primary.metrics,
             run.class_names,
         ),
@@ -66,6 +66,10 @@ def cautions(run: ThemeRun) -> list[str]:
     if run.declaration.part_of_moca and run.params.labels.from_score == "moca":
         notes.append(
             "The labels come from the MoCA, which includes this very task. That flatters the result."
+        )
+    if later := int((~run.training.cohort.at_first_visit).sum()):
+        notes.append(
+            f"All figures are of each person's first usable visit. {later} later recordings helped to train."
         )
     if run.splits:
         reasons: dict[str, list[str]] = {}

@@ -10,7 +10,10 @@ from mci_assets.store.steps import Exclusion
 from mci_assets.study.inputs import Entry
 from mci_assets.task.base import Measures
 
-STATUS_COLUMNS = ("file", "transcript", "participant", "task", "theme", "status", "reason", "notes")
+STATUS_COLUMNS = (
+    *("file", "transcript", "participant", "task", "theme", "status", "reason", "notes"),
+    *("recording_id", "visit", "recorded_on", "prompt", "start_s", "end_s"),
+)
 
 
 def status_rows(run: ThemeRun, declined: Mapping[Entry, str]) -> list[dict[str, str | None]]:
@@ -39,11 +42,12 @@ def feature_rows(run: ThemeRun) -> list[Mapping[str, object]]:
 
 
 def prediction_rows(run: ThemeRun, evaluation: Evaluation) -> list[Mapping[str, object]]:
-    """Give each recording's scores from the first repeat, and its person's class and probability."""
+    """Give each recording's scores from the first repeat, and its visit's class and probability."""
     cohort = run.training.cohort
     fold_of = {row: split.fold + 1 for split in run.splits for row in split.test.tolist()}
     scores, votes = pool(run.results[run.model_set.primary].fits)
-    called = decide(cohort.mean_per_person(scores), None if votes is None else cohort.mean_per_person(votes))
+    called = decide(cohort.mean_per_visit(scores), None if votes is None else cohort.mean_per_visit(votes))
+    first = cohort.at_first_visit
     by_model = {name: pool(run.results[name].fits)[0] for name in run.model_set.models}
     return [
         {
@@ -52,11 +56,12 @@ def prediction_rows(run: ThemeRun, evaluation: Evaluation) -> list[Mapping[str, 
             "label": entry.assessment.label,
             "fold": fold_of[row],
             "score": float(scores[row]),
-            "predicted": run.class_names[int(called[person])],
-            "probability": float(evaluation.probabilities[person]),
+            "predicted": run.class_names[int(called[visit])],
+            "probability": float(evaluation.probabilities[row]),
+            "first_visit": int(first[row]),
             **{f"score_{name}": float(values[row]) for name, values in by_model.items()},
         }
-        for row, (entry, person) in enumerate(zip(run.training.entries, cohort.person_of_row, strict=True))
+        for row, (entry, visit) in enumerate(zip(run.training.entries, cohort.visit_of_row, strict=True))
     ]
 
 
@@ -66,4 +71,10 @@ def _naming(run: ThemeRun, entry: Entry) -> dict[str, str | None]:
         "participant": recording.participant,
         "file": run.study.name_of(recording.file),
         "transcript": run.study.name_of(recording.transcript),
+        "recording_id": entry.recording_id,
+        "visit": entry.visit,
+        "recorded_on": recording.recorded_on.isoformat() if recording.recorded_on else None,
+        "prompt": recording.prompt,
+        "start_s": None if recording.start_s is None else str(recording.start_s),
+        "end_s": None if recording.end_s is None else str(recording.end_s),
     }

@@ -19,6 +19,10 @@ USUAL_NAMES = {
     "file": ("filename", "file_name"),
 }
 LIKENESS_OF_A_TYPO = 0.87
+CIRCUMSTANCES = ("interviewer", "device", "room")
+"""Columns of either table."""
+# `interview` and `visits` are columns in their own right.
+NEVER_MISTYPED = ("visit", *CIRCUMSTANCES)
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Columns:
         for index in places.values():
             if headings.count(headings[index]) > 1:
                 yield f"two columns are called `{header[index]}`. Keep one"
-        absent = [name for name in self.names if name not in places and self.typos]
+        absent = [name for name in self.names if self.typos and name not in (*places, *NEVER_MISTYPED)]
         for index, cell in enumerate(header):
             if index not in places.values() and (
                 near := get_close_matches(headings[index], absent, 1, LIKENESS_OF_A_TYPO)

@@ -1,7 +1,7 @@
 """A study's settings and tables, read together and checked before any work."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from difflib import get_close_matches
@@ -15,26 +15,38 @@ from mci_assets.study.copies import find_copies
 from mci_assets.study.corrections import find_corrections
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study, safe_name
-from mci_assets.study.listing import Listing, list_recordings
+from mci_assets.study.headers import CIRCUMSTANCES
+from mci_assets.study.listing import Listing, list_recordings, recording_ids
 from mci_assets.study.params import Params
 from mci_assets.study.params_file import read_usable_params
-from mci_assets.study.participants import Assessment, assessment_for, read_participants
+from mci_assets.study.participants import Assessment, Participants, read_participants
 from mci_assets.study.recordings import files_of
 from mci_assets.study.tables import read_tables
+from mci_assets.study.visits import group_visits
 
 MOST_SUGGESTIONS = 20
+IGNORED = "the diagnosis is in labels.ignore"
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A recording with the assessment that applies to it."""
+    """A recording with its visit, and the assessment that applies to that."""
 
     recording: Recording
     assessment: Assessment
+    """With the recording's own interviewer, device and room, where its row has them."""
+    recording_id: str
+    visit: str
+    visit_number: int
+    """From 1, among all of the person's visits in the study."""
     left_out: str | None = None
     """Why it is not even measured."""
     unlabelled: str | None = None
-    """Why it is only predicted."""
+    """Why it is measured, but neither trains nor tests a model."""
+
+    @property
+    def ignored(self) -> bool:
+        return self.assessment.group == "ignore"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +63,10 @@ class Theme:
 
     @property
     def class_sizes(self) -> tuple[int, int]:
-        """Count the people listed for training: with normal cognition, and with MCI."""
-        training = [e for e in self.entries if not e.left_out and not e.assessment.held_out]
-        labels = list(
-            {e.recording.participant: e.assessment.label for e in training if not e.unlabelled}.values()
-        )
+        """Count the people listed for training: with normal cognition, and with MCI, at their first visit."""
+        training = [e for e in self.entries if not (e.left_out or e.unlabelled or e.assessment.held_out)]
+        training.sort(key=lambda entry: -entry.visit_number)
+        labels = list({e.recording.participant: e.assessment.label for e in training}.values())
         return labels.count(0), labels.count(1)
 
     @property
@@ -91,11 +102,15 @@ def examine(study: Study, digests: Digests, findings: Findings) -> Inputs:
     if tables.participants:
         people = read_participants(tables.participants, params.labels, params.tables.date_order, findings)
     listing = list_recordings(study, tables, params.tables.date_order, findings)
-    entries = _entries(listing, people, params, findings) if people is not None else {}
+    entries = (
+        _entries(listing, recording_ids(study, listing.recordings), people, findings)
+        if people is not None
+        else {}
+    )
     in_use = {
         place: recording
         for place, recording in listing.recordings.items()
-        if place not in listing.left_out and not (place in entries and entries[place].left_out)
+        if place not in listing.left_out and not (place in entries and entries[place].ignored)
     }
     find_copies(in_use, listing.sizes, digests, findings)
     # A faulty row would make its correction look stray.
@@ -107,21 +122,36 @@ def examine(study: Study, digests: Digests, findings: Findings) -> Inputs:
 
 
 def _entries(
-    listing: Listing, people: Mapping[str, list[Assessment]], params: Params, findings: Findings
+    listing: Listing, ids: Mapping[str, str], people: Participants, findings: Findings
 ) -> dict[str, Entry]:
-    entries = {}
+    rows_of: dict[str, dict[str, Recording]] = defaultdict(dict)
     for place, person in listing.people.items():
-        if person not in people:
+        if person not in people.rows:
             suggest = len(findings.tables) < MOST_SUGGESTIONS
-            findings.tables.append(f"{place}: {_unknown(person, list(people) if suggest else [])}.")
+            findings.tables.append(f"{place}: {_unknown(person, list(people.rows) if suggest else [])}.")
         elif recording := listing.recordings.get(place):
-            try:
-                assessment, unlabelled = assessment_for(people[person], recording.recorded_on, params.labels)
-            except ValueError as error:
-                findings.tables.append(f"{place}: {error}.")
-                continue
-            ignored = "the diagnosis is in labels.ignore" if assessment.group == "ignore" else None
-            entries[place] = Entry(recording, assessment, listing.left_out.get(place, ignored), unlabelled)
+            rows_of[person][place] = recording
+    entries = {}
+    for person, rows in rows_of.items():
+        place = next(iter(rows))
+        try:
+            visits = group_visits(rows)
+            first_day = next((visit.day for visit in visits if visit.day), None)
+            for visit, place in [(each, place) for each in visits for place in each.places]:
+                recording = rows[place]
+                assessment, unlabelled = people.assessment_at(person, visit, recording.recorded_on, first_day)
+                own = {name: cell for name in CIRCUMSTANCES if (cell := getattr(recording, name))}
+                entries[place] = Entry(
+                    recording,
+                    replace(assessment, **own),
+                    ids[place],
+                    visit.name,
+                    visit.number,
+                    listing.left_out.get(place),
+                    IGNORED if assessment.group == "ignore" else unlabelled,
+                )
+        except ValueError as error:
+            findings.tables.append(f"{place}: {error}.")
     return entries
 
 
@@ -141,9 +171,7 @@ def _themes(entries: dict[str, Entry]) -> list[Theme]:
     for entry in entries.values():
         grouped[entry.recording.task, entry.recording.theme.casefold()].append(entry)
     return [
-        Theme(
-            task, max(e.recording.theme for e in members), list(_one_label_each(sorted(members, key=_order)))
-        )
+        Theme(task, max(e.recording.theme for e in members), sorted(members, key=_order))
         for (task, _), members in sorted(grouped.items())
     ]
 
@@ -151,13 +179,3 @@ def _themes(entries: dict[str, Entry]) -> list[Theme]:
 def _order(entry: Entry) -> tuple[object, ...]:
     r = entry.recording
     return r.participant, r.recorded_on or date.max, list(map(str, files_of(r))), r.start_s or 0
-
-
-def _one_label_each(entries: Sequence[Entry]) -> Iterator[Entry]:
-    earliest: dict[str, int] = {}
-    for entry in entries:
-        label = None if entry.left_out else entry.assessment.label
-        if label is not None and earliest.setdefault(entry.recording.participant, label) != label:
-            yield replace(entry, left_out="the diagnosis differs from that at the earliest recording")
-        else:
-            yield entry

@@ -1,14 +1,18 @@
 """The recordings that the table and the patterns list, and whether their files are there."""
 
+import hashlib
 import os
 import stat
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mci_assets.core.recording import Recording
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
-from mci_assets.study.recordings import FILE_COLUMNS, cell_readers, read_row, within
+from mci_assets.study.recordings import FILE_COLUMNS, cell_readers, files_of, read_row, within
 from mci_assets.study.removals import REMEDY, KnownFiles
 from mci_assets.study.sheets import Row
 from mci_assets.study.tables import Tables
@@ -53,6 +57,27 @@ def list_recordings(study: Study, tables: Tables, date_order: str | None, findin
             for file in named:
                 _look_for(file, row, study, known, listing, findings)
     return listing
+
+
+def recording_ids(study: Study, recordings: Mapping[str, Recording]) -> dict[str, str]:
+    """Hash whose recording each row is, its task, and its part of its file: no correction changes these.
+
+    Rows alike in all that are numbered by theme and prompt. A letter leads, so that Excel keeps it as text.
+    """
+    alike: dict[tuple[object, ...], list[str]] = defaultdict(list)
+    for place, r in recordings.items():
+        name = unicodedata.normalize("NFC", study.name_of(files_of(r)[0]) or "")
+        alike[r.participant, r.task, name, r.start_s or 0, r.end_s].append(place)
+
+    def order(place: str) -> tuple[str, ...]:
+        r = recordings[place]
+        return r.theme.casefold(), r.prompt or "", r.visit or "", str(r.recorded_on), repr(r)
+
+    return {
+        place: "r" + hashlib.sha256(ascii((identity, number)).encode()).hexdigest()[:12]
+        for identity, places in alike.items()
+        for number, place in enumerate(sorted(places, key=order) if places[1:] else places)
+    }
 
 
 def _look_for(

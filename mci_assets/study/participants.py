@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
 from typing import Any
@@ -10,22 +10,35 @@ from typing import Any
 from mci_assets.core import cells
 from mci_assets.study.dates import date_reader
 from mci_assets.study.findings import Findings
+from mci_assets.study.headers import CIRCUMSTANCES
 from mci_assets.study.labels import Group, classify, read_diagnosis
 from mci_assets.study.settings import LabelSettings
-from mci_assets.study.sheets import Sheet, read_cells
+from mci_assets.study.sheets import Sheet, filled, read_cells
+from mci_assets.study.visits import VISIT_DAYS, Visit, visit_key
 
 SCORES = ("mmse", "moca")
 DEMOGRAPHICS = ("age", "sex", "education", "site")
-COLUMNS = ("participant", "diagnosis", *SCORES, *DEMOGRAPHICS, "assessed_on", "split")
+COLUMNS = (
+    "participant",
+    "diagnosis",
+    *SCORES,
+    *DEMOGRAPHICS,
+    "assessed_on",
+    "split",
+    "visit",
+    *CIRCUMSTANCES,
+)
+OF_ONE_ROW = ("group", "diagnosis", "assessed_on", "visit", "split")
 YEARS = "y|yrs?|years?|ปี|岁|年"
-DAYS_PER_MONTH = 365.25 / 12
+DAYS_PER_YEAR = 365.25
 
-Values = dict[str, Any]
+Values = dict[str | tuple[str], Any]
+"""A row. A further column's name stands in a tuple, since it may be called anything."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Assessment:
-    """What is known of a person at one time."""
+    """What is known of a person at one visit."""
 
     group: Group | None = None
     diagnosis: str | None = None
@@ -36,17 +49,100 @@ class Assessment:
     sex: str | None = None
     education: float | None = None
     site: str | None = None
+    interviewer: str | None = None
+    device: str | None = None
+    room: str | None = None
     held_out: bool = False
+    further: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The filled cells of the table's other columns, as they are written and under their own headings."""
 
     @property
     def label(self) -> int | None:
         return {"positive": 1, "negative": 0}.get(self.group or "")
 
 
+@dataclass(frozen=True)
+class Participants:
+    rows: Mapping[str, Sequence[Values]]
+    """Each person's rows by date, the undated first."""
+    lasting: Sequence[str | tuple[str]]
+    """The columns that hold for all of a person's visits."""
+    labels: LabelSettings
+
+    def assessment_at(
+        self, person: str, visit: Visit, recorded_on: date | None, first_day: date | None
+    ) -> tuple[Assessment, str | None]:
+        """Give what is known at a visit, and why if it gives one of its recordings no label.
+
+        `first_day` is that of the person's first visit.
+        """
+        rows = self.rows[person]
+        named = [row for row in rows if visit.written and row.get("visit") == visit_key(visit.written)]
+        own, unlabelled = self._diagnosed_row(rows, named, visit, recorded_on)
+        known: Values = {}
+        for row in (own, *named, *self._rows_near(rows, own.get("assessed_on", visit.day), bool(named))):
+            known = {name: value for name, value in row.items() if name not in OF_ONE_ROW} | known
+        for row in rows:
+            is_general = not row.keys() & {"assessed_on", "visit"}
+            names = row.keys() - {*OF_ONE_ROW, *SCORES} if is_general else self.lasting
+            known = {name: row[name] for name in names if name in row} | known
+        if "age" in known and visit.day:
+            known["age"] = self._age_on(visit.day, first_day or visit.day, known["age"], rows)
+        assessment = Assessment(
+            **{name: own.get(name) for name in ("group", "diagnosis", "assessed_on")},
+            **{name: value for name, value in known.items() if isinstance(name, str)},
+            held_out=any(row.get("split") == "test" for row in rows),
+            further={name[0]: cell for name, cell in known.items() if isinstance(name, tuple)},
+        )
+        return assessment, unlabelled
+
+    def _diagnosed_row(
+        self, rows: Sequence[Values], named: Sequence[Values], visit: Visit, recorded_on: date | None
+    ) -> tuple[Values, str | None]:
+        """Pick the diagnosis under the visit's own name, or else the nearest in time."""
+        diagnosed = [row for row in named if "group" in row] or [row for row in rows if "group" in row]
+        dated = [row for row in diagnosed if "assessed_on" in row]
+        if dated and visit.days:
+            gaps = [min(abs(row["assessed_on"] - day).days for day in visit.days) for row in dated]
+            nearest = dated[gaps.index(min(gaps))]
+            gap = abs(nearest["assessed_on"] - recorded_on).days if recorded_on else min(gaps)
+            if gap > self._most_days and nearest not in named:
+                return {}, f"no assessment within {self.labels.max_gap_months:g} months"
+            return nearest, None
+        if len({row["group"] for row in diagnosed}) > 1:
+            if named:
+                return {}, "no diagnosis at this visit"
+            raise ValueError("the diagnosis changed between assessments. Fill in `recorded_on` or `visit`")
+        if diagnosed:
+            return (dated or diagnosed)[0], None
+        return {}, "no diagnosis"
+
+    def _rows_near(self, rows: Sequence[Values], day: date | None, is_named: bool) -> list[Values]:
+        """Give the rows that may complete an assessment, nearest first. Another assessment's may not."""
+        others = [row for row in rows if not ("group" in row and "assessed_on" in row)]
+        only_one = len(rows) - len(others) <= 1
+        gaps = [
+            (abs(row["assessed_on"] - day).days if day and "assessed_on" in row else 0, row)
+            for row in others
+            if (day and "assessed_on" in row) or (only_one and not (is_named and "visit" in row))
+        ]
+        return [row for gap, row in sorted(gaps, key=lambda pair: pair[0]) if gap <= self._most_days]
+
+    def _age_on(self, day: date, first_day: date, age: float, rows: Sequence[Values]) -> float:
+        """Count on from the first row with this age, since exports repeat the baseline age in every row."""
+        stated_on = next(row.get("assessed_on", first_day) for row in rows if row.get("age") == age)
+        elapsed: int = (day - stated_on).days
+        as_written = abs(elapsed) <= (self._most_days if day == first_day else VISIT_DAYS)
+        return age if as_written else round(age + elapsed / DAYS_PER_YEAR, 1)
+
+    @property
+    def _most_days(self) -> float:
+        return self.labels.max_gap_months * DAYS_PER_YEAR / 12 + 1
+
+
 def read_participants(
     sheet: Sheet, labels: LabelSettings, date_order: str | None, findings: Findings
-) -> dict[str, list[Assessment]]:
-    """Give each person's assessments by date, or one without a group for someone never diagnosed."""
+) -> Participants:
     source = labels.from_score or "diagnosis"
     if source not in sheet.columns:
         findings.tables.append(
@@ -62,6 +158,7 @@ def read_participants(
         "sex": cells.sex,
         "assessed_on": date_reader((row.cells.get("assessed_on", "") for row in sheet.rows), date_order),
         "split": cells.one_of(["train", "test"]),
+        "visit": visit_key,
     }
     rows_of: dict[str, dict[str, Values]] = defaultdict(dict)
     for row in sheet.rows:
@@ -70,35 +167,23 @@ def read_participants(
             continue
         values = read_cells(row, readers, findings.tables)
         person = values.pop("participant", "")
-        rows_of[person][row.place] = values | classify(values, labels)
-    return {person: _assessments(_visits(person, rows, findings), labels) for person, rows in rows_of.items()}
+        further = {(name,): cell for name, cell in filled(sheet.further_cells(row)).items()}
+        rows_of[person][row.place] = dict([*(values | classify(values, labels)).items(), *further.items()])
+    people = {person: _merged(person, rows, findings) for person, rows in rows_of.items()}
+    # A further column lasts, as a genotype does, unless it is seen to change in somebody.
+    unchanging = [
+        (name,)
+        for name in sheet.further_columns
+        if all(len({row.get((name,)) for row in rows} - {None}) <= 1 for rows in people.values())
+    ]
+    return Participants(people, [*DEMOGRAPHICS, *unchanging], labels)
 
 
-def assessment_for(
-    assessments: Sequence[Assessment], recorded_on: date | None, labels: LabelSettings
-) -> tuple[Assessment, str | None]:
-    """Pick the assessment nearest to a recording, and say why if it gives no label."""
-    dated = [(a.assessed_on, a) for a in assessments if a.assessed_on]
-    if recorded_on is None or not dated:
-        if len({assessment.group for assessment in assessments}) > 1:
-            raise ValueError("the diagnosis changed between assessments. Fill in `recorded_on`")
-        return assessments[0], None if assessments[0].group else "no diagnosis"
-    day, nearest = min(dated, key=lambda pair: abs(pair[0] - recorded_on))
-    if not _are_near(day, recorded_on, labels):
-        person = {name: getattr(nearest, name) for name in (*DEMOGRAPHICS, "held_out")}
-        return Assessment(**person), f"no assessment within {labels.max_gap_months:g} months"
-    return nearest, None
-
-
-def _are_near(one: date, other: date, labels: LabelSettings) -> bool:
-    return abs(one - other).days <= labels.max_gap_months * DAYS_PER_MONTH + 1
-
-
-def _visits(person: str, rows: Mapping[str, Values], findings: Findings) -> dict[date | None, Values]:
-    """Merge a person's rows by date. Exports put demographics and diagnoses on different rows."""
-    visits: dict[date | None, Values] = {}
+def _merged(person: str, rows: Mapping[str, Values], findings: Findings) -> list[Values]:
+    """Merge a person's rows by date, or else by visit. Exports spread one visit over several rows."""
+    visits: dict[date | str | None, Values] = {}
     for place, values in rows.items():
-        visit = visits.setdefault(values.get("assessed_on"), {})
+        visit = visits.setdefault(values.get("assessed_on") or values.get("visit"), {})
         differing = [name for name, value in values.items() if visit.setdefault(name, value) != value]
         if "group" in differing:
             findings.tables.append(
@@ -117,23 +202,4 @@ def _visits(person: str, rows: Mapping[str, Values], findings: Findings) -> dict
         findings.tables.append(
             f"{last_place}: {person} has different diagnoses, one of them undated. Add its `assessed_on`."
         )
-    return visits
-
-
-def _assessments(visits: Mapping[date | None, Values], labels: LabelSettings) -> list[Assessment]:
-    """Complete each diagnosis with the earliest demographics, and with scores from a visit near it."""
-    days = sorted(visits, key=lambda day: day or date.min)
-    lasting = {
-        name: visits[d][name] for d in days[::-1] for name in (*DEMOGRAPHICS, "split") if name in visits[d]
-    }
-    held_out = lasting.pop("split", None) == "test"
-    diagnosed: list[date | None] = [day for day in days if day and "group" in visits[day]]
-    scored = [day for day in days if visits[day].keys() & SCORES and not (day and "group" in visits[day])]
-    assessments = []
-    for day in diagnosed or [None]:
-        values = {name: value for name, value in visits.get(day, {}).items() if name != "split"}
-        for other in sorted(scored, key=lambda other: abs(day - other).days if day and other else 0):
-            if _are_near(day, other, labels) if day and other else len(diagnosed) <= 1:
-                values = {name: visits[other][name] for name in SCORES if name in visits[other]} | values
-        assessments.append(Assessment(held_out=held_out, **lasting | values))
-    return assessments
+    return sorted(visits.values(), key=lambda values: values.get("assessed_on", date.min))

@@ -10,6 +10,7 @@ from typing import Any
 from mci_assets.core import cells
 from mci_assets.core.recording import Recording
 from mci_assets.study.dates import date_reader
+from mci_assets.study.headers import CIRCUMSTANCES
 from mci_assets.study.sheets import Row, read_cells
 from mci_assets.task.declaration import Declaration
 from mci_assets.task.registry import declarations
@@ -26,6 +27,8 @@ COLUMNS = (
     "turns",
     "speaker",
     "recorded_on",
+    "visit",
+    *CIRCUMSTANCES,
     "start_s",
     "end_s",
     *TASK_COLUMNS,

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -46,6 +47,8 @@ class Row:
     number: int = 0
     mark: str = ""
     """What `mci import` wrote in its own column."""
+    raw: Sequence[str] = ()
+    """Every cell, under the grid's header."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +73,21 @@ class Sheet:
     def columns(self) -> Sequence[str]:
         return list(self.grid.places)
 
-    @property
-    def unused_columns(self) -> list[str]:
-        used = self.grid.places.values()
-        return [cell for index, cell in enumerate(self.grid.header) if cell and index not in used]
+    @cached_property
+    def further_columns(self) -> dict[str, int]:
+        """Give the index of each column that was not asked for. A repeated heading gets its position."""
+        further: dict[str, int] = {}
+        for index, cell in enumerate(self.grid.header):
+            if cell and index not in self.grid.places.values():
+                further[f"{cell} ({index + 1})" if cell in further else cell] = index
+        return further
+
+    def further_cells(self, row: Row) -> dict[str, str]:
+        return {
+            column: cell
+            for column, index in self.further_columns.items()
+            if index < len(row.raw) and (cell := clean(row.raw[index]))
+        }
 
 
 def read_sheet(file: Path, name: str, columns: Columns, code_page: str, problems: list[str]) -> Sheet:
@@ -111,6 +125,11 @@ def read_cells(row: Row, readers: Readers, problems: list[str]) -> dict[str, Any
             except ValueError as error:
                 problems.append(f"{row.place}: {column} '{cell}' {error}.")
     return {column: value for column, value in values.items() if value is not None}
+
+
+def filled(cells: Mapping[str, str]) -> dict[str, str]:
+    """Drop the marks for an unknown value. "None" can be an answer."""
+    return {name: cell for name, cell in cells.items() if cell.casefold() not in UNKNOWN - {"none"}}
 
 
 def split_cells(lines: Sequence[str], separator: str, strict: bool = False) -> "Reader":
@@ -185,7 +204,7 @@ def _rows(grid: Grid, name: str, problems: list[str]) -> Iterator[Row]:
             problems.append(f"{place}: it has more cells than the header. Quote any that hold the separator.")
         elif known != repeated_header:
             mark = known.pop(MARK_COLUMN, "")
-            yield from [Row(place, known, number, mark)] if known else []
+            yield from [Row(place, known, number, mark, cells)] if known else []
 
 
 def _is_well_quoted(lines: Sequence[str], separator: str) -> bool:

@@ -42,11 +42,8 @@ def read_tables(study: Study, params: Params, findings: Findings) -> Tables:
                 )
         except InputError as error:
             findings.tables.extend(error.problems)
-    findings.notes.extend(
-        f"{sheet.name}: these columns are not used: {', '.join(sheet.unused_columns[:20])}."
-        for sheet in sheets.values()
-        if sheet.unused_columns
-    )
+    if (sheet := sheets.get("recordings")) and (unused := list(sheet.further_columns)):
+        findings.notes.append(f"{sheet.name}: these columns are not used: {', '.join(unused[:20])}.")
     findings.settings.extend(_stray_renamings(params, None if findings.tables else list(sheets.values())))
     listed = sheets["recordings"].rows if "recordings" in sheets else []
     return Tables(sheets.get("participants"), listed, _matched(study, params, findings))

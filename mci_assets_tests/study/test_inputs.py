@@ -1,7 +1,6 @@
 import subprocess
 import sys
 import unicodedata
-from datetime import date
 
 import pytest
 from hypothesis import given
@@ -71,7 +70,7 @@ def test_a_wrong_setting_leaves_its_neighbours_in_force(tmp_path):
         ("a: &a [*a]", "params.yaml: "),
         ("files: [{pattern: '*.wav', task: speech}]", "needs {participant}"),
         ("files: [{pattern: '../{participant}.wav', task: speech}]", "must lie within data/"),
-        ("files: [{pattern: '{participant}_{visit}.wav', task: speech}]", "has {visit}"),
+        ("files: [{pattern: '{participant}_{wave}.wav', task: speech}]", "has {wave}"),
     ],
 )
 def test_a_wrong_setting_is_named_with_its_cause(tmp_path, params, said):
@@ -105,9 +104,9 @@ def test_a_score_under_the_cut_off_is_impaired_and_one_at_it_is_not(tmp_path):
     ]
 
 
-def test_an_ignored_diagnosis_is_left_out(tmp_path):
+def test_an_ignored_diagnosis_is_measured_and_has_no_label(tmp_path):
     small_study(tmp_path, PEOPLE.replace("NC", "AD"), params="labels: {ignore: ad}")
-    assert [bool(entry.left_out) for entry in entries(tmp_path)] == [False, True]
+    assert [(e.left_out, bool(e.unlabelled)) for e in entries(tmp_path)] == [(None, False), (None, True)]
 
 
 def test_a_redcap_export_with_three_event_rows_gives_one_label_and_the_id_intact(tmp_path):
@@ -144,14 +143,9 @@ def test_a_recording_takes_the_nearest_assessment_within_a_year(tmp_path):
     assert entries(tmp_path)[-1].unlabelled == "no assessment within 12 months"
 
 
-def test_within_a_theme_a_person_keeps_the_label_of_the_earliest_recording(tmp_path):
-    first, later = entries(small_study(tmp_path, CONVERTER, visits("2023-01-01", "2021-01-01")))
-    assert (first.recording.recorded_on, first.assessment.label, first.left_out) == (
-        date(2021, 1, 1),
-        0,
-        None,
-    )
-    assert "differs from that at the earliest recording" in later.left_out
+def test_a_visit_after_a_conversion_has_its_own_label(tmp_path):
+    found = entries(small_study(tmp_path, CONVERTER, visits("2023-01-01", "2021-01-01")))
+    assert [(e.visit, e.assessment.label, e.left_out) for e in found] == [("1", 0, None), ("2", 1, None)]
 
 
 def test_a_changed_diagnosis_needs_the_recordings_date(tmp_path):

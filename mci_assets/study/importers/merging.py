@@ -7,7 +7,7 @@ They tell a change in the source, which is taken, from a change by the user, whi
 import csv
 import io
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mci_assets.core.text import inert
 from mci_assets.study.importers.marks import mark_of, withdrawal_mark
@@ -34,7 +34,10 @@ def merge(
     sheet: Sheet | None, offers: Sequence[Offer], same_by: Sequence[str], before: Collection[str]
 ) -> Merge:
     """`same_by` are the columns that match an offer to a row typed by hand; `before` are earlier marks."""
-    rows, result = sheet.rows if sheet else [], Merge()
+    rows, result = (
+        _with_further(sheet, {c for offer in offers for c in offer.cells}) if sheet else [],
+        Merge(),
+    )
     marked = {row.mark.partition("-")[0]: row for row in reversed(rows) if row.mark}
     offered = {mark_of(offer.identity): offer for offer in offers}
     others = {
@@ -63,14 +66,14 @@ def rewritten(sheet: Sheet | None, merged: Merge, columns: Sequence[str]) -> str
     separator = sheet.grid.separator if sheet else ","
     grid = list(split_cells(sheet.grid.lines, separator)) if sheet else [[]]
     header = grid[sheet.grid.header_number - 1 if sheet else 0]
-    places = dict(sheet.grid.places) if sheet else {}
-    written = {
+    places = {**sheet.further_columns, **sheet.grid.places} if sheet else {}
+    written = dict.fromkeys(
         column for cells in (*merged.added, *merged.changed.values()) for column in cells if cells[column]
-    }
-    for column in (*columns, MARK_COLUMN):
+    )
+    for column in (*columns, *written):
         if column in written and column not in places:
             places[column] = len(header)
-            header.append(column)
+            header.append(inert(column))
     while len(grid) > 1 and not any(grid[-1]):
         grid.pop()
     updates = merged.changed | dict(enumerate(merged.added, len(grid) + 1))
@@ -83,6 +86,17 @@ def rewritten(sheet: Sheet | None, merged: Merge, columns: Sequence[str]) -> str
     text = io.StringIO()
     csv.writer(text, delimiter=separator, lineterminator="\n").writerows(grid)
     return ("" if text.getvalue().isascii() else "\ufeff") + text.getvalue()
+
+
+def _with_further(sheet: Sheet, offered: Collection[str]) -> list[Row]:
+    """Add the further columns that the source fills. The others are the user's, and no edit to its rows."""
+    return [
+        replace(
+            row,
+            cells={c: cell for c, cell in sheet.further_cells(row).items() if c in offered} | dict(row.cells),
+        )
+        for row in sheet.rows
+    ]
 
 
 def _changes(row: Row, mark: str, offered: Cells, conflicts: list[str]) -> Cells:

@@ -1,20 +1,22 @@
-"""A REDCap export, or any other table of people. Only the columns that a study uses are taken."""
+"""A REDCap export, or any other table of people. Columns that no study needs are taken only on request."""
 
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
-from mci_assets.study.importers.source import Cells, Found, Offer, Request, filled
+from mci_assets.study.headers import CIRCUMSTANCES, heading
+from mci_assets.study.importers.source import Cells, Found, Offer, Request
 from mci_assets.study.labels import group_named
 from mci_assets.study.participants import COLUMNS
-from mci_assets.study.sheets import TABLE_SUFFIXES, Sheet
+from mci_assets.study.sheets import MARK_COLUMN, TABLE_SUFFIXES, Sheet, filled
 
 EVENT = "redcap_event_name"
 ROW_MARKS = (EVENT, "redcap_repeat_instrument", "redcap_repeat_instance")
 CHOICES = "Choices, Calculations, OR Slider Labels"
-CODED = ("diagnosis", "sex", "site", "split", "education")
+CODED = ("diagnosis", "sex", "site", "split", "education", *CIRCUMSTANCES)
 
 
 def read_redcap(request: Request) -> Found:
@@ -26,6 +28,7 @@ def read_redcap(request: Request) -> Found:
         raise InputError(
             *(f"{sheet.name} has no column `{request.columns[c]}` to take as {c}." for c in absent)
         )
+    taken |= {name: name for name in _kept(sheet, request.keep)}
     found = Found(read={export})
     choices = _choices(request, export, taken, found)
     if choices.pop("education", None):
@@ -35,6 +38,8 @@ def read_redcap(request: Request) -> Found:
     found.notes.append(
         f"Columns taken: {', '.join(f'{ours} from `{name}`' for ours, name in taken.items())}."
     )
+    if left := [name for name in sheet.further_columns if name not in taken]:
+        found.notes.append(f"Columns left behind: {', '.join(left)}. Take any with --keep A,B.")
     if (source := request.params.labels.from_score or "diagnosis") not in taken:
         found.notes.append(f"No column is taken as the {source}. Name it with --column {source}=NAME.")
 
@@ -44,11 +49,28 @@ def read_redcap(request: Request) -> Found:
     return found
 
 
+def _kept(sheet: Sheet, wanted: Sequence[str]) -> list[str]:
+    """Find the columns asked for. A checkbox field has one for each box, as `race___1`."""
+    kept = []
+    for name in wanted:
+        columns = [
+            c for c in sheet.further_columns if heading(name) in (heading(c), heading(c.split("___")[0]))
+        ]
+        if not columns and heading(name) not in map(heading, sheet.grid.header):
+            raise InputError(f"{sheet.name} has no column `{name}` to keep.")
+        if columns and heading(name) in (*COLUMNS, MARK_COLUMN):
+            raise InputError(
+                f"`{name}` cannot be kept, as participants.csv has another use for it. Rename it."
+            )
+        kept += columns
+    return kept
+
+
 def _offer_rows(
     sheet: Sheet, taken: Cells, choices: dict[str, Cells], request: Request, found: Found
 ) -> None:
     """Keep a row for each event that says something, and one for a person of whom none does."""
-    rows = [row.cells for row in sheet.rows if "participant" in row.cells]
+    rows = [{**sheet.further_cells(row), **row.cells} for row in sheet.rows if "participant" in row.cells]
     # A repeating instrument has a row of its own, and its event's date stands on another.
     event_dates = {
         (row["participant"], row[EVENT]): row["assessed_on"]
@@ -59,7 +81,7 @@ def _offer_rows(
     for row in rows:
         person = row["participant"]
         cells = {c: _decoded(c, cell, choices, request) for c, cell in filled(row).items() if c in taken}
-        if cells.keys() - {"participant", "assessed_on"}:
+        if cells.keys() - {"participant", "assessed_on", "visit"}:
             day = event_dates.get((person, row.get(EVENT, "")))
             marks = [row[mark] for mark in ROW_MARKS if mark in row] or [row.get("assessed_on", "")]
             seen[identity := (person, *marks)] += 1
@@ -124,6 +146,6 @@ def _choices(request: Request, export: Path, taken: Cells, found: Found) -> dict
     found.notes.append(f"Codes are read by {dictionary.name}.")
     return {
         column: dict(re.findall(r"(?:^|\|)\s*([\w.\-]+)\s*,\s*([^|]*[^|\s])", written.get(taken[column], "")))
-        for column in CODED
-        if column in taken
+        for column in taken
+        if column in CODED or column not in COLUMNS
     }

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from mci_assets.core.cells import UNKNOWN
 from mci_assets.core.errors import InputError
 from mci_assets.study.folder import Study
 from mci_assets.study.headers import Columns
@@ -47,6 +46,8 @@ class Request:
     pattern: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     interviewers: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    """Further columns for participants.csv."""
 
     @cached_property
     def files(self) -> list[Path]:
@@ -114,10 +115,6 @@ class Found:
         self.content.update(files.values())
         names = {column: name for column, (name, _) in files.items()}
         self.recordings.append(Offer((identity, cells["task"]), names | cells))
-
-
-def filled(cells: Mapping[str, str]) -> Cells:
-    return {column: cell for column, cell in cells.items() if cell.casefold() not in UNKNOWN - {"none"}}
 
 
 def by_role(files: Collection[Path]) -> dict[str, Path]:
