@@ -1,19 +1,23 @@
 """The files that make a folder a study. Nothing that is there already is overwritten."""
 
+import codecs
 import os
 import shutil
+import sys
 import sysconfig
 from pathlib import Path
 
 from mci_assets import version
-from mci_assets.core.files import write_text
-from mci_assets.store.versioning import start_versioning
+from mci_assets.core.files import write_bytes, write_text
+from mci_assets.store.linked_folders import restore_linked_folders
+from mci_assets.store.versioning import keep_index_in_study, start_versioning
+from mci_assets.study.access import close_new_study, close_to_others
 from mci_assets.study.folder import Study
 from mci_assets.study.params_template import params_template
 
 TEMPLATES = Path(__file__).parent / "template"
 PATH_PREFIX = 'env PATH="$PATH:$DVC_ROOT/.mci/bin" '
-IGNORED = {".gitignore": ["/data", "/results", "/.mci", "/.env"], ".dvcignore": ["/results/review"]}
+IGNORE_ALL = b"/*"
 TABLE_HEADERS = {
     "participants": "participant,diagnosis,mmse,moca,age,sex,education,site,assessed_on,split\n",
     "recordings": "file,participant,task,theme,language,prompt,transcript,recorded_on,start_s,end_s\n",
@@ -22,6 +26,8 @@ TABLE_HEADERS = {
 
 def create_study(root: Path, params: str | None = None) -> Study:
     study = Study(root.resolve())
+    if not study.private.exists():
+        close_new_study(study)
     # Under the name dvc.yaml, DVC would take the template for a stage of the demo.
     stage = (TEMPLATES / "stages.yaml").read_text()
     files = {
@@ -33,20 +39,25 @@ def create_study(root: Path, params: str | None = None) -> Study:
         if not (study.root / name).exists():
             write_text(study.root / name, text)
     start_versioning(study.root)
-    for name, lines in IGNORED.items():
-        _add_lines(study.root / name, lines)
+    _add_lines(study.root / ".dvcignore", ["/results/review"])
     link_to_installation(study)
     return study
 
 
 def write_table_templates(study: Study) -> None:
+    if (study.root / "data.dvc").exists():
+        return  # A clone, whose tables `dvc pull` brings.
     for stem, header in TABLE_HEADERS.items():
         if not any(study.data.glob(f"{stem}.*")):
             write_text(study.data / f"{stem}.csv", header)
 
 
 def link_to_installation(study: Study) -> None:
-    """Refresh what is particular to this machine, so that plain `dvc` and `dagster` work in the study."""
+    """Refresh what is particular to this machine: who may read the study, and what plain `dvc` needs."""
+    close_to_others(study)
+    _ignore_unknown_files(study.root / ".gitignore")
+    keep_index_in_study(study.root)
+    restore_linked_folders(study.root)
     write_text(study.private / ".gitignore", "*\n")
     if not (study.dagster_home / "dagster.yaml").exists():
         write_text(study.dagster_home / "dagster.yaml", (TEMPLATES / "dagster.yaml").read_text())
@@ -54,6 +65,16 @@ def link_to_installation(study: Study) -> None:
     _link(study.private / "product-version", Path(version.__file__))
     home = study.dagster_home.as_posix().replace("'", r"\'")
     _add_lines(study.root / ".env", [f"DAGSTER_HOME='{home}'", "DAGSTER_DISABLE_TELEMETRY=1"])
+
+
+def _ignore_unknown_files(file: Path) -> None:
+    """Put our rules first, so that the user's own have the last word."""
+    present = file.read_bytes() if file.exists() else b""
+    if IGNORE_ALL not in present.split():
+        rules = (TEMPLATES / "gitignore.txt").read_bytes()
+        write_bytes(file, rules + present.removeprefix(codecs.BOM_UTF8))
+        if present:
+            print(f"Git now ignores new files in the study, unless {file} names them.", file=sys.stderr)
 
 
 def _link(link: Path, target: Path) -> None:
