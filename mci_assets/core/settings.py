@@ -1,9 +1,9 @@
 """The base of every group of settings in params.yaml."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo
 
 
 class Settings(BaseModel):
@@ -41,6 +41,13 @@ def _folder_or_name(name: str, info: ValidationInfo) -> str:
     folder = _within_study(Path(name), info)
     return FolderName(folder) if folder.is_dir() else HubName(name)
 
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+"""A list of names, or a single one."""
 
 LocalPath = Annotated[Path, AfterValidator(_existing)]
 """A file or folder, relative to the study. Its content decides whether results are stale."""

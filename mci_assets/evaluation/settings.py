@@ -1,8 +1,8 @@
-"""The `evaluation` section of params.yaml. Imports nothing heavy, since every command loads it."""
+"""The `evaluation` and `analysis` sections of params.yaml. Every command loads this, so it is light."""
 
 from pydantic import Field
 
-from mci_assets.core.settings import Settings
+from mci_assets.core.settings import Names, Settings
 
 FEWEST_PER_CLASS = 8
 """With fewer people in a class, no verdict is given."""
@@ -13,3 +13,12 @@ class EvaluationSettings(Settings):
     """How often cheap models are cross-validated, each time on new folds."""
     permutations: int = Field(199, ge=0, le=9999)
     """Label shuffles that test a cheap primary model against chance. Under 19, its interval decides."""
+    confounds: Names = ()
+    """Columns of participants.csv to adjust the verdict for, beside those that are always used."""
+    primary_theme: str | None = None
+    """The theme named beforehand, as `TASK/THEME`. It alone is not corrected for the number of themes."""
+
+
+class AnalysisSettings(Settings):
+    outcomes: Names = ("mmse", "moca")
+    """Numeric columns of participants.csv to predict, where they are known."""

@@ -11,7 +11,7 @@ from mci_assets.audio import settings as audio_settings
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
 from mci_assets.core.settings import Settings
-from mci_assets.evaluation.settings import EvaluationSettings
+from mci_assets.evaluation.settings import AnalysisSettings, EvaluationSettings
 from mci_assets.store.settings import ComputeSettings
 from mci_assets.study.settings import AutomationSettings, FilePattern, LabelSettings, TableSettings
 from mci_assets.task.registry import declaration_of, declarations
@@ -36,6 +36,7 @@ class _General(Settings):
     """Recordings found by name, beside those in recordings.csv. Each has a `pattern`, and may fix `task`,
     `theme`, `language`, `prompt` and `transcript`."""
     evaluation: EvaluationSettings = EvaluationSettings()
+    analysis: AnalysisSettings = AnalysisSettings()
     audio: audio_settings.AudioSettings = audio_settings.AudioSettings()
 
 
@@ -55,7 +56,8 @@ class Params(_WithTasks):
     def for_task(self, task: str) -> dict[str, Any]:
         """Pick the settings that can change a task's measures and models."""
         audio = ["audio"] if declaration_of(task).media == "sound" else []
-        return {name: getattr(self, name) for name in ("preset", "seed", "evaluation", task, *audio)}
+        shared = ("preset", "seed", "evaluation", "analysis")
+        return {name: getattr(self, name) for name in (*shared, task, *audio)}
 
     def folds(self, task: str) -> int:
         return int(getattr(self, task).folds)

@@ -1,26 +1,19 @@
 """The sections of params.yaml that describe a study's inputs."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from mci_assets.core.settings import Settings
+from mci_assets.core.settings import Names, Settings
 from mci_assets.task.registry import declarations
 
 NORMAL_NAMES = ("NC", "HC", "control", "normal")
-
-
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
 
 
 def _installed(task: str) -> str:
     if task not in declarations():
         raise ValueError(f"it should be one of: {', '.join(declarations())}")
     return task
-
-
-Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 
 
 class LabelSettings(Settings):
