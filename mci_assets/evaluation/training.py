@@ -107,10 +107,19 @@ def _resume(
     groups: dict[str, Weights] = defaultdict(dict)
     for key, value in load_file(file).items():
         group, name = key.split("/", 1)
-        groups[group][name] = value
+        groups[group][name] = value.clone()  # Or the file stays mapped, and on disk, for the whole fit.
     network.load_state_dict(groups.pop("network"))
     best = groups.pop("best", {})
-    state = {int(parameter): moments for parameter, moments in groups.items()}
+    weights = [weight for group in optimizer.param_groups for weight in group["params"]]
+    state = {
+        int(number): {name: _laid_out_like(weights[int(number)], value) for name, value in moments.items()}
+        for number, moments in groups.items()
+    }
     optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
     with safe_open(file, "pt") as opened:
         return _Progress(**json.loads(opened.metadata()["progress"])), best
+
+
+def _laid_out_like(weight: torch.Tensor, moment: torch.Tensor) -> torch.Tensor:
+    """Fused Adam pairs weights and moments by their place in memory, and weights may be channels-last."""
+    return torch.empty_like(weight).copy_(moment) if moment.shape == weight.shape else moment

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 import torch
 
@@ -43,3 +45,46 @@ def test_training_stops_when_patience_ends_and_keeps_the_best_epoch():
 
 def test_a_final_fit_runs_for_the_epochs_it_is_given():
     assert fit(Fitting(epochs=3))[1].epochs == 3
+
+
+def fit_convolution(checkpoints=None, each_epoch=lambda number: None):
+    torch.manual_seed(0)
+    network = torch.nn.Conv2d(3, 4, 3).to(memory_format=torch.channels_last)
+    pictures, begun = torch.randn(8, 3, 6, 6), []
+
+    def losses(_):
+        each_epoch(len(begun))
+        begun.append(True)
+        yield (network(pictures) - 1).square().mean()
+
+    def validate():
+        return float((network(pictures) - 1).square().mean())
+
+    optimizer = torch.optim.Adam(network.parameters(), 0.01, fused=True)
+    training.train(network, optimizer, losses, Fitting(checkpoints=checkpoints), 6, validate)
+    return network.weight
+
+
+@pytest.fixture
+def interrupted(tmp_path, monkeypatch):
+    def stop(epoch):
+        if epoch == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(training, "CHECKPOINT_EVERY_S", 0)
+    with pytest.raises(KeyboardInterrupt):
+        fit_convolution(tmp_path, stop)
+    return tmp_path
+
+
+def test_resuming_channels_last_weights_equals_an_undisturbed_fit(interrupted):
+    assert torch.equal(fit_convolution(interrupted), fit_convolution())
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="Only Linux lists what is mapped")
+def test_a_resumed_checkpoint_is_not_kept_mapped(interrupted):
+    mapped = []
+    fit_convolution(
+        interrupted, lambda _: mapped.append(str(interrupted) in Path("/proc/self/maps").read_text())
+    )
+    assert mapped == [False] * 3
