@@ -8,6 +8,7 @@ import numpy as np
 from mci_assets.analysis.summary import ThemeSummary
 from mci_assets.core.arrays import Floats, Ints
 from mci_assets.evaluation.metrics import Metrics, roc_points
+from mci_assets.evaluation.small_groups import FEWEST_SHOWN
 from mci_assets.report.wording import BASELINE_TITLES, TASK_TITLES
 from mci_assets.task.tables_and_figures import (
     BASELINE_COLOUR,
@@ -96,8 +97,12 @@ def _calibration(axes: "Axes", labels: Ints, probabilities: Floats, impaired: st
     bins = np.array_split(
         np.argsort(probabilities), int(np.clip(len(labels) // PEOPLE_PER_BIN, 2, MOST_BINS))
     )
+    # People of equal probability share their labels, or a bin's edge would part them in order of id.
+    tie = np.unique(probabilities, return_inverse=True)[1]
+    shares = (np.bincount(tie, labels) / np.bincount(tie))[tie]
+    bins = [b for b in bins if len(b) >= FEWEST_SHOWN]
     axes.plot(
-        [probabilities[b].mean() for b in bins], [labels[b].mean() for b in bins], "o-", color=NC_COLOUR
+        [probabilities[b].mean() for b in bins], [shares[b].mean() for b in bins], "o-", color=NC_COLOUR
     )
     _unit_square(axes, "Calibration", f"Stated probability of {impaired}", f"Share who had {impaired}")
 

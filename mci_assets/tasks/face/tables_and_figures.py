@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mci_assets.evaluation.small_groups import FEWEST_SHOWN
 from mci_assets.evaluation.validation import ModelResult
 from mci_assets.task.tables_and_figures import (
     MCI_COLOUR,
@@ -50,16 +51,28 @@ def segments_figure(
     drawing = new_drawing(6, 3.2)
     axes = drawing.subplots()
     for label, colour in enumerate((NC_COLOUR, MCI_COLOUR)):
-        videos = [list(frames) for frames, own in zip(segment_frames, labels, strict=True) if own == label]
-        for number, frames in enumerate(sorted(videos)):
-            ends = np.cumsum([0, *frames]) / RATE_HZ
-            name = None if number else class_names[label]
-            axes.step(ends, [1, *range(1, len(frames) + 1)], color=colour, alpha=0.6, linewidth=1, label=name)
+        # A line per video would give its diagnosis to anyone who has seen that video.
+        ends = [
+            np.cumsum(frames) / RATE_HZ
+            for frames, own in zip(segment_frames, labels, strict=True)
+            if own == label
+        ]
+        reached = (
+            [video[turn] for video in ends if len(video) > turn]
+            for turn in range(max(map(len, ends), default=0))
+        )
+        quartiles = [np.percentile(times, [25, 50, 75]) for times in reached if len(times) >= FEWEST_SHOWN]
+        early, median, late = np.transpose([np.zeros(3), *quartiles])
+        turns = np.maximum(1, np.arange(len(median)))
+        axes.step(median, turns, color=colour, label=class_names[label])
+        axes.fill_betweenx(turns, early, late, color=colour, alpha=0.15, linewidth=0)
     axes.set(xlabel="Time on screen (s)", ylabel="Segment number")
     axes.locator_params(axis="y", integer=True)
     axes.legend(frameon=False)
     caption = (
-        "One line per video, which steps up at each new turn on screen: the shorter the turns, the steeper. "
+        "Each group's median video, which steps up at each new turn on screen: the shorter the turns, "
+        "the steeper. The shade spans the middle half of the videos, "
+        f"as far as at least {FEWEST_SHOWN} reach. "
         f"Turns under {shortest / RATE_HZ:g} s are left out."
     )
     return Figure("segments", "Segments through each video (the paper's figure 5)", caption, to_svg(drawing))

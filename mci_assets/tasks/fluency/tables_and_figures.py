@@ -7,6 +7,7 @@ import pandas as pd
 
 from mci_assets.core.arrays import Floats
 from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.small_groups import FEWEST_SHOWN
 from mci_assets.evaluation.validation import ModelResult
 from mci_assets.task.tables_and_figures import (
     BASELINE_COLOUR,
@@ -78,14 +79,17 @@ def distribution_figure(features: pd.DataFrame, cohort: Cohort, class_names: tup
         axes = drawing.add_subplot(down, across, place)
         groups: list[Floats] = [people.loc[labels == label, name].dropna().to_numpy() for label in (0, 1)]
         parts = axes.boxplot(
-            groups,
+            [group if len(group) >= FEWEST_SHOWN else group[:0] for group in groups],
             tick_labels=list(class_names),
             widths=0.6,
             showmeans=True,
             patch_artist=True,
             medianprops={"color": "black"},
             meanprops={"markerfacecolor": "white", "markeredgecolor": "black", "markersize": 5},
-            flierprops={"markersize": 3},
+            # An outlier, or the end of a whisker, would be one person's value beside their diagnosis.
+            showfliers=False,
+            whis=(25, 75),
+            showcaps=False,
         )
         for box, colour in zip(parts["boxes"], (NC_COLOUR, MCI_COLOUR), strict=True):
             box.set_facecolor(colour)
@@ -94,6 +98,7 @@ def distribution_figure(features: pd.DataFrame, cohort: Cohort, class_names: tup
     return Figure(
         "feature_distributions",
         "Features by group",
-        "One value per person. Boxes span the middle half; lines are medians and triangles are means.",
+        "One value per person. Boxes span the middle half; lines are medians and triangles are means. "
+        f"Extremes, and groups of under {FEWEST_SHOWN}, are left out, since they could tell who someone is.",
         to_svg(drawing),
     )
