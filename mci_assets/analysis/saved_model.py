@@ -79,6 +79,9 @@ class SavedModel:
         if self.card.languages and measures.language and measures.language not in self.card.languages:
             known = ", ".join(self.card.languages)
             return Exclusion(f"the language is {measures.language}, and the model knows only {known}")
+        # What a task does not declare comes from the user's file, which may lack it.
+        if absent := self.card.measures.keys() - measures.features.keys() - self._declaration.meanings.keys():
+            return Exclusion(f"the file lacks {_the_measures(sorted(absent))}")
         reason_to_decline = self.models["diagnosis"].reason_to_decline(learner_inputs([measures]))
         return Exclusion(reason_to_decline) if reason_to_decline else measures
 
@@ -109,9 +112,8 @@ class SavedModel:
     def _changed_code(self) -> str | None:
         """Say which code would no longer give this model the numbers that it was fitted on."""
         versions = measure_versions(self._declaration, self.card.measures)
-        if changed := [f"`{name}`" for name, saved in self.card.measures.items() if versions[name] != saved]:
-            more = f" and {len(changed) - MOST_NAMED} more" if len(changed) > MOST_NAMED else ""
-            return _outdated(f"the measure{'s' * (len(changed) > 1)} {', '.join(changed[:MOST_NAMED])}{more}")
+        if changed := [name for name, saved in self.card.measures.items() if versions[name] != saved]:
+            return _outdated(_the_measures(changed))
         for saved in self.card.learners.values():
             if learner_version(self._declaration, self._kind(saved)) != saved.version:
                 return _outdated(f"the code of `{saved.name}`")
@@ -125,6 +127,13 @@ class SavedModel:
             if vars(kind).get("id") == saved.kind:
                 return kind
         raise InputError(f"{self.folder} needs the learner {saved.kind}, which is not installed.")
+
+
+def _the_measures(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+    return (
+        f"the measure{'s' * (len(names) > 1)} {', '.join(f'`{name}`' for name in names[:MOST_NAMED])}{more}"
+    )
 
 
 def _outdated(what: str) -> str:

@@ -43,6 +43,10 @@ def import_(
     keep: Annotated[
         list[str] | None, typer.Option(metavar="A,B", help="Further columns to keep in participants.csv.")
     ] = None,
+    measures: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="Columns that are measures, whatever they look like."),
+    ] = None,
     theme: Every = None,
     language: Every = None,
     prompt: Every = None,
@@ -65,7 +69,7 @@ def import_(
         fixed = {name: cell for name, cell in given.items() if cell}
         tasks = [name.lower() for name in task or []]
         options = {"tasks": tasks, "fixed": fixed, "pattern": pattern, "interviewers": interviewer or []}
-        options["keep"] = [name.strip() for name in ",".join(keep or []).split(",") if name.strip()]
+        options |= {"keep": _names(keep), "measures": _names(measures)}
         opened = Study.at(study)
         with nullcontext() if dry_run else exclusive(opened.private):
             plan = plan_import(opened, kind.lower(), source, columns=_renamings(column or []), **options)
@@ -100,6 +104,10 @@ def check(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
             announce(reason)
     if checked.problems:
         raise typer.Exit(INPUT_PROBLEM)
+
+
+def _names(options: Sequence[str] | None) -> list[str]:
+    return [name.strip() for name in ",".join(options or []).split(",") if name.strip()]
 
 
 def _renamings(options: Sequence[str]) -> dict[str, str]:

@@ -18,7 +18,7 @@ from mci_assets.core.files import write_text
 from mci_assets.core.progress import with_progress
 from mci_assets.core.text import read_text
 from mci_assets.study.folder import Study
-from mci_assets.study.importers.marks import marks_text, read_marks
+from mci_assets.study.importers.marks import mark_of, marks_text, read_marks
 from mci_assets.study.importers.merging import Merge, merge, rewritten
 from mci_assets.study.importers.source import Found, Request
 from mci_assets.study.params import Params, overlay
@@ -32,7 +32,10 @@ from mci_assets.task.registry import declarations
 
 LAYOUTS = {name: f"mci_assets.study.importers.{name}:read_{name}" for name in ("zoom", "redcap", "folder")}
 LAYOUTS |= {name: reader for task in declarations().values() for name, reader in task.importers.items()}
-SAME_BY = {"participants": ("participant", "assessed_on"), "recordings": ("task", "file", "transcript")}
+SAME_BY = {
+    "participants": ("participant", "assessed_on", "visit"),
+    "recordings": ("task", "file", "transcript"),
+}
 
 
 @dataclass(frozen=True)
@@ -74,16 +77,19 @@ def plan_import(study: Study, kind: str, source: Path, **options: Any) -> Plan:
     merges = {stem: merge(sheets[stem], offers[stem], SAME_BY[stem], before) for stem in COLUMNS_OF}
     listed = {row.get(column) for row in merges["recordings"].rows for column in FILE_COLUMNS}
     content = {name: item for name, item in found.content.items() if name in listed}
-    new = {name: item for name, item in content.items() if not os.path.lexists(study.data / name)}
+    new = {name: item for name, item in content.items() if _is_due(study.data / name, item, before)}
     notes = found.notes + [
         f"data/{name} differs from its source, and stays. Delete it to have it copied again."
         for name, item in content.items()
-        if name not in new and isinstance(item, Path) and not _is_copy(study.data / name, item)
+        if name not in new and not _is_copy(study.data / name, item)
     ]
     texts = {study.data / name: item for name, item in new.items() if isinstance(item, str)}
     texts |= {} if people else _with_settings(study, params, found, notes)
     texts |= _tables(study, sheets, merges)
-    if marks := set[str]().union(*(merged.marks for merged in merges.values())) - before:
+    written = {
+        _text_mark(Path(name), item.encode()) for name, item in content.items() if isinstance(item, str)
+    }
+    if marks := written.union(*(merged.marks for merged in merges.values())) - before:
         texts[study.import_marks] = marks_text(before | marks)
 
     used = found.read | set(found.content.values())
@@ -145,8 +151,21 @@ def _people(rows: Sequence[Row]) -> set[str]:
     return {row.cells["participant"] for row in rows if "participant" in row.cells}
 
 
-def _is_copy(copy: Path, source: Path) -> bool:
+def _is_due(file: Path, item: Path | str, before: set[str]) -> bool:
+    """Text that an import wrote follows its source, unless the user has changed it since."""
+    if isinstance(item, str) and file.is_file() and not _is_copy(file, item):
+        return _text_mark(file, file.read_bytes()) in before
+    return not os.path.lexists(file)
+
+
+def _text_mark(file: Path, content: bytes) -> str:
+    return mark_of([file.name, *(line.hex() for line in content.splitlines())])
+
+
+def _is_copy(copy: Path, source: Path | str) -> bool:
     """Recordings are too large to compare at every import, and an edit changes their size."""
+    if isinstance(source, str):
+        return copy.is_file() and copy.read_bytes().splitlines() == source.encode().splitlines()
     same_size = copy.exists() and copy.stat().st_size == source.stat().st_size
     return same_size and (
         source.suffix.lower() not in TRANSCRIPT_SUFFIXES or filecmp.cmp(copy, source, False)

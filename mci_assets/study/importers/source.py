@@ -48,6 +48,8 @@ class Request:
     interviewers: Sequence[str] = ()
     keep: Sequence[str] = ()
     """Further columns for participants.csv."""
+    measures: Sequence[str] = ()
+    """Columns that are measures, whatever they look like."""
 
     @cached_property
     def files(self) -> list[Path]:

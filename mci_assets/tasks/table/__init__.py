@@ -1,0 +1,1 @@
+"""Measures that were made elsewhere, and come as a table."""

@@ -1,0 +1,154 @@
+"""`mci import features`: a row per person or visit, each into a file of its own."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+from mci_assets.core.errors import InputError
+from mci_assets.study import participants
+from mci_assets.study.dates import date_reader
+from mci_assets.study.findings import abridged
+from mci_assets.study.folder import safe_name
+from mci_assets.study.headers import CIRCUMSTANCES, heading
+from mci_assets.study.importers.marks import mark_of
+from mci_assets.study.importers.source import Cells, Found, Offer, Request
+from mci_assets.study.sheets import Sheet, filled, read_cells
+from mci_assets.tasks.table.columns import A_DATE, AN_ID, PERSON, role_by_name, words_of
+from mci_assets.tasks.table.row_files import row_text
+from mci_assets.tasks.table.sorting import SortedColumns, sort_columns
+
+OF_THE_RECORDING = ("recorded_on", "visit", "language", "prompt", "exclude", *CIRCUMSTANCES)
+COLUMNS = tuple(dict.fromkeys([*participants.COLUMNS, *OF_THE_RECORDING]))
+DATES = ("recorded_on", "assessed_on")
+VISIT_NAMES = r"(visit|session)_?(id|no|nr|num|number|code|name)?|viscode|wave|time_?point|redcap_event_name"
+MOST_ROWS = 20_000
+MOST_CELLS = 10_000_000
+MOST_NAMED = 60
+
+
+def read_features(request: Request) -> Found:
+    sheet = _sheet(request)
+    rows = _rows(sheet, request)
+    columns = sort_columns(sheet, rows, request)
+    _refuse_copied_rows(sheet, rows, columns)
+    found = Found(read={request.source}, notes=_notes(sheet, columns))
+    theme = request.fixed.get("theme", "all")
+    seen: Counter[tuple[str, ...]] = Counter()
+    for number, (row, cells) in enumerate(zip(sheet.rows, rows, strict=True)):
+        person = cells["participant"]
+        seen[visit := (theme.casefold(), person, cells.get("visit") or cells["recorded_on"])] += 1
+        identity = mark_of(("features", *visit, str(seen[visit])))
+        name = f"tables/{safe_name(theme)}/{safe_name(person[:20])}_{identity}.csv"
+        text = row_text(person, {measure: values[number] for measure, values in columns.measures.items()})
+        own = {column: cells[column] for column in ("participant", *OF_THE_RECORDING) if column in cells}
+        found.add_recording(identity, own | {"task": "table", **request.fixed}, {"file": (name, text)})
+
+        further = filled(sheet.further_cells(row))
+        about = {c: cell for c, cell in cells.items() if c not in OF_THE_RECORDING or c == "visit"}
+        about |= {column: further.get(column, "") for column in columns.kept}
+        if any(
+            cell for column, cell in about.items() if column not in ("participant", "assessed_on", "visit")
+        ):
+            found.participants.append(Offer((identity,), about))
+    return found
+
+
+def _sheet(request: Request) -> Sheet:
+    """Read the table, and again if its date or its visit stands under another name."""
+    if not request.source.is_file():
+        raise InputError(f"{request.source.name} is a folder. Name the table of measures itself.")
+    renamed = {**request.params.tables.columns, **request.columns}
+    sheet = request.sheet(request.source, COLUMNS, renamed)
+    if absent := [theirs for ours, theirs in request.columns.items() if ours not in sheet.columns]:
+        raise InputError(f"{sheet.name} has no column `{absent[0]}`.")
+    if not 0 < len(sheet.rows) <= min(MOST_ROWS, MOST_CELLS / len(sheet.grid.header)):
+        raise InputError(
+            f"{sheet.name} has {len(sheet.rows):,} rows. "
+            f"An import takes from 1 to {MOST_ROWS:,}, and at most {MOST_CELLS:,} cells."
+        )
+    if "participant" not in renamed:
+        _refuse_ids_of_rows(sheet)
+    others = [name for name in sheet.further_columns if heading(name) not in map(heading, request.measures)]
+    dates = [n for n in others if role_by_name(n) == A_DATE and re.search("date|stamp", n, re.I)]
+    dates = [name for name in dates if not re.search("birth|born|diagnos|dx|onset|death", name, re.I)]
+    dates = [] if set(DATES) & set(sheet.columns) else [n for n in dates if heading(n) == "date"] or dates
+    visits = [n for n in others if re.fullmatch(VISIT_NAMES, words_of(n)) and "visit" not in sheet.columns]
+    if dates[1:]:
+        raise InputError(
+            f"{sheet.name}: `{dates[0]}` and `{dates[1]}` could both be the date of the measures. "
+            "Name it with --column assessed_on=NAME."
+        )
+    guessed = {ours: names[0] for ours, names in (("recorded_on", dates), ("visit", visits)) if names}
+    return request.sheet(request.source, COLUMNS, renamed | guessed) if guessed else sheet
+
+
+def _refuse_ids_of_rows(sheet: Sheet) -> None:
+    """Where `id` numbers the rows and `patient` the people, one person would sit on both sides of a split."""
+    people = len({row.cells.get("participant") for row in sheet.rows})
+    for name in sheet.further_columns:
+        if role_by_name(name) == AN_ID and re.match(f"{PERSON}|pid|rid|mrn", words_of(name)):
+            named = [cell for row in sheet.rows if (cell := sheet.further_cells(row).get(name))]
+            if len(set(named)) < min(people, len(named)):
+                raise InputError(
+                    f"{sheet.name}: `{name}` shows fewer people than the column of ids does. "
+                    "Say which names the person, with --column participant=NAME."
+                )
+
+
+def _rows(sheet: Sheet, request: Request) -> list[Cells]:
+    """Give each row's known columns. One date serves as both, in a spelling that fits any table."""
+    order, problems, rows = request.params.tables.date_order, list[str](), []
+    readers = {c: date_reader((row.cells.get(c, "") for row in sheet.rows), order) for c in DATES}
+    for row in sheet.rows:
+        cells = {column: str(value) for column, value in read_cells(row, readers, problems).items()}
+        if not (person := cells.get("participant", "")):
+            problems.append(f"{row.place}: the participant is empty. Fill it in, or remove the row.")
+        day = cells.get("recorded_on") or cells.get("assessed_on", "")
+        empty = dict.fromkeys(sheet.columns, "") | dict.fromkeys(DATES, day)
+        rows.append(empty | cells | {"participant": request.id_of(person) or person})
+    if problems:
+        raise InputError(*abridged(problems))
+    return rows
+
+
+def _refuse_copied_rows(sheet: Sheet, rows: Sequence[Cells], columns: SortedColumns) -> None:
+    """A few small counts may agree by chance, and failed measurements all read 0. Ten decimals do not."""
+    first: dict[tuple[float | None, ...], tuple[str, int]] = {}
+    for row, cells, values in zip(
+        sheet.rows, rows, zip(*columns.measures.values(), strict=True), strict=True
+    ):
+        person, number = first.setdefault(values, (cells["participant"], row.number))
+        if person != cells["participant"] and len({v for v in values if v and not v.is_integer()}) >= 10:
+            raise InputError(
+                f"{row.place}: {cells['participant']} has the very same measures as {person} (row {number}). "
+                "Correct the id, or remove one."
+            )
+
+
+def _notes(sheet: Sheet, columns: SortedColumns) -> list[str]:
+    taken = [f"{ours} from `{sheet.grid.header[index]}`" for ours, index in sheet.grid.places.items()]
+    notes = [
+        f"Columns taken: {', '.join(taken)}.",
+        f"Measures ({len(columns.measures)}): {_some(list(columns.measures))}. "
+        "Name any that is no measure with --keep.",
+        *_by_reason("Kept in participants.csv", columns.kept),
+        *_by_reason("Left behind", columns.left_behind),
+    ]
+    if columns.kept or columns.left_behind:
+        notes.append("Name any of those that is a measure with --measures.")
+    if not columns.has_diagnoses:
+        notes.append("No diagnosis is known yet. If the table has it, name it with --column diagnosis=NAME.")
+    return notes
+
+
+def _by_reason(title: str, reasons: Mapping[str, str]) -> list[str]:
+    names = defaultdict(list)
+    for name, reason in reasons.items():
+        names[reason].append(name)
+    return [f"{title} ({reason}): {_some(listed)}." for reason, listed in names.items()]
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:MOST_NAMED]) + (
+        f" and {len(names) - MOST_NAMED} more" if names[MOST_NAMED:] else ""
+    )

@@ -1,0 +1,170 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from mci_assets.core.errors import InputError
+from mci_assets.evaluation.cohort import Cohort
+from mci_assets.study.folder import Study
+from mci_assets.study.importers.plan import carry_out, plan_import
+from mci_assets.study.params import Params
+from mci_assets.tasks.table.numbers import number_reader
+from mci_assets.tasks.table.row_files import read_measures
+from mci_assets_tests.studies import QUICK, holding, mci, person_id, rows
+from mci_assets_tests.study.samples import entries, problems, small_study, write
+
+PEOPLE = 24
+IMPAIRED = np.arange(PEOPLE) % 2
+RANDOM = np.random.default_rng(0)
+TABLE = pd.DataFrame(
+    {
+        "Subject": map(person_id, range(PEOPLE)),
+        "Dx": np.where(IMPAIRED, "MCI", "NC"),
+        "pause_s": (RANDOM.normal(size=PEOPLE) + 3 * IMPAIRED).round(4),
+        "words": RANDOM.choice(np.arange(50, 400), PEOPLE, replace=False),
+    }
+)
+
+
+@pytest.fixture
+def root(tmp_path):
+    return write(tmp_path / "study", {"params.yaml": yaml.safe_dump(QUICK)})
+
+
+def imported(root, table=TABLE, saved_as=(), **options):
+    table.to_csv(source := root.parent / "measures.csv", index=False, **dict(saved_as))
+    carry_out(plan := plan_import(Study.at(root), "features", source, fixed={"theme": "talk"}, **options))
+    return plan
+
+
+def measures(root):
+    return pd.DataFrame([read_measures(entry.recording.file) for entry in entries(root)])
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_kept"),
+    [
+        ("SampleID", RANDOM.integers(1, 999, PEOPLE), False),
+        ("n", RANDOM.permutation(PEOPLE) + 101, False),
+        ("hospital", RANDOM.integers(10**6, 10**7, PEOPLE), False),
+        ("seen", 20240101 + RANDOM.integers(0, 20, PEOPLE), False),
+        ("date_of_birth", 20000 + RANDOM.integers(0, 2000, PEOPLE), False),
+        ("first_name", ["Wilhelmina"] * PEOPLE, False),
+        ("coded", np.where(np.arange(PEOPLE) == 0, 2, 1 + IMPAIRED), True),
+        ("years_ill", np.where(IMPAIRED, RANDOM.random(PEOPLE), np.nan), True),
+        ("dose", IMPAIRED * RANDOM.random(PEOPLE), True),
+        ("MoCA_recall", RANDOM.integers(0, 6, PEOPLE), True),
+        ("hand", ["left", "right", "right"] * 8, True),
+    ],
+)
+def test_an_id_a_date_or_a_fact_about_the_person_is_no_measure(root, name, values, is_kept):
+    imported(root, TABLE.assign(**{name: values}))
+    assert list(measures(root)) == ["pause_s", "words"]
+    assert (name in entries(root)[1].assessment.further) == is_kept
+
+
+def test_measures_with_misleading_names_stay_and_the_options_overrule_any_guess(root):
+    names = [
+        "age_of_acquisition",
+        "brunet_index",
+        "open_class_ratio",
+        "turns",
+        "num_words",
+        "text_id",
+        "noise",
+    ]
+    table = TABLE.assign(**{name: RANDOM.random(PEOPLE) for name in names})
+    imported(root, table, keep=["noise"], measures=["text_id"])
+    assert list(measures(root)) == ["pause_s", "words", *names[:-1]]
+
+
+def test_the_studys_own_columns_and_diagnoses_count_too(root):
+    people = TABLE[["Subject", "Dx"]].assign(grip=1)
+    write(root, {"data/participants.csv": people.to_csv(index=False)})
+    imported(root, TABLE.drop(columns="Dx").assign(grip=RANDOM.random(PEOPLE), flag=IMPAIRED))
+    assert list(measures(root)) == ["pause_s", "words"]
+
+
+def test_a_copy_of_a_diagnosis_that_came_after_the_import_reaches_no_model():
+    inputs = TABLE[["pause_s"]].assign(flag=IMPAIRED * 1.0)
+    models = Params().task("table", [], None).model_set(inputs, Cohort.of(range(PEOPLE), IMPAIRED))
+    assert list(models.unfitted) == ["flag"]
+    assert "flag" not in repr(models.models)
+
+
+def test_a_european_spreadsheet_gives_the_same_numbers(root):
+    imported(root, saved_as={"sep": ";", "decimal": ","})
+    assert measures(root).to_dict("list") == TABLE[["pause_s", "words"]].to_dict("list")
+
+
+@pytest.mark.parametrize(
+    ("cell", "beside", "value"),
+    [("1,234", "0,5", 1.234), ("1,234", "0.5", 1234), ("1.234", "0,5", 1234), ("-2E-3", "", -0.002)],
+)
+def test_a_tables_other_numbers_settle_its_decimal_mark(cell, beside, value):
+    assert number_reader([cell, beside])(cell) == value
+
+
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        (TABLE.assign(rate=["<0.1"] + ["1.5"] * 23), "row 2: rate '<0.1' is not a number"),
+        (TABLE[["Subject", "Dx"]].assign(words="1,234"), "decimal comma or a thousands separator"),
+        (TABLE[["Subject", "Dx"]], "no column of numbers"),
+        (TABLE.assign(patient=np.arange(PEOPLE) // 2), "`patient` shows fewer people"),
+        (TABLE[["Subject"]].assign(**{f"m{n}": n + 0.5 for n in range(10)}), "the very same measures"),
+    ],
+)
+def test_a_doubtful_table_is_refused_and_nothing_is_written(root, table, said):
+    with pytest.raises(InputError, match=said):
+        imported(root, table)
+    assert not (root / "data").exists()
+
+
+def test_dated_rows_are_visits_with_their_own_diagnoses(root):
+    years = TABLE[:2].assign(Subject="P1", ExamDate=["13/01/2021", "01/02/2023"], age=[70, None])
+    imported(root, years)
+    assert [
+        (e.visit, str(e.recording.recorded_on), e.assessment.label, e.assessment.age) for e in entries(root)
+    ] == [
+        ("1", "2021-01-13", 0, 70),
+        ("2", "2023-02-01", 1, 72.1),
+    ]
+
+
+def test_importing_again_takes_corrected_numbers_and_keeps_ids_and_your_edits(root):
+    imported(root)
+    before = entries(root)
+    assert not imported(root, TABLE[::-1]).texts
+    before[0].recording.file.write_text("words\n7\n")
+    plan = imported(root, TABLE.assign(words=TABLE["words"] + 1))
+    assert measures(root)["words"].tolist() == [7, *(TABLE["words"][1:] + 1)]
+    assert sum("differs from its source, and stays" in note for note in plan.notes) == 1
+    assert [entry.recording_id for entry in entries(root)] == [entry.recording_id for entry in before]
+
+
+def test_a_table_of_many_people_named_in_recordings_csv_is_refused(tmp_path):
+    listed = "file,participant,task\nall.csv,P1,table\nall.csv,P2,table\n"
+    found = problems(small_study(tmp_path, recordings=listed, files={"all.csv": TABLE.to_csv()}))
+    assert ["use `mci import features`" in problem for problem in found] == [True, True]
+
+
+def test_imported_measures_reach_a_verdict_predict_inspect_and_forget(root):
+    TABLE.to_csv(source := root.parent / "measures.csv", index=False)
+    mci("import", "features", source, "--theme", "talk", "--study", root)
+    mci("run", "--study", root)
+    assert json.loads((root / "results/metrics.json").read_text())["table"]["talk"]["verdict"] == "signal"
+    features = rows(root / "results/table/talk/features.csv")
+    assert [float(row["pause_s"]) for row in features] == TABLE["pause_s"].tolist()
+
+    (new := root.parent / "new.csv").write_text("New patient\n\nid;age;words;pause_s\n17;80;200;4,5\n")
+    assert mci("inspect", new, "--task", "table")["features"] == {"words": 200, "pause_s": 4.5}
+    assert mci("predict", new, "--study", root)["predicted"] == "MCI"
+    new.write_text("words,pauses\n200,4.5\n")
+    assert mci("predict", new, "--study", root)["reason"] == "the file lacks the measure `pause_s`"
+
+    mci("forget", person_id(3), "--yes", "--study", root)
+    assert holding(root, person_id(3)) == []
+    assert len(measures(root)) == PEOPLE - 1
