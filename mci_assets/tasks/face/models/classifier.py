@@ -47,26 +47,35 @@ class VideoClassifier(Model):
 
     @classmethod
     def fit(
-        cls, inputs: pd.DataFrame, labels: Ints, settings: TransformerSettings, fitting: Fitting
+        cls,
+        inputs: pd.DataFrame,
+        labels: Ints,
+        settings: TransformerSettings,
+        fitting: Fitting,
+        shares: Floats | float = 1.0,
     ) -> "VideoClassifier":
+        """`shares` weigh the videos, so that someone with many visits counts as much as someone with one."""
         device = fitting.hardware.torch_device()
         videos = [Video(folder, settings) for folder in inputs[LATENTS_COLUMN]]
         torch.manual_seed(fitting.seed)
         network = new_network(videos, settings).to(device)
         optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
         counts = [len(video) for video in videos]
-        weight = torch.tensor(positive_weight(counts, labels, settings), device=device)
+        weight = torch.tensor(positive_weight(counts, labels, settings, shares), device=device)
+        emphasis = np.full(len(videos), shares / np.mean(shares))
 
         def read(video: int, rows: Ints) -> Arrays:
-            return *videos[video].read(rows), np.full(len(rows), labels[video], np.float32)
+            return *videos[video].read(rows), *(
+                np.full(len(rows), v[video], np.float32) for v in (labels, emphasis)
+            )
 
         def losses(generator: np.random.Generator) -> Iterator[torch.Tensor]:
             for batch in shuffled_batches(
                 counts, settings.sequences_per_video, settings.batch_size, read, generator
             ):
-                *given, truth = (torch.from_numpy(array).to(device) for array in batch)
+                *given, truth, emphases = (torch.from_numpy(array).to(device) for array in batch)
                 yield torch.nn.functional.binary_cross_entropy_with_logits(
-                    network(*given), truth, pos_weight=weight
+                    network(*given), truth, emphases, pos_weight=weight
                 )
 
         model = cls(network, settings)
@@ -111,10 +120,12 @@ def new_network(videos: Sequence[Video], settings: TransformerSettings) -> Seque
     return network
 
 
-def positive_weight(counts: Sequence[int], labels: Ints, settings: TransformerSettings) -> float:
+def positive_weight(
+    counts: Sequence[int], labels: Ints, settings: TransformerSettings, shares: Floats | float = 1.0
+) -> float:
     """Give an epoch's negative sequences over its positive ones."""
     drawn = np.minimum(counts, settings.sequences_per_video or max(counts))
-    negatives, positives = np.bincount(labels, drawn, minlength=2).tolist()
+    negatives, positives = np.bincount(labels, drawn * shares, minlength=2).tolist()
     return negatives / positives if settings.weighted_loss and positives else 1.0
 
 

@@ -21,7 +21,7 @@ class TransformerLearner(Learner):
     def fit(self, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Model:
         from mci_assets.tasks.face.models.classifier import VideoClassifier
 
-        return VideoClassifier.fit(inputs, cohort.labels, self.settings, fitting)
+        return VideoClassifier.fit(inputs, cohort.labels, self.settings, fitting, cohort.visit_shares())
 
     def load(self, folder: Path) -> Model:
         from mci_assets.tasks.face.models.classifier import VideoClassifier
