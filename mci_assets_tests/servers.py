@@ -18,7 +18,7 @@ def free_port():
 class Server:
     def __init__(self, login):
         self.login = login
-        self.url, self.token = login.split("/?token=")
+        self.url, _, self.token = login.partition("#")[0].rstrip("/").partition("/?token=")
 
     def post(self, path, body):
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}

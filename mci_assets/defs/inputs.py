@@ -1,16 +1,16 @@
-"""The first asset of each task, which carries the checks of `mci check`. They report counts alone."""
+"""The inputs of a theme as Dagster sees them, and the checks of `mci check`. They report counts alone."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Callable, Collection
+from operator import attrgetter
 from typing import Any
 
-import dagster as dg
-
 from mci_assets.analysis.open_study import OpenStudy
-from mci_assets.defs.partitions import THEMES
-from mci_assets.defs.resources import redact_errors
 from mci_assets.study.findings import Findings
-from mci_assets.study.inputs import examine
+from mci_assets.study.inputs import Inputs, Theme
+from mci_assets.study.params_file import all_settings
 from mci_assets.study.probes import probe_theme
+from mci_assets.task.registry import declaration_of
 
 ERRORS = {
     "settings_valid": "params.yaml has no unknown or wrong setting.",
@@ -25,48 +25,58 @@ WARNINGS = {
 }
 
 
-def input_asset(task: str) -> dg.AssetsDefinition:
-    key = dg.AssetKey([task, "raw_recordings"])
+def count_faults(inputs: Inputs, findings: Findings, task: str) -> dict[str, int]:
+    """Count the faults of each check. Errors stop every task, and warnings cover all of this one's themes."""
+    themes = [theme for theme in inputs.themes if theme.task == task]
+    found = (findings.settings, findings.tables, findings.files, findings.shared_media, findings.copies)
+    unreadable = sum(bool(probed.fault) for theme in themes for probed in probe_theme(inputs, theme))
+    too_small = sum(not theme.has_enough_people for theme in themes)
+    return dict(zip(ERRORS | WARNINGS, [*map(len, found), unreadable, too_small], strict=True))
 
-    @dg.asset(
-        key=key,
-        group_name=task,
-        partitions_def=THEMES[task],
-        backfill_policy=dg.BackfillPolicy.single_run(),
-        check_specs=[
-            dg.AssetCheckSpec(name, asset=key, description=f"{description} `mci check` gives the details.")
-            for name, description in (ERRORS | WARNINGS).items()
-        ],
+
+def short_hash(*parts: str) -> str:
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16]
+
+
+def _recordings(opened: OpenStudy, theme: Theme) -> object:
+    prompts = opened.study.prompts if declaration_of(theme.task).reads_prompts else None
+    return [[entry.recording for entry in theme.entries if not entry.left_out], prompts]
+
+
+def _measure_settings(opened: OpenStudy, theme: Theme) -> dict[str, object]:
+    params = opened.inputs.params
+    sections = params.for_task(theme.task).keys() & {theme.task, "audio"}
+    of_models = tuple(
+        f"{theme.task}.{name}." for name in ("folds", *declaration_of(theme.task).model_settings)
     )
-    def raw_recordings(
-        context: dg.AssetExecutionContext, study: dg.ResourceParam[OpenStudy]
-    ) -> Iterator[Any]:
-        """The theme's recordings and labels, hashed. It fails on any problem that `mci check` lists."""
-        findings = Findings()
-        with redact_errors(study):
-            examine(study.study, study.digests, findings)
-        faults = (findings.settings, findings.tables, findings.files, findings.shared_media)
-        errors = [_result(name, len(found)) for name, found in zip(ERRORS, faults, strict=True)]
-        if findings.problems:
-            yield from errors
-        with redact_errors(study):
-            themes = [t for t in study.inputs.themes if t.task == task and t.key in context.partition_keys]
-            unreadable = sum(bool(p.fault) for theme in themes for p in probe_theme(study.inputs, theme))
-            for theme in themes:
-                normal, impaired = theme.class_sizes
-                counts = {"recordings": len(theme.entries), "normal": normal, "impaired": impaired}
-                metadata = counts | {"data_version": study.data_version(theme)}
-                context.add_asset_metadata(metadata, partition_key=theme.key)
-        yield dg.MaterializeResult()
-        yield from errors
-        warnings = (len(findings.copies), unreadable, sum(not theme.has_enough_people for theme in themes))
-        yield from map(_result, WARNINGS, warnings)
-
-    return raw_recordings
+    return {
+        name: attrgetter(name)(params)
+        for name, *_ in all_settings(params)
+        if name.partition(".")[0] in sections and not f"{name}.".startswith(of_models)
+    }
 
 
-def _result(name: str, faults: int) -> dg.AssetCheckResult:
-    severity = dg.AssetCheckSeverity.ERROR if name in ERRORS else dg.AssetCheckSeverity.WARN
-    return dg.AssetCheckResult(
-        check_name=name, passed=not faults, severity=severity, metadata={"faults": faults}
-    )
+def _model_settings(opened: OpenStudy, theme: Theme) -> object:
+    return [opened.inputs.params.for_task(theme.task), opened.inputs.params.labels]
+
+
+def _count_recordings(opened: OpenStudy, theme: Theme, _: Collection[int]) -> dict[str, Any]:
+    return {"recordings": len(theme.entries)}
+
+
+def _count_people(opened: OpenStudy, theme: Theme, _: Collection[int]) -> dict[str, Any]:
+    normal, impaired = theme.class_sizes
+    return {"normal": normal, "impaired": impaired, "data_version": opened.data_version(theme)}
+
+
+INPUTS: dict[str, tuple[str, Callable[[OpenStudy, Theme], object], Callable[..., dict[str, Any]]]] = {
+    "raw_recordings": ("The theme's recordings, with their corrections.", _recordings, _count_recordings),
+    "measure_settings": ("The settings by which recordings are measured.", _measure_settings, lambda *_: {}),
+    "labels": (
+        "Each recording with its person's diagnosis and details.",
+        OpenStudy.data_version,
+        _count_people,
+    ),
+    "model_settings": ("All the settings that can change a model.", _model_settings, lambda *_: {}),
+}
+"""Each input's description, its content, and its metadata."""

@@ -5,6 +5,8 @@ import dagster as dg
 from mci_assets.study.inputs import Inputs
 from mci_assets.task.registry import declarations
 
+# Dagster previews a backfill only where its roots share their partitions, so all tasks grow from this one.
+WHOLE_STUDY = "study"
 THEMES = {task: dg.DynamicPartitionsDefinition(name=f"{task}_themes") for task in declarations()}
 FOLDS = {task: dg.DynamicPartitionsDefinition(name=f"{task}_folds") for task in declarations()}
 FOLDS_BY_THEME = {
@@ -26,10 +28,15 @@ def register_partitions(instance: dg.DagsterInstance, inputs: Inputs) -> None:
                 instance.add_dynamic_partitions(name, new)
 
 
-def folds_by_theme(context: dg.AssetExecutionContext) -> dict[str, dict[int, str]]:
-    """Group a run's `fold|theme` keys by theme, with folds counted from zero."""
-    grouped: dict[str, dict[int, str]] = {}
-    for key in context.partition_keys:
-        fold, theme = key.split("|")
-        grouped.setdefault(theme, {})[int(fold) - 1] = key
-    return grouped
+def registered_keys(instance: dg.DagsterInstance, partitions: dg.DynamicPartitionsDefinition) -> list[str]:
+    return list(instance.get_dynamic_partitions(str(partitions.name)))
+
+
+def registered_tasks(instance: dg.DagsterInstance) -> list[str]:
+    """List the tasks that the study had when it could last be read, or else all that are installed."""
+    return [task for task in declarations() if registered_keys(instance, THEMES[task])] or [*declarations()]
+
+
+def fold_key(fold: int, theme: str) -> dg.MultiPartitionKey:
+    """Folds count from 0 in code and from 1 in Dagster."""
+    return dg.MultiPartitionKey({"fold": str(fold + 1), "theme": theme})

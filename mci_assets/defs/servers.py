@@ -21,7 +21,7 @@ from mci_assets.core.token_guard import HOST, TOKEN_VARIABLE, login_address, new
 from mci_assets.defs.instance import close_dead_runs, study_instance
 from mci_assets.defs.resources import STUDY_VARIABLE
 from mci_assets.store.locking import exclusive
-from mci_assets.store.tracking import PORT_VARIABLE, chosen_tracking_uri
+from mci_assets.store.tracking import PORT_VARIABLE, outside_server
 from mci_assets.study.folder import Study
 from mci_assets.study.scaffold import link_to_installation
 
@@ -58,8 +58,8 @@ class Servers:
             link_to_installation(study)
             opened = OpenStudy(study)
             opened.themes()  # A wrong table is better named here than hinted at in the UI.
-            _ = opened.tracker
-            close_dead_runs(study_instance(study))
+            page = opened.tracker.runs_page
+            close_dead_runs(study_instance(study), every=True)
         self._root = study.root
         self._environment = os.environ | {
             "DAGSTER_HOME": str(study.dagster_home),
@@ -70,10 +70,10 @@ class Servers:
         }
         token = new_token()
         login = {TOKEN_VARIABLE: token}
-        ports, mlflow_url = [dagster_port], chosen_tracking_uri() or ""
-        if not mlflow_url.startswith("http"):
+        ports, mlflow_url = [dagster_port], f"{outside_server()}/{page}"
+        if not outside_server():
             ports.append(mlflow_port)
-            mlflow_url = login_address(mlflow_port, token)
+            mlflow_url = login_address(mlflow_port, token) + page
             self._launch("mci_assets.store.tracking_server", study.private, mlflow_port, **login)
         workspace = self._start_code_server()
         self._launch("dagster._daemon", "run", "--workspace", workspace, *QUIET)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.summary import ThemeSummary
@@ -13,9 +12,6 @@ from mci_assets.store.versioning import dvc_data_version, record_data_version
 from mci_assets.study.folder import Study
 from mci_assets.study.removals import KnownFiles
 from mci_assets.study.scaffold import link_to_installation
-
-if TYPE_CHECKING:
-    from dagster import DagsterInstance
 
 
 @dataclass(frozen=True)
@@ -30,9 +26,7 @@ def update_study(
     task: str | None = None,
     theme: str | None = None,
     accept_removed: bool = False,
-    train_for_hours: bool = True,
     announce: Callable[[str], None] = lambda _: None,
-    instance: "DagsterInstance | None" = None,
 ) -> Update:
     """Materialize what is stale among the chosen themes, and the report."""
     with exclusive(study.private):
@@ -41,14 +35,13 @@ def update_study(
             KnownFiles(study).accept_removals()
         opened = OpenStudy(study)
         chosen = opened.themes(task, theme)
-        stale = [theme for theme in chosen if not opened.is_current(theme)]
-        if opened.inputs.params.automation.version_data and (stale or not dvc_data_version(study.root)):
+        is_current = all(map(opened.is_current, chosen))
+        if is_current and opened.inputs.params.automation.version_data and not dvc_data_version(study.root):
             record_data_version(study.root)
-        if stale or not opened.report_is_current():
-            from mci_assets.defs.driver import materialize
-            from mci_assets.defs.instance import study_instance
+        if not (is_current and opened.report_is_current()):
+            from mci_assets.defs.runs import update_here
 
-            materialize(opened, instance or study_instance(study), stale, train_for_hours, announce)
+            update_here(opened, task, theme, announce)
         remove(study.last_failure)
         opened.digests.save()
         return Update(

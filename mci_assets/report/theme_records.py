@@ -9,7 +9,7 @@ from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.validation import ModelResult
 from mci_assets.store.code_version import code_version
-from mci_assets.store.tracking import Record, Tracker
+from mci_assets.store.tracking import Record, Tracker, theme_of
 from mci_assets.store.versioning import dvc_data_version
 from mci_assets.study.params_file import all_settings
 
@@ -46,8 +46,8 @@ def theme_metrics(run: ThemeRun, evaluation: Evaluation | None, test: Metrics) -
 
 
 def log_to_mlflow(tracker: Tracker, run: ThemeRun, metrics: Mapping[str, Any], model: Path) -> str:
-    """Log each model once per data and settings, and give the address of the primary one's page."""
-    sections = run.params.for_task(run.theme.task)
+    """Log each model once per data and settings, mark those runs current, and link to the primary one."""
+    sections = {*run.params.for_task(run.theme.task), "labels"}
     settings = {name: value for name, value, _ in all_settings(run.params) if name.split(".")[0] in sections}
     tags = {
         "task": run.theme.task,
@@ -59,7 +59,7 @@ def log_to_mlflow(tracker: Tracker, run: ThemeRun, metrics: Mapping[str, Any], m
     of_primary = {"permutation_p": metrics["permutation_p"]}
     of_primary |= {f"baseline_{name}_auc": found.get("auc") for name, found in metrics["baselines"].items()}
     of_primary |= {f"test_{name}": value for name, value in metrics.get("test", {}).items()}
-    pages = {}
+    runs = {}
     for name, of_model in metrics["models"].items():
         is_primary = name == run.model_set.primary
         record = Record(
@@ -67,13 +67,16 @@ def log_to_mlflow(tracker: Tracker, run: ThemeRun, metrics: Mapping[str, Any], m
             metrics=of_model | {"participants": metrics["participants"]} | (of_primary if is_primary else {}),
             params=settings | {"model": name},
             tags=tags
-            | {"model": name}
-            | ({"verdict": metrics["verdict"], "model_path": model.as_posix()} if is_primary else {}),
+            | {"model": name, "primary": str(is_primary).lower()}
+            | ({"verdict": metrics["verdict"]} if is_primary else {}),
             children=_fold_records(run.results[name]),
         )
         key = run.runner.digests.of([record.name, settings, run.data_version, record.metrics])
-        pages[name] = tracker.log_once(key, record)
-    return pages[run.model_set.primary]
+        runs[name] = tracker.log_once(key, record)
+    tracker.retire(lambda old: theme_of(old) == theme_of(tags))
+    for name, logged in runs.items():
+        tracker.mark_current(logged, model.as_posix() if name == run.model_set.primary else None)
+    return tracker.link_to(runs[run.model_set.primary])
 
 
 def _fold_records(result: ModelResult) -> list[Record]:

@@ -12,13 +12,15 @@ from mci_assets.store.workers import release_cluster
 
 
 @contextmanager
-def exclusive(folder: Path) -> Iterator[None]:
-    """Wait for any other run. The system frees the lock of a process that is killed."""
+def exclusive(folder: Path, wait: bool = True) -> Iterator[None]:
+    """Wait for any other run, or else raise `Timeout`. The system frees the lock of a killed process."""
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / "study.lock", is_singleton=True, thread_local=False)
     try:
         lock.acquire(blocking=False)
     except Timeout:
+        if not wait:
+            raise
         print("Another run is working on this study. Waiting for it.", file=sys.stderr)
         lock.acquire()
     try:

@@ -3,13 +3,17 @@
 import logging
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urlsplit
 
 KEY_TAG = "mci.key"
+CURRENT_TAG, MODEL_TAG = "current", "model_path"
 PORT_VARIABLE = "MCI_MLFLOW_PORT"
 DEFAULT_PORT = 5000
+RUNS_VIEW = "workflowType=machine_learning"
+MOST_RUNS = 50_000
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,31 @@ def tracking_uri(folder: Path) -> str:
     return chosen_tracking_uri() or f"sqlite:///{(folder / 'mlflow.db').as_posix()}"
 
 
+def outside_server() -> str | None:
+    """Give the address of the user's own MLflow server, without the password that it may hold."""
+    parts = urlsplit(chosen_tracking_uri() or "")
+    host = parts.netloc.rpartition("@")[2]
+    return f"{parts.scheme}://{host}{parts.path.rstrip('/')}" if parts.scheme in ("http", "https") else None
+
+
+def server_address() -> str:
+    return outside_server() or f"http://127.0.0.1:{os.environ.get(PORT_VARIABLE, DEFAULT_PORT)}"
+
+
+def at_this_server(link: str) -> str:
+    """Move a link into the study's own MLflow to the port that now serves it."""
+    is_own = link.startswith("http://127.0.0.1:") and not outside_server()
+    return f"{server_address()}/#{link.partition('#')[2]}" if is_own else link
+
+
+def has_runs(folder: Path) -> bool:
+    return bool(chosen_tracking_uri()) or (folder / "mlflow.db").exists()
+
+
+def theme_of(tags: Mapping[str, str]) -> tuple[str, str]:
+    return tags["task"], tags["theme"].casefold()
+
+
 class Tracker:
     """Create it under the study's lock: two first writers would both try to make the database."""
 
@@ -42,13 +71,35 @@ class Tracker:
         found = self._client.get_experiment_by_name(experiment)
         if found and found.lifecycle_stage == "deleted":
             self._client.restore_experiment(found.experiment_id)
-        artifacts = (folder / "mlflow-artifacts").as_uri()
+        artifacts = None if outside_server() else (folder / "mlflow-artifacts").as_uri()
         self._experiment = (
             found.experiment_id if found else self._client.create_experiment(experiment, artifacts)
         )
 
+    @property
+    def runs_page(self) -> str:
+        """The end of the experiment's address. Without the query, MLflow opens an empty page of traces."""
+        return f"#/experiments/{self._experiment}/runs?{RUNS_VIEW}"
+
+    def link_to(self, run: str) -> str:
+        return f"{server_address()}/#/experiments/{self._experiment}/runs/{run}?{RUNS_VIEW}"
+
+    def mark_current(self, run: str, model: str | None) -> None:
+        self._client.set_tag(run, CURRENT_TAG, "true")
+        if model:
+            self._client.set_tag(run, MODEL_TAG, model)
+
+    def retire(self, is_outdated: Callable[[Mapping[str, str]], bool]) -> None:
+        """Unmark the runs with these tags, whose model's folder holds another model by now, or none."""
+        for marked in (f"tags.{MODEL_TAG} LIKE '%'", f"tags.{CURRENT_TAG} = 'true'"):
+            for run in self._client.search_runs([self._experiment], marked, max_results=MOST_RUNS):
+                if KEY_TAG in run.data.tags and is_outdated(run.data.tags):
+                    self._client.set_tag(run.info.run_id, CURRENT_TAG, "false")
+                    if MODEL_TAG in run.data.tags:
+                        self._client.delete_tag(run.info.run_id, MODEL_TAG)
+
     def log_once(self, key: str, record: Record) -> str:
-        """Log a record unless one with this key is there, and give the address of its page."""
+        """Log a record unless one with this key is there, and give its id."""
         runs = self._client.search_runs([self._experiment], f"tags.`{KEY_TAG}` = '{key}'")
         finished = [
             r for r in runs if r.info.status == "FINISHED" and "mlflow.parentRunId" not in r.data.tags
@@ -56,9 +107,7 @@ class Tracker:
         if not finished:
             for interrupted in runs:
                 self._client.delete_run(interrupted.info.run_id)
-        run = finished[0].info.run_id if finished else self._log(record, {KEY_TAG: key})
-        port = os.environ.get(PORT_VARIABLE, DEFAULT_PORT)
-        return f"http://127.0.0.1:{port}/#/experiments/{self._experiment}/runs/{run}"
+        return str(finished[0].info.run_id) if finished else self._log(record, {KEY_TAG: key})
 
     def _log(self, record: Record, inherited: Mapping[str, str]) -> str:
         from mlflow.entities import Metric, Param

@@ -77,6 +77,8 @@ class Declaration:
     """Its subclass of `Task`."""
     measures: Sequence[MeasureGroup] = ()
     settings: type[TaskSettings] = TaskSettings
+    model_settings: Sequence[str] = ()
+    """Settings, or groups, that no measure reads. Dagster leaves the measures fresh when they change."""
     paper_settings: Mapping[str, Any] = field(default_factory=dict)
     """What `preset: paper` changes."""
     media: Literal["sound", "video"] | None = None

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mci_assets.analysis.open_study import OpenStudy
-from mci_assets.defs.graph import ASSETS
+from mci_assets.defs.assets import study_assets
 from mci_assets.study.folder import Study
 from mci_assets_tests.studies import add_people, invoke, make_study, mci, tool
 from mci_assets_tests.study.samples import noise, small_study
@@ -92,8 +92,12 @@ def test_a_recording_listed_again_for_the_same_person_is_only_a_warning(tmp_path
     ("change", "succeeds", "failed"),
     [
         ({"x.wav": "text"}, True, {"files_readable", "enough_people"}),
-        ({"participants.csv": "participant,diagnosis\nSECRET,AD\n"}, False, {"tables_valid"}),
-        ({"corrections/SECRET.txt": ""}, False, {"files_present"}),
+        (
+            {"participants.csv": "participant,diagnosis\nSECRET,AD\n"},
+            False,
+            {"tables_valid", "enough_people"},
+        ),
+        ({"corrections/SECRET.txt": ""}, False, {"files_present", "enough_people"}),
     ],
 )
 def test_the_same_checks_are_dagster_checks_that_name_nobody(tmp_path, change, succeeds, failed):
@@ -103,14 +107,16 @@ def test_the_same_checks_are_dagster_checks_that_name_nobody(tmp_path, change, s
     instance.add_dynamic_partitions("speech_themes", ["all"])
     resources = {"study": OpenStudy(Study(tmp_path))}
     result = dg.materialize(
-        ASSETS["speech"][:1],
+        study_assets(["speech"]),
+        selection="speech/raw_recordings",
         instance=instance,
         resources=resources,
         partition_key="all",
         raise_on_error=False,
     )
     assert result.success == succeeds
-    assert {check.check_name for check in result.get_asset_check_evaluations() if not check.passed} == failed
+    checks = [c for c in result.get_asset_check_evaluations() if c.asset_key.path[-1] == "raw_recordings"]
+    assert {check.check_name for check in checks if not check.passed} == failed
     assert "SECRET" not in repr(result.all_events)
 
 

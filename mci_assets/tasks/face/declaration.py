@@ -5,7 +5,7 @@ from typing import get_args
 
 from mci_assets.core import cells
 from mci_assets.task.declaration import Asset, Column, Cost, Declaration, MeasureGroup
-from mci_assets.tasks.face.settings import PAPER, FaceSettings, Grade
+from mci_assets.tasks.face.settings import PAPER, FaceSettings, Grade, TransformerSettings
 
 HERE = "mci_assets.tasks.face"
 
@@ -36,6 +36,11 @@ TASK = Declaration(
         MeasureGroup(QUALITY, f"{HERE}.measures.crop_measures:measure_quality"),
     ],
     settings=FaceSettings,
+    model_settings=[
+        "ablations",
+        "autoencoder",
+        *(f"transformer.{name}" for name in TransformerSettings.model_fields if name != "sequence_frames"),
+    ],
     paper_settings=PAPER,
     media="video",
     try_file=f"{HERE}.measures.sampling:try_video",

@@ -25,6 +25,7 @@ TASK = Declaration(
         *(MeasureGroup({name: meaning}, FUNCTIONS.get(name)) for name, meaning in WORD_FEATURES.items()),
     ],
     settings=FluencySettings,
+    model_settings=["models"],
     paper_settings=PAPER,
     media="sound",
     row_problem=lambda recording: letter_problem(recording.prompt or ""),

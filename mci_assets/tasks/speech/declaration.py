@@ -18,6 +18,7 @@ TASK = Declaration(
         MeasureGroup(WORD_MEASURES, f"{HERE}.measures.lexical:measure_words"),
     ],
     settings=SpeechSettings,
+    model_settings=["primary", "linear", "networks"],
     paper_settings=PAPER,
     media="sound",
     reads_prompts=True,

@@ -1,0 +1,101 @@
+"""What every Dagster run does around its work, and the job `update_study`, which is also `mci run`."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import dagster as dg
+
+from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.core.files import remove
+from mci_assets.defs.checks import changed_checks
+from mci_assets.defs.graph import nodes_of
+from mci_assets.defs.instance import PROCESS_TAG, close_dead_runs, study_instance
+from mci_assets.defs.ledger import Events, Ledger
+from mci_assets.defs.resources import redact_errors, study_resource
+from mci_assets.defs.watching import wait_until_still
+from mci_assets.store.versioning import dvc_data_version
+from mci_assets.task.registry import declaration_of
+
+Announce = Callable[[str], None]
+
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+def run_events(
+    context: dg.OpExecutionContext,
+    opened: OpenStudy,
+    work: Callable[[Ledger], Events],
+    announce: Announce | None = None,
+) -> Iterator[Any]:
+    """Observe the inputs, do the work, and bring the checks up to date even if it fails."""
+    context.instance.add_run_tags(context.run_id, {PROCESS_TAG: str(os.getpid())})
+    promised = context.selected_asset_check_keys if context.has_assets_def else ()
+    with redact_errors(opened):
+        ledger = Ledger(context.instance, opened, announce or context.log.info)
+        try:
+            yield from ledger.observe()
+            opened.themes()
+            yield from work(ledger)
+        except Exception:
+            yield from changed_checks(ledger, promised)
+            raise
+        yield from changed_checks(ledger, promised)
+        opened.digests.save()
+
+
+def update_everything(
+    ledger: Ledger, task: str | None = None, theme: str | None = None, train_for_hours: bool = True
+) -> Events:
+    for chosen in ledger.opened.themes(task, theme):
+        waits = declaration_of(chosen.task).trains_for_hours and not train_for_hours
+        for node in nodes_of([chosen.task], "measure" if waits else "evaluate"):
+            yield from ledger.materialize(node, chosen)
+    if not dvc_data_version(ledger.opened.study.root):
+        ledger.version_data()
+    yield from ledger.write_report()
+    remove(ledger.opened.study.last_failure)
+
+
+class UpdateConfig(dg.Config):
+    task: str | None = None
+    theme: str | None = None
+    train_for_hours: bool = True
+    settle_s: float = 0
+
+
+@dg.op(description="Materializes every stale asset.", required_resource_keys={"study", "announce"}, out={})
+def materialize_stale(context: dg.OpExecutionContext, config: UpdateConfig) -> Iterator[Any]:
+    if config.settle_s:
+        wait_until_still(context.resources.study.study, config.settle_s)
+    yield from run_events(
+        context,
+        context.resources.study,
+        lambda ledger: update_everything(ledger, config.task, config.theme, config.train_for_hours),
+        context.resources.announce,
+    )
+
+
+@dg.job(
+    name="update_study",
+    description="Brings every result up to date, as `mci run` does. Quicker than Materialize all.",
+    resource_defs={"study": study_resource, "announce": dg.ResourceDefinition.none_resource()},
+    executor_def=dg.in_process_executor,
+)
+def update_job() -> None:
+    materialize_stale()
+
+
+def update_here(opened: OpenStudy, task: str | None, theme: str | None, announce: Announce) -> None:
+    """Run the job in this process, which holds the study's lock, and raise what stopped it."""
+    with study_instance(opened.study) as instance:
+        close_dead_runs(instance)
+        result = update_job.execute_in_process(
+            QUIET | {"ops": {materialize_stale.name: {"config": {"task": task, "theme": theme}}}},
+            instance,
+            raise_on_error=False,
+            tags={PROCESS_TAG: str(os.getpid())},
+            resources={"study": opened, "announce": dg.ResourceDefinition.hardcoded_resource(announce)},
+        )
+    if not result.success:
+        raise opened.failure or RuntimeError(f"Dagster's run {result.run_id} failed")
