@@ -92,11 +92,7 @@ def test_a_recording_listed_again_for_the_same_person_is_only_a_warning(tmp_path
     ("change", "succeeds", "failed"),
     [
         ({"x.wav": "text"}, True, {"files_readable", "enough_people"}),
-        (
-            {"participants.csv": "participant,diagnosis\nSECRET,AD\n"},
-            False,
-            {"tables_valid", "enough_people"},
-        ),
+        ({"participants.csv": "participant,diagnosis\nSECRET,AD\n"}, False, {"tables_valid"}),
         ({"corrections/SECRET.txt": ""}, False, {"files_present", "enough_people"}),
     ],
 )
