@@ -14,7 +14,7 @@ from typing import Any
 import yaml
 
 from mci_assets.core.errors import InputError
-from mci_assets.core.files import write_text
+from mci_assets.core.files import copy_file, write_text
 from mci_assets.core.progress import with_progress
 from mci_assets.core.text import read_text
 from mci_assets.study.folder import Study
@@ -116,10 +116,7 @@ def carry_out(plan: Plan) -> None:
             f"The copies need {plan.copied_bytes / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free."
         )
     for name, source in with_progress(list(plan.copies.items()), "Copying"):
-        target = plan.study.data / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, partial := target.with_name(f".{target.name}.partial"))
-        partial.replace(target)
+        copy_file(source, plan.study.data / name)
     for file, text in plan.texts.items():
         write_text(file, text)
 
