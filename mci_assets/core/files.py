@@ -1,6 +1,5 @@
 """Writing files so that an interruption never leaves half of one."""
 
-import errno
 import hashlib
 import json
 import os
@@ -12,10 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from mci_assets.core.errors import InputError
-
-FULL_DISK_CODES = (errno.ENOSPC, errno.EDQUOT)
-NEARLY_NOTHING_BYTES = 2**20
+from mci_assets.core.storage_errors import storage_errors_named
 
 
 @contextmanager
@@ -27,8 +23,9 @@ def replacing(file: Path) -> Iterator[Path]:
     file.parent.mkdir(parents=True, exist_ok=True)
     temporary = file.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        temporary.touch(0o600 if file.exists() else 0o666)
-        yield temporary
+        with storage_errors_named(file):
+            temporary.touch(0o600 if file.exists() else 0o666)
+            yield temporary
         if file.exists():
             _copy_access(file, temporary)
         temporary.replace(file)
@@ -82,23 +79,6 @@ def read_json(file: Path, default: Any) -> Any:
         return json.loads(file.read_bytes())
     except (FileNotFoundError, ValueError):
         return default
-
-
-@contextmanager
-def full_disk_named(folder: Path) -> Iterator[None]:
-    """Each library fails in its own way on a full disk, so look at the disk itself."""
-    try:
-        yield
-    except Exception as error:
-        if (
-            getattr(error, "errno", None) in FULL_DISK_CODES
-            or shutil.disk_usage(folder).free < NEARLY_NOTHING_BYTES
-        ):
-            raise InputError(
-                f"The disk that holds {folder} is full. Finished work is kept: "
-                "free some space, perhaps with `mci gc`, and run again."
-            ) from error
-        raise
 
 
 def content_hash(file: Path) -> str:

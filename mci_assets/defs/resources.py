@@ -11,6 +11,7 @@ import dagster as dg
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import write_text
+from mci_assets.core.storage_errors import storage_errors_named
 from mci_assets.store.locking import exclusive
 from mci_assets.study.folder import Study
 
@@ -33,7 +34,8 @@ def study_resource() -> Iterator[OpenStudy]:
 def redact_errors(opened: OpenStudy) -> Iterator[None]:
     """Fail without the error's own words, which may name a file or a person. The study keeps those."""
     try:
-        yield
+        with storage_errors_named(opened.study.private):
+            yield
     except Exception as error:  # noqa: BLE001  Raised again below.
         opened.failure = error
         is_input = isinstance(error, InputError)

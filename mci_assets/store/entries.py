@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,6 +10,7 @@ from filelock import FileLock
 
 from mci_assets.core.errors import Unusable
 from mci_assets.core.files import content_hash, read_json, remove
+from mci_assets.core.storage_errors import storage_errors_named
 from mci_assets.store.fingerprints import Fingerprint
 from mci_assets.store.steps import Call, Exclusion, Stored, result_codec
 
@@ -59,7 +61,8 @@ def compute(call: Call[T], entry: Path, code: Fingerprint) -> None:
     with FileLock(lock):  # A cluster's worker may outlive the run that started it.
         if load(call, entry) is None:
             partial = entry.with_suffix(".partial")
-            _run_into(partial, call)
+            with storage_errors_named(partial):
+                _run_into(partial, call)
             code.require_unedited()
             remove(entry)
             partial.rename(entry)
@@ -79,6 +82,9 @@ def _run_into(folder: Path, call: Call[T]) -> None:
         (folder / EXCLUSION).write_text(json.dumps(str(unusable)))
     else:
         (folder / RESULT).write_bytes(result_codec(call.step.function).dump_json((value,)))
+    for weights in folder.rglob("*.safetensors"):
+        with suppress(PermissionError):  # The library makes them its owner's alone, even in a group's study.
+            weights.chmod(folder.stat().st_mode & 0o666)
     files = (file for file in folder.rglob("*") if file.is_file() and file != folder / MANIFEST)
     manifest = {
         file.relative_to(folder).as_posix(): [

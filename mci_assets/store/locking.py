@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from mci_assets.core.files import full_disk_named
+from mci_assets.core.storage_errors import storage_errors_named
 from mci_assets.store.workers import release_cluster
 
 
@@ -24,7 +24,7 @@ def exclusive(folder: Path, wait: bool = True) -> Iterator[None]:
         print("Another run is working on this study. Waiting for it.", file=sys.stderr)
         lock.acquire()
     try:
-        with full_disk_named(folder):
+        with storage_errors_named(folder):
             yield
     finally:
         release_cluster()

@@ -1,6 +1,5 @@
 """Workers that die, disks that fill, and Dask."""
 
-import errno
 import os
 import sys
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from mci_assets.core.errors import InputError
-from mci_assets.core.files import full_disk_named
 from mci_assets.store import workers
 from mci_assets.store.locking import exclusive
 from mci_assets.store.runner import Runner
@@ -49,13 +47,6 @@ def test_a_passing_fault_is_retried(tmp_path, fault):
 def test_a_worker_that_always_dies_is_named_with_a_remedy(tmp_path):
     with pytest.raises(InputError, match=r"compute\.workers"):
         values(Runner(tmp_path, workers=2), die, [[str(tmp_path / "a"), 99], [str(tmp_path / "b"), 0]])
-
-
-def test_a_full_disk_is_named_and_other_faults_are_not_mistaken_for_one(tmp_path):
-    with pytest.raises(InputError, match="is full"), full_disk_named(tmp_path):
-        raise OSError(errno.ENOSPC, "No space left on device")
-    with pytest.raises(KeyError), full_disk_named(tmp_path):
-        raise KeyError
 
 
 def test_calls_spread_over_dask_workers(tmp_path):
