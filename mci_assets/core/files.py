@@ -15,13 +15,13 @@ from mci_assets.core.storage_errors import storage_errors_named
 
 
 @contextmanager
-def replacing(file: Path) -> Iterator[Path]:
+def replacing(file: Path, temporary_name: str | None = None) -> Iterator[Path]:
     """Give a temporary file to fill, which then takes the place of `file` and keeps who may read it.
 
     A link is replaced, never written through.
     """
     file.parent.mkdir(parents=True, exist_ok=True)
-    temporary = file.with_name(f".{uuid.uuid4().hex}.tmp")
+    temporary = file.with_name(temporary_name or f".{uuid.uuid4().hex}.tmp")
     try:
         with storage_errors_named(file):
             temporary.touch(0o600 if file.exists() else 0o666)
@@ -63,7 +63,8 @@ def write_text(file: Path, text: str) -> None:
 
 def copy_file(source: Path, target: Path) -> None:
     """Copy a file in one step. A new copy is open to no more people than its source."""
-    with replacing(target) as temporary:
+    # Under a fixed name, what a killed copy leaves is overwritten by the next.
+    with replacing(target, f".{target.name}.partial") as temporary:
         with suppress(PermissionError):
             temporary.chmod(temporary.stat().st_mode & (source.stat().st_mode | 0o600))
         shutil.copyfile(source, temporary)
