@@ -62,7 +62,7 @@ def segments_figure(
             for turn in range(max(map(len, ends), default=0))
         )
         quartiles = [np.percentile(times, [25, 50, 75]) for times in reached if len(times) >= FEWEST_SHOWN]
-        early, median, late = np.transpose([np.zeros(3), *quartiles])
+        early, median, late = np.maximum.accumulate([np.zeros(3), *quartiles]).T
         turns = np.maximum(1, np.arange(len(median)))
         axes.step(median, turns, color=colour, label=class_names[label])
         axes.fill_betweenx(turns, early, late, color=colour, alpha=0.15, linewidth=0)
