@@ -1,4 +1,7 @@
-"""Every speed benchmark in turn, each beside its peer: `make bench`, or `python -m benchmarks NAME...`."""
+"""Every speed benchmark in turn, each beside its peer: `make bench`, or `python -m benchmarks NAME...`.
+
+`python -m benchmarks clinical` gives the accuracy on real patients instead.
+"""
 
 import os
 import subprocess
@@ -17,5 +20,5 @@ ON_ONE_THREAD = {
 
 for name in sys.argv[1:] or ON_ONE_THREAD:
     print(f"\n## {name}\n", flush=True)
-    threads = {"OMP_NUM_THREADS": "1"} if ON_ONE_THREAD[name] else {}
+    threads = {"OMP_NUM_THREADS": "1"} if ON_ONE_THREAD.get(name) else {}
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], env=os.environ | threads, check=True)

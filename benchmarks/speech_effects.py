@@ -8,6 +8,7 @@ the audio model for the readers' sex.
 
 import argparse
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -35,20 +36,24 @@ def auc_of(learner: Learner, inputs: pd.DataFrame, labels: list[int]) -> float:
     return cross_validate(learner, inputs, cohort, PARAMS.speech.folds).metrics["auc"]
 
 
-def examine(effect: str, folder: Path) -> None:
+def measure(effect: str, folder: Path) -> tuple[pd.DataFrame, list[int], Mapping[str, Learner]]:
     recordings, labels = plant("wording" if effect == "sex" else effect, DATA, folder)
     if effect == "sex":
         labels = [int(speaker["sex"] == "M") for speaker in read_speakers(DATA)]
     task = PARAMS.task("speech", recordings, Runner(folder, workers=1), write_reference(folder))
     inputs = learner_inputs(task.measure())
-    models = task.model_set(inputs, Cohort.of(np.arange(len(labels)), labels)).models
+    return inputs, labels, task.model_set(inputs, Cohort.of(np.arange(len(labels)), labels)).models
+
+
+def examine(effect: str, folder: Path) -> None:
+    inputs, labels, models = measure(effect, folder)
     shuffles = [np.random.default_rng(seed).permutation(labels).tolist() for seed in range(SHUFFLES)]
 
     if effect == "sex":
         models = {name: models[name] for name in ("audio", "linear")}
     rows = []
     for name, learner in models.items():
-        is_judged = name in (MATCHING_MODEL[effect], "multimodal", "linear")
+        is_judged = name in (MATCHING_MODEL[effect], "multimodal", "linear", "families")
         shuffled = np.mean([auc_of(learner, inputs, s) for s in shuffles]) if is_judged else ""
         rows.append([effect, name, auc_of(learner, inputs, labels), shuffled])
     if effect == "coverage":

@@ -6,10 +6,11 @@ its scores predict people whom its ridge never saw (stacked regression: Breiman,
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,7 @@ class Family:
     name: str
     columns: tuple[str, ...]
     width: int = 1
-    """The numbers in each cell. Above 1, a cell holds a vector, such as an embedding, or None."""
+    """The most numbers in a cell. Above 1, a cell holds a vector, such as an embedding, or None."""
     worse_if_high: tuple[str, ...] = ()
     """Columns whose rise can never lower the score for the diagnosis."""
     worse_if_low: tuple[str, ...] = ()
@@ -72,6 +73,9 @@ class FamilyLearner(Learner):
         """Each family's columns in the matrix."""
         ends = accumulate((len(family.columns) * family.width for family in self.families), initial=0)
         return [slice(*pair) for pair in pairwise(ends)]
+
+    def each_alone(self) -> dict[str, Self]:
+        return {family.name: replace(self, families=(family,)) for family in self.families}
 
     def fit(self, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Model:
         return self.fit_families(inputs, cohort, fitting.seed)
@@ -134,10 +138,7 @@ class FamilyLearner(Learner):
                 blocks.append(measures[:, : len(family.columns)])
                 measures = measures[:, len(family.columns) :]
             else:
-                gap = np.full(family.width, np.nan)
-                for name in family.columns:
-                    cells = [cell if hasattr(cell, "__len__") else gap for cell in inputs[name].tolist()]
-                    blocks.append(np.array(cells, dtype=np.float64))
+                blocks += [_stack(inputs[name].tolist(), family.width) for name in family.columns]
         return np.hstack(blocks)
 
     def members(self, inputs: pd.DataFrame, groups: Sequence[str]) -> Floats:
@@ -149,6 +150,14 @@ class FamilyLearner(Learner):
     def present(self, values: Floats) -> Bools:
         """Mark the families that each row has."""
         return np.logical_or.reduceat(~np.isnan(values), [place.start for place in self.places], axis=1)
+
+
+def _stack(cells: Sequence[Any], width: int) -> Floats:
+    vectors = np.full((len(cells), width), np.nan)
+    for vector, cell in zip(vectors, cells, strict=True):
+        if hasattr(cell, "__len__"):
+            vector[: len(cell)] = cell
+    return vectors
 
 
 def _weigh(

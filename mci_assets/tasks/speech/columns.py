@@ -12,7 +12,13 @@ TEXT_STATES = "text_states"
 REFERENCE_STATES = "reference_states"
 """The same for the study's own description of the picture."""
 WHISPER_STATES = "whisper_encoder_states"
-"""The mean of Whisper's encoder states, as a list."""
+"""The mean of Whisper's encoder states, as a vector."""
+MEAN_STATES = {"en": "bert_english", "zh": "bert_chinese", None: "bert_other"}
+"""The mean of BERT's states, as a vector. Each BERT has a space of its own, and so a column."""
+STEMS = "stems"
+"""The stems of the participant's content words, parted by spaces."""
+CORE_WORDS = "core_word_share"
+"""Made from the stems within each fit, since it is learnt from the controls."""
 
 
 def has_words(inputs: pd.DataFrame) -> Bools:

@@ -40,5 +40,19 @@ WORD_MEASURES = {
     "mattr_ratio": "Variety of words: the mean share of distinct ones in each run of 20.",
 }
 
+RESPONSE_MEASURES = {
+    "response_delay_s": "Median wait between another person's turn and the participant's answer, in seconds.",
+}
+
+FREQUENCY_MEASURES = {
+    "word_frequency_zipf": "How common the content words are: 3 is once in a million words, 4 ten times.",
+}
+
+CONTENT_MEASURES = {
+    "content_unit_count": "Facts on the prompt's list that were mentioned. Undefined without a list.",
+    "content_unit_share": "The share of the list's facts that were mentioned.",
+    "content_units_per_100_words": "Facts mentioned per 100 words. Low is wordy and empty.",
+}
+
 ACOUSTIC_MEASURES = VOICE_MEASURES | TIMING_MEASURES
-MEASURES = ACOUSTIC_MEASURES | WORD_MEASURES
+MEASURES = ACOUSTIC_MEASURES | WORD_MEASURES | RESPONSE_MEASURES | FREQUENCY_MEASURES | CONTENT_MEASURES

@@ -7,9 +7,18 @@ from functools import cached_property
 from mci_assets.audio.transcription import Transcribed
 from mci_assets.store.steps import Exclusion, Stored
 from mci_assets.task.base import Measures
+from mci_assets.tasks.speech.columns import STEMS
 from mci_assets.tasks.speech.dictionary import MEASURES
+from mci_assets.tasks.speech.measures.content_units import UnitList, find_units, measure_units
 from mci_assets.tasks.speech.measures.lexical import is_description, measure_words, to_units
-from mci_assets.tasks.speech.measures.timing import Timing, find_timing, measure_rates, measure_timing
+from mci_assets.tasks.speech.measures.stems import content_words, measure_frequency, split_words, stem
+from mci_assets.tasks.speech.measures.timing import (
+    Timing,
+    find_timing,
+    measure_rates,
+    measure_response,
+    measure_timing,
+)
 from mci_assets.tasks.speech.steps import Acoustics
 
 
@@ -40,6 +49,22 @@ class SpeechFeatures:
     transcribed: Transcribed
     acoustics: Acoustics
     shortest_pause_s: float
+    unit_list: UnitList | None
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The words of connected speech. A held vowel has none."""
+        units = units_of(self.transcribed) if describes(self.transcribed) else []
+        return split_words(units, self.transcribed.transcript.language)
+
+    @cached_property
+    def content(self) -> list[str]:
+        return content_words(self.words, self.transcribed.transcript.language)
+
+    @cached_property
+    def earned_units(self) -> dict[str, str | None]:
+        language = self.transcribed.transcript.language
+        return find_units(self.words, self.unit_list, language) if self.unit_list and self.words else {}
 
     @cached_property
     def timing(self) -> Timing:
@@ -53,7 +78,11 @@ class SpeechFeatures:
         features: dict[str, float | None] = dict.fromkeys(MEASURES)
         features |= self.acoustics.measures
         features |= measure_words(units_of(self.transcribed), transcript.language, transcript.verbatim)
-        if self.timing.runs:
+        features |= measure_frequency(self.content, transcript.language)
+        if self.earned_units and (words := features["word_count"]):
+            features |= measure_units(self.earned_units, words)
+        if self.timing.runs and (voices := self.transcribed.voices):
+            features |= measure_response(self.timing.runs, voices.others)
             features |= measure_timing(self.timing, self.acoustics.voiced)
             if words := features["word_count"]:
                 features |= measure_rates(words, self.timing)
@@ -82,13 +111,15 @@ class SpeechFeatures:
             "has_words": has_words,
             "has_sound": transcribed.voices is not None,
         }
+        stems = {stem(word, transcript.language) for word in self.content}
         return Measures(
             features=self.features,
-            model_inputs=model_inputs,
+            model_inputs={**model_inputs, STEMS: " ".join(sorted(stems))},
             # Whisper names a language even for a vowel.
             language=transcript.language if has_words or transcript.origin == "supplied" else stated_language,
             conditions={**transcribed.conditions, **{name: float(flag) for name, flag in provenance.items()}},
             amount={name: self.features[name] for name in ("word_count", "talk_time_s")},
             notes=[*transcribed.warnings, *self.gaps()],
-            details={"text": transcript.text, "words": [asdict(word) for word in transcript.words]},
+            details={"text": transcript.text, "words": [asdict(word) for word in transcript.words]}
+            | ({"content_units": self.earned_units} if self.earned_units else {}),
         )

@@ -7,11 +7,27 @@ import pandas as pd
 
 from mci_assets.core.arrays import Bools
 from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.families import Family
 from mci_assets.evaluation.folds import Split
 from mci_assets.evaluation.learner import Learner, Target
 from mci_assets.task.base import ModelSet
-from mci_assets.tasks.speech.columns import WHISPER_STATES, has_sound, has_words
-from mci_assets.tasks.speech.dictionary import ACOUSTIC_MEASURES, WORD_MEASURES
+from mci_assets.tasks.speech.columns import (
+    CORE_WORDS,
+    LANGUAGE,
+    MEAN_STATES,
+    WHISPER_STATES,
+    has_sound,
+    has_words,
+)
+from mci_assets.tasks.speech.dictionary import (
+    ACOUSTIC_MEASURES,
+    FREQUENCY_MEASURES,
+    RESPONSE_MEASURES,
+    TIMING_MEASURES,
+    VOICE_MEASURES,
+    WORD_MEASURES,
+)
+from mci_assets.tasks.speech.models.families import SpeechFamilyLearner
 from mci_assets.tasks.speech.models.learner import NetworkLearner
 from mci_assets.tasks.speech.models.linear import SpeechLinearLearner
 from mci_assets.tasks.speech.models.spec import PARTS
@@ -19,6 +35,8 @@ from mci_assets.tasks.speech.models.text_features import FEWEST_PEOPLE
 from mci_assets.tasks.speech.settings import SpeechSettings
 
 FEWEST_SCORED_PEOPLE = 5
+RATES = ("speech_rate_words_per_min", "articulation_rate_words_per_min")
+CONTENT = (CORE_WORDS, "content_unit_share", "content_units_per_100_words")
 
 
 def choose_models(
@@ -33,8 +51,11 @@ def choose_models(
     unfitted: dict[str, str] = {}
     targets: dict[Target, str] = {"diagnosis": "", "mmse": "_mmse"}
     for target, suffix in targets.items():
-        linear = _linear(inputs, target, settings)
-        candidates: dict[str, tuple[Learner, Bools, str | None]] = {"linear": (linear, words | sound, None)}
+        by_family = SpeechFamilyLearner(families=_families(inputs), centre_by=LANGUAGE, target=target)
+        candidates: dict[str, tuple[Learner, Bools, str | None]] = {
+            "families": (by_family, words | sound, None),
+            "linear": (_linear(inputs, target, settings), words | sound, None),
+        }
         for network, parts in PARTS.items():
             columns = tuple(ACOUSTIC_MEASURES) if parts.voice else ()
             candidates[network] = (
@@ -48,10 +69,31 @@ def choose_models(
             else:
                 models[name + suffix] = learner
 
-    preferred = [settings.primary, "linear"] if _most(words) else ["audio", "linear"]
-    return ModelSet(
-        primary=next(name for name in preferred if name in models), models=models, unfitted=unfitted
-    )
+    chosen = settings.primary if _most(words) or settings.primary == "families" else "audio"
+    return ModelSet(primary=chosen if chosen in models else "families", models=models, unfitted=unfitted)
+
+
+def _families(inputs: pd.DataFrame) -> tuple[Family, ...]:
+    """Use what most recordings have. Whisper's states hear the room, so they only ever join the words."""
+    words, sound = _most(has_words(inputs)), _most(has_sound(inputs))
+    families = []
+    if sound:
+        timing = (*TIMING_MEASURES, *RESPONSE_MEASURES, *(RATES if words else ()))
+        families += [Family(name="timing", columns=timing), Family(name="voice", columns=(*VOICE_MEASURES,))]
+    if words or not sound:
+        wording = tuple(name for name in (*WORD_MEASURES, *FREQUENCY_MEASURES) if name not in RATES)
+        families.append(Family(name="words", columns=wording))
+    if words:
+        families.append(Family(name="content", columns=CONTENT, worse_if_low=CONTENT))
+        families += _vectors("text_embedding", inputs, list(MEAN_STATES.values()))
+    if words and _most(inputs[WHISPER_STATES].notna().to_numpy()):
+        families += _vectors("sound_embedding", inputs, [WHISPER_STATES])
+    return tuple(families)
+
+
+def _vectors(name: str, inputs: pd.DataFrame, columns: Sequence[str]) -> list[Family]:
+    widths = {column: len(known.iloc[0]) for column in columns if len(known := inputs[column].dropna())}
+    return [Family(name=name, columns=tuple(widths), width=max(widths.values()))] if widths else []
 
 
 def _linear(inputs: pd.DataFrame, target: Target, settings: SpeechSettings) -> Learner:

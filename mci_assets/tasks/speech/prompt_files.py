@@ -20,10 +20,9 @@ def embed_references(
     task: Task[SpeechSettings], pictures: Sequence[Picture | None], asset: str
 ) -> list[Path | None]:
     """Give the file of BERT's states for each picture that the study describes."""
-    files = {file.name.casefold(): file for file in task.prompts.glob("*")} if task.prompts else {}
     calls = {}
     for prompt, language in filter(None, dict.fromkeys(pictures)):
-        if file := files.get(f"{prompt}.{language}.txt".casefold()):
+        if file := task.prompt_file(f"{prompt}.{language}.txt"):
             words = _read_words(file, language, task.audio.code_page)
             model = task.settings.bert.model_for(language)
             calls[prompt, language] = EMBED_REFERENCE(words, model, task.hardware, folder=OUTPUT)

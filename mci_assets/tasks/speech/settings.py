@@ -70,8 +70,8 @@ class NetworkSettings(Settings):
 class SpeechSettings(TaskSettings):
     folds: int = Field(5, ge=2, le=20)
     """Folds by participant; never more than the people in the smaller class."""
-    primary: Literal["linear", NetworkName] = "linear"
-    """The model behind the verdict. Choose it before seeing results. With no words it becomes `audio`."""
+    primary: Literal["families", "linear", NetworkName] = "families"
+    """The model behind the verdict. Choose it before seeing results. With no words, others become `audio`."""
     shortest_pause_s: float = Field(0.25, ge=0.1, le=2)
     """A shorter silence is part of speech, such as the closure of a consonant."""
     voice: VoiceSettings = VoiceSettings()

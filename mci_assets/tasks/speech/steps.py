@@ -51,12 +51,19 @@ def write_review(
     features: Mapping[str, float | None],
     notes: Sequence[str],
     pauses: Sequence[Span],
+    units: Sequence[tuple[str, str | None]],
     folder: Path,
 ) -> None:
     """Add the measures to the page that plays the recording."""
     shutil.copytree(transcript_page, folder, dirs_exist_ok=True)
     add_to_fragment(
-        folder, TEMPLATES / "review.html", features=features, notes=notes, pauses=pauses, meanings=MEASURES
+        folder,
+        TEMPLATES / "review.html",
+        features=features,
+        notes=notes,
+        pauses=pauses,
+        units=units,
+        meanings=MEASURES,
     )
 
 

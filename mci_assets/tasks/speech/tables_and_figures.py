@@ -14,6 +14,7 @@ MODEL_TITLES = {
     "combined_similarity": "Combined similarity",
     "multimodal": "Multimodal",
     "linear": "Linear (not in the paper)",
+    "families": "Families (not in the paper)",
 }
 CLASS_FIGURES = {
     "uar": "UAR",

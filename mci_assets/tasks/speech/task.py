@@ -1,6 +1,6 @@
 """The speech task: picture descriptions and other speech, held vowels included."""
 
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +13,16 @@ from mci_assets.evaluation.folds import split_by_participant
 from mci_assets.store.steps import OUTPUT, Call, Exclusion, Stored
 from mci_assets.task.base import Measures, ModelSet, Task, ThemeResults
 from mci_assets.task.tables_and_figures import TableOrFigure
-from mci_assets.tasks.speech.columns import PROMPT, REFERENCE_STATES, TEXT_STATES, WHISPER_STATES
+from mci_assets.tasks.speech.columns import MEAN_STATES, PROMPT, REFERENCE_STATES, TEXT_STATES, WHISPER_STATES
 from mci_assets.tasks.speech.features import SpeechFeatures, describes, require_something, units_of
-from mci_assets.tasks.speech.measures.bert import MODEL_FILES
+from mci_assets.tasks.speech.measures.bert import MODEL_FILES, read_states
 from mci_assets.tasks.speech.methods import describe_methods
 from mci_assets.tasks.speech.model_set import choose_models
 from mci_assets.tasks.speech.prompt_files import embed_references
 from mci_assets.tasks.speech.settings import SpeechSettings
 from mci_assets.tasks.speech.steps import EMBED_WORDS, MEASURE_ACOUSTICS, STATES, WRITE_REVIEW, Acoustics
 from mci_assets.tasks.speech.tables_and_figures import compare_by_language, compare_models
+from mci_assets.tasks.speech.unit_lists import find_unit_list
 
 TRANSCRIPTS = "speech/transcripts"
 ACOUSTIC_FEATURES = "speech/acoustic_features"
@@ -66,14 +67,17 @@ class SpeechTask(Task[SpeechSettings]):
             if isinstance(speech_features, Exclusion):
                 measured.append(speech_features)
                 continue
-            inputs = {
+            states = embedded.folder / STATES if isinstance(embedded, Stored) and embedded.value else None
+            inputs: dict[str, object] = {
                 PROMPT: recording.prompt or "",
-                TEXT_STATES: embedded.folder / STATES
-                if isinstance(embedded, Stored) and embedded.value
-                else None,
+                TEXT_STATES: states,
                 REFERENCE_STATES: reference,
-                WHISPER_STATES: whisper,
+                WHISPER_STATES: whisper and np.array(whisper),
+                **dict.fromkeys(MEAN_STATES.values()),
             }
+            if states:
+                column = MEAN_STATES.get(speech_features.transcribed.transcript.language, MEAN_STATES[None])
+                inputs[column] = read_states(states).mean(axis=0)
             measured.append(speech_features.measures(inputs, recording.language))
         return measured
 
@@ -92,7 +96,7 @@ class SpeechTask(Task[SpeechSettings]):
             for language in np.unique(cohort.languages).tolist()
         }
         shown = [
-            *self.feature_importance(theme_results, {"linear": "Linear model"}),
+            *self.feature_importance(theme_results, {"families": "Family model", "linear": "Linear model"}),
             compare_models(theme_results.results),
         ]
         return [*shown, compare_by_language(theme_results.results, people)] if len(people) > 1 else shown
@@ -100,7 +104,14 @@ class SpeechTask(Task[SpeechSettings]):
     def reviews(self, theme_results: ThemeResults | None) -> list[Path | None]:
         transcript_page = self._transcriber.reviews()
         calls = {
-            row: WRITE_REVIEW(folder, one.features, list(one.gaps()), one.timing.pauses, folder=OUTPUT)
+            row: WRITE_REVIEW(
+                folder,
+                one.features,
+                list(one.gaps()),
+                one.timing.pauses,
+                list(one.earned_units.items()),
+                folder=OUTPUT,
+            )
             for row, (folder, one) in enumerate(zip(transcript_page, self._speech_features(), strict=True))
             if folder and isinstance(one, SpeechFeatures)
         }
@@ -120,13 +131,16 @@ class SpeechTask(Task[SpeechSettings]):
 
     def _speech_features(self) -> list[SpeechFeatures | Exclusion]:
         speech_features: list[SpeechFeatures | Exclusion] = []
-        for transcribed, acoustics in zip(self._transcribed, self.acoustic_features(), strict=True):
+        unit_list = cache(partial(find_unit_list, self))
+        rows = zip(self.recordings, self._transcribed, self.acoustic_features(), strict=True)
+        for recording, transcribed, acoustics in rows:
             if isinstance(acoustics, Exclusion):
                 speech_features.append(acoustics)
             else:
                 assert isinstance(transcribed, Transcribed)  # An exclusion passes through every later step.
+                units = unit_list(recording.prompt, transcribed.transcript.language)
                 speech_features.append(
-                    SpeechFeatures(transcribed, acoustics.value, self.settings.shortest_pause_s)
+                    SpeechFeatures(transcribed, acoustics.value, self.settings.shortest_pause_s, units)
                 )
         return speech_features
 

@@ -1,12 +1,15 @@
 """Pauses and rates of speech."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median
 
 from mci_assets.audio.spans import Span, gaps, intersect, merge, total_s
 
 LONG_PAUSE_S = 1.0
+SHORTEST_QUESTION_S = 0.5
+"""A shorter turn is an "mhm", which asks for no answer."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,18 @@ def measure_timing(timing: Timing, voiced: Sequence[Span]) -> dict[str, float | 
         "longest_pause_s": max(lengths, default=None),
         "mean_run_s": timing.talk_s / len(timing.runs),
     }
+
+
+def measure_response(runs: Sequence[Span], others: Sequence[Span]) -> dict[str, float | None]:
+    """Time each answer from the end of the last turn that ended in the silence before it."""
+    turns = [turn for turn in others if turn.length_s >= SHORTEST_QUESTION_S]
+    starts, delays, silent_from_s = [turn.start_s for turn in turns], [], 0.0
+    for run in runs:
+        last = bisect_left(starts, run.start_s) - 1
+        if last >= 0 and turns[last].end_s > silent_from_s:
+            delays.append(max(0.0, run.start_s - turns[last].end_s))
+        silent_from_s = run.end_s
+    return {"response_delay_s": median(delays) if delays else None}
 
 
 def measure_rates(word_count: float, timing: Timing) -> dict[str, float | None]:
