@@ -152,6 +152,11 @@ class FamilyLearner(Learner):
         return np.logical_or.reduceat(~np.isnan(values), [place.start for place in self.places], axis=1)
 
 
+def weight_name(family: str) -> str:
+    """Name a family's share of the weight among a fit's choices."""
+    return f"weight_of_{family}"
+
+
 def _stack(cells: Sequence[Any], width: int) -> Floats:
     vectors = np.full((len(cells), width), np.nan)
     for vector, cell in zip(vectors, cells, strict=True):
@@ -194,7 +199,7 @@ class FamilyModel(Model):
     intercept: Floats
 
     def __post_init__(self) -> None:
-        self.history = History(choices={f"weight_of_{name}": share for name, share in self.shares.items()})
+        self.history = History(choices={weight_name(name): share for name, share in self.shares.items()})
 
     @property
     def shares(self) -> dict[str, float]:

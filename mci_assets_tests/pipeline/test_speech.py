@@ -108,6 +108,7 @@ def test_the_interviewers_turn_changes_neither_pitch_nor_pauses(folder, data, re
     ).measure()
     assert mixed.features["f0_median_hz"] == pytest.approx(alone.features["f0_median_hz"], rel=0.02)
     assert (mixed.features["longest_pause_s"] or 0) < 1
+    assert (alone.features["response_delay_s"], mixed.features["response_delay_s"] < 1) == (None, True)
 
 
 def test_both_chinese_scripts_give_the_same_measures_and_states(folder):
@@ -116,7 +117,7 @@ def test_both_chinese_scripts_give_the_same_measures_and_states(folder):
         folder, *(typed(folder, f"script{n}", text) for n, text in enumerate(texts))
     ).measure()
     assert (first.language, first.features["word_count"], first.features["f0_median_hz"]) == ("zh", 13, None)
-    assert (first.features, first.model_inputs) == (second.features, second.model_inputs)
+    np.testing.assert_equal((first.features, first.model_inputs), (second.features, second.model_inputs))
 
 
 def test_an_empty_reference_description_stops_the_run_and_is_named(tmp_path):
@@ -132,6 +133,15 @@ def test_the_review_page_plays_the_sound_and_lists_the_measures(folder, reading)
     assert all(
         part in (page / "fragment.html").read_text() for part in ("<audio", "wizard", "jitter_percent")
     )
+
+
+def test_the_studys_list_replaces_the_cookie_thefts_and_the_review_page_shows_the_words(tmp_path):
+    recording = typed(tmp_path, "p", "The boy is stealing biscuits", prompt="Cookie Theft")
+    assert task_of(tmp_path, recording).measure()[0].features["content_unit_count"] == 3
+    (tmp_path / "cookie theft.en.units.csv").write_text("unit,words\ntheft,steal biscuit\ncat,cat\n")
+    task = task_of(tmp_path, recording, prompts=tmp_path)
+    assert task.measure()[0].features["content_unit_share"] == 0.5
+    assert "<q>stealing biscuits</q>" in (task.reviews(None)[0] / "fragment.html").read_text()
 
 
 @pytest.fixture(scope="module")
@@ -167,7 +177,7 @@ def test_table_one_has_a_row_per_fitted_model_overall_and_per_language(described
     outcome = ThemeResults(
         inputs=inputs, cohort=cohort, class_names=("NC", "MCI"), model_set=model_set, results=results
     )
-    feature_importance, overall, by_language = task.tables_and_figures(outcome)
+    _, feature_importance, overall, by_language = task.tables_and_figures(outcome)
     assert "vague_words" in feature_importance.svg
     similarity, linear = (dict(zip(overall.columns, row, strict=True)) for row in overall.rows)
     uars = [100 * fold["uar"] for fold in results["linear"].per_fold]

@@ -19,10 +19,12 @@ def make_theme(tmp_path_factory):
         write_states(VOCABULARY[PICTURE], folder / "reference")
         labels = np.arange(people) % 2
         languages = np.where(np.arange(people) % 4 < 2, "en", "zh")
+        said = []
         for row, label in enumerate(labels):
             named = random.permutation(PICTURE)[: 8 if label and effect == "coverage" else 17]
             rest = random.choice(HEDGES if label and effect == "wording" else OTHER_WORDS, 7)
-            write_states(VOCABULARY[random.permutation([*np.resize(named, 17), *rest])], folder / str(row))
+            said.append(random.permutation([*np.resize(named, 17), *rest]))
+            write_states(VOCABULARY[said[-1]], folder / str(row))
         inputs = pd.DataFrame(random.normal(size=(people, len(MEASURES))), columns=list(MEASURES))
         if effect == "voice":
             inputs[["jitter_percent", "shimmer_percent", "hnr_db", "gne_ratio"]] += 3 * labels[:, None]
@@ -32,6 +34,10 @@ def make_theme(tmp_path_factory):
             "text_states": [folder / str(row) for row in range(people)],
             "reference_states": folder / "reference" if supplied_reference else None,
             "whisper_encoder_states": random.normal(size=(people, 6)).tolist(),
+            "stems": [" ".join(f"word{number}" for number in words) for words in said],
+            "bert_english": [VOCABULARY[words].mean(axis=0) for words in said],
+            "bert_chinese": None,
+            "bert_other": None,
         }
         mmse = 28.5 - 5 * labels + random.uniform(-1, 1, people)
         inputs = pd.concat([inputs, pd.DataFrame(others, dtype=object)], axis=1)

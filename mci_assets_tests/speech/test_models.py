@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -15,12 +16,13 @@ from mci_assets.tasks.speech.models.learner import NetworkLearner
 from mci_assets.tasks.speech.settings import SpeechSettings
 from samples.simulations import FEATURES, null_cohort
 
-CLASSIFIERS = ["linear", "text", "similarity", "combination", "combined_similarity", "audio", "multimodal"]
+NETWORKS = ["text", "similarity", "combination", "combined_similarity", "audio", "multimodal"]
+CLASSIFIERS = ["families", "linear", *NETWORKS]
 MODELS = CLASSIFIERS + [f"{name}_mmse" for name in CLASSIFIERS]
 AUDIO = NetworkLearner(network="audio", columns=FEATURES)
 
 
-def model_set_of(inputs, cohort, primary="linear", **networks):
+def model_set_of(inputs, cohort, primary="families", **networks):
     settings = SpeechSettings(primary=primary, networks={"width": 16, "feed_forward_width": 16} | networks)
     return choose_models(inputs, cohort, split_by_participant(cohort, 5, 0), settings)
 
@@ -78,7 +80,7 @@ def test_a_saved_model_predicts_alike_without_the_reference_file(make_theme, tmp
         ("coverage", "combined_similarity"),
         ("voice", "audio"),
         ("voice", "linear"),
-        *((effect, "multimodal") for effect in ("wording", "coverage", "voice")),
+        *product(("wording", "coverage", "voice"), ("multimodal", "families")),
     ],
 )
 def test_a_planted_effect_is_found_by_its_model(make_theme, effect, name):
@@ -106,14 +108,13 @@ def test_the_audio_model_averages_chance_over_forty_null_cohorts():
     assert 0.45 <= np.mean(areas) <= 0.55
 
 
-def test_the_linear_model_cannot_read_the_diagnosis_off_the_language(make_theme):
+@pytest.mark.parametrize("name", ["linear", "families"])
+def test_a_linear_model_cannot_read_the_diagnosis_off_the_language(make_theme, name):
     inputs, cohort = make_theme(people=80)
     chinese = cohort.languages == "zh"
     inputs[list(ACOUSTIC_MEASURES)] += 5 * chinese[:, None]
     cohort = replace(cohort, labels=(chinese ^ (cohort.people % 10 == 0)).astype(int))
-    assert (
-        cross_validate(model_set_of(inputs, cohort).models["linear"], inputs, cohort, 5).metrics["auc"] < 0.7
-    )
+    assert cross_validate(model_set_of(inputs, cohort).models[name], inputs, cohort, 5).metrics["auc"] < 0.7
 
 
 def test_a_theme_without_words_is_judged_by_the_audio_model(theme):
@@ -121,9 +122,19 @@ def test_a_theme_without_words_is_judged_by_the_audio_model(theme):
     model_set = model_set_of(without(inputs, ["text_states"]), cohort, primary="multimodal")
     assert (model_set.primary, set(model_set.models)) == (
         "audio",
-        {"audio", "audio_mmse", "linear", "linear_mmse"},
+        {"audio", "audio_mmse", "linear", "linear_mmse", "families", "families_mmse"},
     )
     assert model_set.unfitted["text"] == model_set.unfitted["multimodal_mmse"] == "no recording has words"
+
+
+def test_without_words_the_default_model_reads_timing_and_voice_and_no_sound_embedding(theme):
+    inputs, cohort, _ = theme
+    model_set = model_set_of(without(inputs, ["text_states"]), cohort)
+    assert [family.name for family in model_set.models[model_set.primary].families] == ["timing", "voice"]
+
+
+def test_the_linear_model_can_still_be_chosen(theme):
+    assert model_set_of(*theme[:2], primary="linear").primary == "linear"
 
 
 def test_a_theme_of_transcripts_alone_has_no_audio_model(theme):
@@ -131,7 +142,7 @@ def test_a_theme_of_transcripts_alone_has_no_audio_model(theme):
     model_set = model_set_of(
         without(inputs, [*ACOUSTIC_MEASURES, "whisper_encoder_states"]), cohort, "multimodal"
     )
-    assert model_set.primary == "linear"
+    assert model_set.primary == "families"
     assert set(model_set.unfitted) == {"audio", "audio_mmse", "multimodal", "multimodal_mmse"}
 
 
@@ -159,7 +170,9 @@ def test_a_mixed_theme_is_fitted_and_a_model_declines_what_it_cannot_read(theme,
     model = models[name].fit(mixed, cohort, Fitting())
     assert np.isfinite(model.predict(mixed).scores).all()
     declined = {row for row in range(len(mixed)) if model.reason_to_decline(mixed[row : row + 1])}
-    expected = {"audio": {3, 4, 5}, "linear": set(range(6))}.get(name, {0, 1, 2, 6})
+    expected = {"audio": {3, 4, 5}, "linear": set(range(6)), "families": set(range(6))}.get(
+        name, {0, 1, 2, 6}
+    )
     assert declined == (set(range(7)) if name.startswith("multimodal") else expected)
 
 

@@ -3,7 +3,14 @@
 from pathlib import Path
 
 from mci_assets.task.declaration import Asset, Cost, Declaration, MeasureGroup
-from mci_assets.tasks.speech.dictionary import TIMING_MEASURES, VOICE_MEASURES, WORD_MEASURES
+from mci_assets.tasks.speech.dictionary import (
+    CONTENT_MEASURES,
+    FREQUENCY_MEASURES,
+    RESPONSE_MEASURES,
+    TIMING_MEASURES,
+    VOICE_MEASURES,
+    WORD_MEASURES,
+)
 from mci_assets.tasks.speech.settings import PAPER, SpeechSettings
 
 HERE = "mci_assets.tasks.speech"
@@ -16,6 +23,9 @@ TASK = Declaration(
         MeasureGroup(VOICE_MEASURES),  # Its voiced frames also decide the pauses.
         MeasureGroup(TIMING_MEASURES, f"{HERE}.measures.timing:measure_timing"),
         MeasureGroup(WORD_MEASURES, f"{HERE}.measures.lexical:measure_words"),
+        MeasureGroup(RESPONSE_MEASURES, f"{HERE}.measures.timing:measure_response"),
+        MeasureGroup(FREQUENCY_MEASURES, f"{HERE}.measures.stems:measure_frequency"),
+        MeasureGroup(CONTENT_MEASURES, f"{HERE}.measures.content_units:find_units"),
     ],
     settings=SpeechSettings,
     model_settings=["primary", "linear", "networks"],

@@ -10,6 +10,7 @@ from mci_assets.audio.transcription import Transcribed, Transcriber
 from mci_assets.core.hub import fetch_model
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import split_by_participant
+from mci_assets.evaluation.small_groups import categories_to_merge
 from mci_assets.store.steps import OUTPUT, Call, Exclusion, Stored
 from mci_assets.task.base import Measures, ModelSet, Task, ThemeResults
 from mci_assets.task.tables_and_figures import TableOrFigure
@@ -95,6 +96,8 @@ class SpeechTask(Task[SpeechSettings]):
             language: len(set(cohort.people[cohort.languages == language]))
             for language in np.unique(cohort.languages).tolist()
         }
+        rare = categories_to_merge(people)  # A lone speaker's figures would give their diagnosis away.
+        people = {language: count for language, count in people.items() if language not in rare}
         shown = [
             *self.feature_importance(theme_results, {"families": "Family model", "linear": "Linear model"}),
             compare_models(theme_results.results),
