@@ -112,6 +112,7 @@ def test_a_tables_other_numbers_settle_its_decimal_mark(cell, beside, value):
     [
         (TABLE.assign(rate=["<0.1"] + ["1.5"] * 23), "row 2: rate '<0.1' is not a number"),
         (TABLE[["Subject", "Dx"]].assign(words="1,234"), "decimal comma or a thousands separator"),
+        (TABLE.assign(length="3 s"), "length '3 s' is not a number"),
         (TABLE[["Subject", "Dx"]], "no column of numbers"),
         (TABLE.assign(patient=np.arange(PEOPLE) // 2), "`patient` shows fewer people"),
         (TABLE[["Subject"]].assign(**{f"m{n}": n + 0.5 for n in range(10)}), "the very same measures"),
@@ -132,6 +133,18 @@ def test_dated_rows_are_visits_with_their_own_diagnoses(root):
         ("1", "2021-01-13", 0, 70),
         ("2", "2023-02-01", 1, 72.1),
     ]
+
+
+def test_a_numbered_centre_is_the_site_and_a_wave_the_visit(root):
+    imported(root, TABLE.assign(Centre=np.arange(PEOPLE) // 12, wave=2))
+    assert {(e.assessment.site, e.visit) for e in entries(root)} == {("0", "2"), ("1", "2")}
+
+
+def test_a_row_of_totals_and_a_footnote_are_nobody(root):
+    imported(
+        root, pd.concat([TABLE, pd.DataFrame([{"Subject": "Total", "words": 9}, {"Subject": "* pilot"}])])
+    )
+    assert len(entries(root)) == PEOPLE
 
 
 def test_importing_again_takes_corrected_numbers_and_keeps_ids_and_your_edits(root):

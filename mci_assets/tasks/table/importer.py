@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from mci_assets.core.errors import InputError
 from mci_assets.study import participants
@@ -12,7 +13,7 @@ from mci_assets.study.folder import safe_name
 from mci_assets.study.headers import CIRCUMSTANCES, heading
 from mci_assets.study.importers.marks import mark_of
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
-from mci_assets.study.sheets import Sheet, filled, read_cells
+from mci_assets.study.sheets import Row, Sheet, filled, read_cells
 from mci_assets.tasks.table.columns import A_DATE, AN_ID, PERSON, role_by_name, words_of
 from mci_assets.tasks.table.row_files import row_text
 from mci_assets.tasks.table.sorting import SortedColumns, sort_columns
@@ -20,7 +21,10 @@ from mci_assets.tasks.table.sorting import SortedColumns, sort_columns
 OF_THE_RECORDING = ("recorded_on", "visit", "language", "prompt", "exclude", *CIRCUMSTANCES)
 COLUMNS = tuple(dict.fromkeys([*participants.COLUMNS, *OF_THE_RECORDING]))
 DATES = ("recorded_on", "assessed_on")
-VISIT_NAMES = r"(visit|session)_?(id|no|nr|num|number|code|name)?|viscode|wave|time_?point|redcap_event_name"
+OTHER_NAMES = {
+    "visit": r"(visit|session)_?(id|no|nr|num|number|code|name)?|viscode|wave|time_?point|redcap_event_name",
+    "site": r"(site|centre|center|clinic|protocol)(_id|_code|_name)?",
+}
 MOST_ROWS = 20_000
 MOST_CELLS = 10_000_000
 MOST_NAMED = 60
@@ -28,10 +32,16 @@ MOST_NAMED = 60
 
 def read_features(request: Request) -> Found:
     sheet = _sheet(request)
+    footers = {row.number for row in sheet.rows if _is_footer(row)}
+    sheet = replace(sheet, rows=[row for row in sheet.rows if row.number not in footers])
     rows = _rows(sheet, request)
     columns = sort_columns(sheet, rows, request)
     _refuse_copied_rows(sheet, rows, columns)
     found = Found(read={request.source}, notes=_notes(sheet, columns))
+    if footers:
+        found.notes.append(
+            f"Rows left behind, as totals or notes: {_some([str(n) for n in sorted(footers)])}."
+        )
     theme = request.fixed.get("theme", "all")
     seen: Counter[tuple[str, ...]] = Counter()
     for number, (row, cells) in enumerate(zip(sheet.rows, rows, strict=True)):
@@ -54,7 +64,7 @@ def read_features(request: Request) -> Found:
 
 
 def _sheet(request: Request) -> Sheet:
-    """Read the table, and again if its date or its visit stands under another name."""
+    """Read the table, and again if its date, visit or site stands under another name."""
     if not request.source.is_file():
         raise InputError(f"{request.source.name} is a folder. Name the table of measures itself.")
     renamed = {**request.params.tables.columns, **request.columns}
@@ -68,18 +78,29 @@ def _sheet(request: Request) -> Sheet:
         )
     if "participant" not in renamed:
         _refuse_ids_of_rows(sheet)
-    others = [name for name in sheet.further_columns if heading(name) not in map(heading, request.measures)]
+    others = [
+        name
+        for name in sheet.further_columns
+        if heading(name) not in map(heading, [*request.measures, *request.keep])
+    ]
     dates = [n for n in others if role_by_name(n) == A_DATE and re.search("date|stamp", n, re.I)]
     dates = [name for name in dates if not re.search("birth|born|diagnos|dx|onset|death", name, re.I)]
     dates = [] if set(DATES) & set(sheet.columns) else [n for n in dates if heading(n) == "date"] or dates
-    visits = [n for n in others if re.fullmatch(VISIT_NAMES, words_of(n)) and "visit" not in sheet.columns]
     if dates[1:]:
         raise InputError(
             f"{sheet.name}: `{dates[0]}` and `{dates[1]}` could both be the date of the measures. "
             "Name it with --column assessed_on=NAME."
         )
-    guessed = {ours: names[0] for ours, names in (("recorded_on", dates), ("visit", visits)) if names}
+    guessed = {"recorded_on": dates[0]} if dates else {}
+    for ours, pattern in OTHER_NAMES.items():
+        names = [name for name in others if re.fullmatch(pattern, words_of(name))]
+        guessed |= {ours: names[0]} if names and ours not in sheet.columns else {}
     return request.sheet(request.source, COLUMNS, renamed | guessed) if guessed else sheet
+
+
+def _is_footer(row: Row) -> bool:
+    is_summary = heading(row.cells.get("participant", "")) in ("total", "sum", "mean", "average", "median")
+    return is_summary or sum(bool(cell.strip()) for cell in row.raw) == 1
 
 
 def _refuse_ids_of_rows(sheet: Sheet) -> None:

@@ -19,6 +19,11 @@ def is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(_bare(cell)))
 
 
+def is_quantity(cell: str) -> bool:
+    """A column of `0.42 s` is meant as numbers, and must not pass for text."""
+    return is_number(re.sub(r"(?i)\s*(m?s|sec|min|k?hz|db|[cm]m|px|words|wpm)$", "", cell))
+
+
 def number_reader(cells: Iterable[str]) -> Callable[[str], float | None]:
     """Make a reader for one table, whose own numbers show whether its decimal mark is a comma."""
     telling = [n for n in map(_bare, cells) if NUMBER.fullmatch(n) and not EITHER_WAY.fullmatch(n)]

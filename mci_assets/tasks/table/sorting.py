@@ -12,7 +12,7 @@ from mci_assets.study.importers.source import Cells, Request
 from mci_assets.study.sheets import MARK_COLUMN, Sheet
 from mci_assets.study.tables import read_table
 from mci_assets.tasks.table import columns
-from mci_assets.tasks.table.numbers import is_number, is_undefined, number_reader
+from mci_assets.tasks.table.numbers import is_quantity, is_undefined, number_reader
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def sort_columns(sheet: Sheet, rows: Sequence[Cells], request: Request) -> Sorte
             return role
         if is_judged and heading(name) in of_people:
             return columns.OF_THE_PERSON
-        if is_judged and 2 * sum(map(is_number, present)) <= len(present) and present:
+        if is_judged and 2 * sum(map(is_quantity, present)) <= len(present) and present:
             return "text"
         values = []
         for row, cell in zip(sheet.rows, cells, strict=True):
