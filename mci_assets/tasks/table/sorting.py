@@ -63,7 +63,10 @@ def sort_columns(sheet: Sheet, rows: Sequence[Cells], request: Request) -> Sorte
     for name in sheet.further_columns:
         if role := role_of(name, [cells.get(name, "") for cells in further]):
             # Ids and dates of birth identify people, and a name of ours would be read as that column.
-            is_left = role in (columns.AN_ID, columns.A_DATE) or heading(name) in (*rows[0], MARK_COLUMN)
+            is_left = role in (columns.AN_ID, columns.A_DATE) or heading(name) in (
+                *sheet.columns,
+                MARK_COLUMN,
+            )
             (result.left_behind if is_left else result.kept)[name] = role
     if problems or not any(v is not None for values in result.measures.values() for v in values):
         raise InputError(*abridged(problems) or [f"{sheet.name} has no column of numbers that is a measure."])
