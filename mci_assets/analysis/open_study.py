@@ -22,6 +22,7 @@ from mci_assets.study.folder import Study
 from mci_assets.study.inputs import Inputs, Theme, read_inputs
 from mci_assets.study.recordings import FILE_COLUMNS
 from mci_assets.study.result_files import ResultFiles
+from mci_assets.study.store_use import StoreUse
 from mci_assets.task.registry import declaration_of
 
 if TYPE_CHECKING:
@@ -75,6 +76,8 @@ class OpenStudy:
 
         if theme not in self._runs:
             runner = Runner(self.study.private, self.inputs.params.compute, self.digests)
+            recordings = [entry.recording for entry in theme.entries]
+            runner.note_use = StoreUse.of(self.study, recordings, self.digests).add
             self._runs[theme] = ThemeRun(theme, self.inputs, runner, self.data_version(theme))
         return self._runs[theme]
 

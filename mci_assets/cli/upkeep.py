@@ -8,12 +8,16 @@ import typer
 from mci_assets.cli.output import HERE, JsonOption, StudyOption, announce, answering
 
 if TYPE_CHECKING:
-    from mci_assets.upkeep.withdrawal import Listing
+    from mci_assets.upkeep.withdrawal.erasure import Listing
 
 
 def forget(
     participant: Annotated[str, typer.Argument(metavar="PARTICIPANT", help="The id in participants.csv.")],
     yes: Annotated[bool, typer.Option("--yes", help="Erase. Without it, only list.")] = False,
+    also: Annotated[
+        list[str] | None,
+        typer.Option("--also", metavar="FILE", help="A file in data/ that is theirs too. May be repeated."),
+    ] = None,
     study: StudyOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
@@ -23,17 +27,20 @@ def forget(
     """
     from mci_assets.store.locking import exclusive
     from mci_assets.study.folder import Study
-    from mci_assets.upkeep.withdrawal import Erasure
+    from mci_assets.upkeep.withdrawal.erasure import Erasure
 
     with answering(as_json) as answer, exclusive(Study.at(study).private):
-        erasure = Erasure(Study.at(study), participant)
+        erasure = Erasure(Study.at(study), participant, also or ())
         listing = erasure.listing()
         answer.data = asdict(listing) | {"erased": yes}
         answer.lines = [*_described(listing), "Nothing was erased. Add --yes to go ahead."]
         if yes:
             announce("\n".join(_described(listing)))
-            erasure.carry_out()
-            answer.lines = ["Erased. `mci run` makes the results again without this person."]
+            answer.data["left"] = left = erasure.carry_out()
+            answer.lines = [
+                *(_not_finished(left) if left else ["Erased. A search of the study finds nothing left."]),
+                "`mci run` makes the results again without this person.",
+            ]
 
 
 def gc(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
@@ -65,12 +72,19 @@ def fetch(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
 
 def _described(listing: "Listing") -> list[str]:
     return [
-        f"{listing.dvc_versions} versions of data/ and results/ in DVC list this person. "
-        "They will no longer check out whole.",
-        "This cannot reach, so see to them yourself:",
-        *(f"  {place}" for place in listing.out_of_reach),
         "To erase:",
         *(f"  {place}" for place in [*listing.rows, *listing.files]),
         *(f"  the results and model of {theme}" for theme in listing.themes),
         f"  {listing.store_entries} results in the store, and {listing.dvc_objects} objects in DVC's cache",
+        f"{listing.dvc_versions} versions in DVC will check out without this person.",
+        "This cannot reach, so see to them yourself:",
+        *(f"  {place}" for place in listing.out_of_reach),
+    ]
+
+
+def _not_finished(left: list[str]) -> list[str]:
+    return [
+        "Not finished. What was listed is gone, but these are left:",
+        *(f"  {place}" for place in left),
+        "Look at each, and then run this again. `--also FILE` erases a file in data/ with all its versions.",
     ]

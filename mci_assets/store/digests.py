@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+import os
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -39,6 +40,7 @@ class Digests:
         self._memory = folder / "digests.json"
         self._remembered: dict[str, list[Any]] = read_json(self._memory, default={})
         self._this_run: dict[tuple[str, int, int], str] = {}
+        self._assumed: dict[Path, str] = {}
         self._unsaved = False
 
     def of(self, value: object, seen: Seen | None = None) -> str:
@@ -58,11 +60,22 @@ class Digests:
                 self._unsaved = True
         return self._this_run[seen]
 
-    def drop(self, files: Iterable[Path]) -> None:
-        """Stop remembering these files, whose names may identify someone."""
-        for file in files:
-            self._remembered.pop(str(file), None)
-        write_json(self._memory, {n: marks for n, marks in self._remembered.items() if Path(n).exists()})
+    def known(self, file: Path) -> str | None:
+        """Hash a file that can be read, and else give what `assume` was told."""
+        return self.of_file(file) if os.access(file, os.R_OK) and file.is_file() else self._assumed.get(file)
+
+    def assume(self, hashes: Mapping[Path, str]) -> None:
+        """Take these for the content of files that are out of reach, such as on an unplugged disk."""
+        self._assumed |= hashes
+
+    def remembered(self) -> dict[str, str]:
+        return {name: marks[-1] for name, marks in self._remembered.items()}
+
+    def drop(self, names: Iterable[str]) -> None:
+        """Stop remembering these paths, which may identify someone."""
+        for name in names:
+            self._remembered.pop(name, None)
+        write_json(self._memory, self._remembered)
 
     def save(self) -> None:
         if self._unsaved:
@@ -109,4 +122,4 @@ class Digests:
             found = (file for file in path.rglob("*") if file.is_file())
             return {file.relative_to(path).as_posix(): self.of_file(file) for file in found}
         # The suffix counts, because it chooses a transcript's reader.
-        return [path.suffix.lower(), self.of_file(path)] if path.exists() else None
+        return [path.suffix.lower(), content] if (content := self.known(path)) else None

@@ -1,7 +1,7 @@
 """Runs the calls that the store lacks, and counts the work."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,6 +20,10 @@ class Count(NamedTuple):
     reused: int = 0
 
 
+class NoResult(RuntimeError):
+    """A step that always has a result gave none. Under `IdleRunner`, it has not run yet."""
+
+
 class Runner:
     """Gives the results of calls. `folder` holds the store and the remembered file hashes."""
 
@@ -32,6 +36,8 @@ class Runner:
         self._results: dict[Path, Stored[Any] | Exclusion] = {}
         self.revisions: dict[str, str | None] = {}
         """The pretrained models behind all that was asked for."""
+        self.note_use: Callable[[Iterable[str]], None] = lambda _: None
+        """Is told of entries, relative to the store, before they are loaded or computed."""
         self._code: dict[Path, Fingerprint] = {}
         self._computed: set[Path] = set()
         self._asked: dict[str, dict[Step[..., Any], set[Path]]] = defaultdict(lambda: defaultdict(set))
@@ -46,6 +52,7 @@ class Runner:
         }
         for entry, call in wanted.items():
             self._asked[asset][call.step].add(entry)
+        self.note_use(entry.relative_to(self.store).as_posix() for entry in wanted)
         if missing := {entry: call for entry, call in wanted.items() if not self._load(call, entry)}:
             self._fill(asset, missing, len(wanted))
         return [self._results[entry] if isinstance(entry, Path) else entry for entry in entries]
@@ -55,7 +62,7 @@ class Runner:
         results = self.map(asset, calls)
         stored = [result for result in results if isinstance(result, Stored)]
         if len(stored) < len(results):
-            raise RuntimeError(f"A step of {asset} excluded a whole cohort")
+            raise NoResult(f"A step of {asset} excluded a whole cohort")
         return stored
 
     def has(self, call: Call[Any]) -> bool:

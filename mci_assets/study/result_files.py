@@ -37,10 +37,11 @@ class ResultFiles:
     def replacing(self, folder: Path) -> Iterator[Path]:
         """Give an empty folder to write in. Its files then take the place of the last run's in `folder`."""
         remove(draft := folder / DRAFT)
+        old = self._written(folder)
         draft.mkdir(parents=True)
         try:
             yield draft
-            self._replace(folder, _hashes(draft))
+            self._replace(folder, old, _hashes(draft))
         finally:
             remove(draft)
             self._remove_empty(folder)
@@ -72,8 +73,7 @@ class ResultFiles:
         """List what the last run wrote as `folder`."""
         return [folder / name for name in self._written(folder)]
 
-    def _replace(self, folder: Path, new: Mapping[str, str]) -> None:
-        old = self._written(folder)
+    def _replace(self, folder: Path, old: Mapping[str, list[str]], new: Mapping[str, str]) -> None:
         standing = {n: content_hash(folder / n) for n in {*old, *new} if (folder / n).is_file()}
         for name, content in sorted(standing.items()):
             if content != new.get(name) and content not in old.get(name, ()):

@@ -8,6 +8,7 @@ import csv
 import datetime
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -33,10 +34,12 @@ def is_workbook(file: Path) -> bool:
         return content.read(4) in SIGNATURES
 
 
-def worksheets(file: Path) -> dict[str, str]:
+def worksheets(file: Path, hidden: bool = False) -> dict[str, str]:
     try:
         child = subprocess.run(
-            [sys.executable, "-m", __name__, file], capture_output=True, timeout=MOST_SECONDS
+            [sys.executable, "-m", __name__, file, *["hidden"] * hidden],
+            capture_output=True,
+            timeout=MOST_SECONDS,
         )
     except subprocess.TimeoutExpired as error:
         raise Unusable(TOO_LARGE) from error
@@ -47,7 +50,7 @@ def worksheets(file: Path) -> dict[str, str]:
     return dict(json.loads(child.stdout))
 
 
-def _convert(file: str) -> dict[str, str]:
+def _convert(file: str, hidden: bool) -> dict[str, str]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
@@ -57,17 +60,25 @@ def _convert(file: str) -> dict[str, str]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(Path(file).read_bytes()))
         for about in book.sheets_metadata:
-            if about.visible == SheetVisibleEnum.Visible:
+            if hidden or about.visible == SheetVisibleEnum.Visible:
                 sheet = book.get_sheet_by_name(about.name)
                 if (sheet.total_height + 1) * (sheet.total_width + 1) > MOST_CELLS:
                     raise Unusable(TOO_LARGE)
                 grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-                texts[about.name] = _as_csv(grid, sheet.merged_cell_ranges or [])
+                texts[about.name] = _as_csv(grid, _merged_cells(sheet, file))
     except CalamineError as error:
         raise Unusable(f"the workbook cannot be read ({error}). Save the table as CSV") from error
     if sum(map(len, texts.values())) > MOST_CHARACTERS:
         raise Unusable(TOO_LARGE)
     return texts
+
+
+def _merged_cells(sheet: Any, file: str) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    """The reader refuses to tell them for ods, so there it is asked only if some cell spans rows."""
+    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(file) as archive:
+        if not re.search(rb'number-rows-spanned="(?!1")', archive.read("content.xml")):
+            return []
+    return list(sheet.merged_cell_ranges or [])
 
 
 def _as_csv(grid: list[list[Any]], merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> str:
@@ -98,7 +109,7 @@ if __name__ == "__main__":
             resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY_BYTES, MOST_MEMORY_BYTES))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     try:
-        print(json.dumps(_convert(sys.argv[1])))
+        print(json.dumps(_convert(sys.argv[1], "hidden" in sys.argv[2:])))
     except Unusable as refusal:
         print(json.dumps(str(refusal)))
         sys.exit(REFUSED)

@@ -78,7 +78,7 @@ def test_forgetting_leaves_no_trace_in_any_version_and_keeps_everyone_else(versi
     assert (versioned / ".dvc/cache/files/md5" / kept[:2] / kept[2:]).exists()
     assert mci("run", "--study", versioned)["computed"]["fluency/pvf_features"] == 0
     assert figures(versioned)["participants"] == 19
-    assert "nothing of" in mci("forget", person, "--yes", "--study", versioned, status=2)["reason"]
+    assert mci("forget", person, "--yes", "--study", versioned)["left"] == []
 
 
 @pytest.mark.slow

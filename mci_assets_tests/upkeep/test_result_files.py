@@ -17,6 +17,10 @@ def write(root, **files):
             (draft / name).write_text(text)
 
 
+def short_hash(text):
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
 def texts(root):
     return {f.name: f.read_text() for f in (root / "results").rglob("[!.]*") if f.is_file()}
 
@@ -61,17 +65,27 @@ def test_an_interrupted_replacement_is_not_taken_for_an_edit(tmp_path, monkeypat
 
 
 def test_results_of_release_0_1_0_are_known_by_its_stamps(tmp_path):
-    def stamp_of(text):
-        described = json.dumps(["", hashlib.sha256(text.encode()).hexdigest()[:32]])
-        return hashlib.sha256(described.encode()).hexdigest()[:32]
-
     records = tmp_path / ".mci/themes/fluency/letter-f"
     for folder in (records, tmp_path / THEME):
         folder.mkdir(parents=True)
-    stamped = {f"{THEME}/{name}": stamp_of("old") for name in ("intact", "changed")}
+    stamped = {
+        f"{THEME}/{name}": short_hash(json.dumps(["", short_hash("old")])) for name in ("intact", "changed")
+    }
     (records / "evaluation_reports.json").write_text(json.dumps({"files": stamped}))
     for name, text in {"intact": "old", "changed": "by hand", "own": "mine"}.items():
         (tmp_path / THEME / name).write_text(text)
     write(tmp_path, new="1")
     assert texts(tmp_path) == {"changed": "by hand", "own": "mine", "new": "1"}
     assert not (tmp_path / THEME / "changed").exists()
+
+
+def test_a_model_of_release_0_1_0_is_not_taken_for_an_edit(tmp_path):
+    model, records = tmp_path / THEME / "model", tmp_path / ".mci/themes/fluency/letter-f"
+    for folder in (model, records):
+        folder.mkdir(parents=True)
+    (model / "model.json").write_text("old")
+    stamp = short_hash(json.dumps({"model.json": short_hash("old")}))
+    (records / "final_model.json").write_text(json.dumps({"files": {f"{THEME}/model": stamp}}))
+    with ResultFiles(Study(tmp_path)).replacing(model) as draft:
+        (draft / "model.json").write_text("new")
+    assert not (tmp_path / "results/edited").exists()

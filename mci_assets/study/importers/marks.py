@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from mci_assets.core.text import read_text
 from mci_assets.study.folder import Study
@@ -14,7 +14,14 @@ def mark_of(identity: Iterable[str]) -> str:
 
 
 def withdrawal_mark(participant: str) -> str:
-    return mark_of(["", "withdrawn", participant.casefold()])
+    return mark_of(["", "withdrawn id", participant])
+
+
+def is_withdrawn(participant: str, marks: Collection[str]) -> bool:
+    """The marks of release 0.1.0 do not say in which letter case the id was written."""
+    return (
+        withdrawal_mark(participant) in marks or mark_of(["", "withdrawn", participant.casefold()]) in marks
+    )
 
 
 def read_marks(study: Study) -> set[str]:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from mci_assets.core.text import inert
-from mci_assets.study.importers.marks import mark_of, withdrawal_mark
+from mci_assets.study.importers.marks import is_withdrawn, mark_of
 from mci_assets.study.importers.source import Cells, Offer
 from mci_assets.study.sheets import MARK_COLUMN, Row, Sheet, split_cells
 
@@ -47,7 +47,7 @@ def merge(
     }
     for mark, offer in offered.items():
         result.marks.add(mark)
-        if withdrawal_mark(offer.cells["participant"]) in before:
+        if is_withdrawn(offer.cells["participant"], before):
             result.removed_by_user += 1
         elif row := marked.get(mark) or others.pop(tuple(offer.cells.get(c, "") for c in same_by), None):
             cells = _changes(row, mark, offer.cells, result.conflicts)
