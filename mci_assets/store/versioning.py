@@ -87,7 +87,7 @@ def _forget_hashes_of_touched_files(root: Path) -> None:
     stamps = {}
     for file, is_linked in files_under(root / "data"):
         path = root.resolve() / (MIRROR if is_linked else "data") / file.relative_to(root / "data")
-        stamps[hashlib.sha256(b"%d %b" % (file.stat().st_ctime_ns, path)).hexdigest()[:16]] = str(path)
+        stamps[hashlib.sha256(b"%d %b" % (file.stat().st_ctime_ns, bytes(path))).hexdigest()[:16]] = str(path)
     memory = root / INDEX / "stamps.json"
     if touched := stamps.keys() - set(read_json(memory, [])):
         from dvc.repo import Repo
