@@ -72,10 +72,11 @@ class CoreWordCounter:
 
 
 def core_word_shares(inputs: pd.DataFrame, words: CoreWords) -> Floats:
-    """Measure new recordings. One that names no prompt takes the list of its language that it covers best."""
+    """Measure new recordings. Where either side names no prompt, take the list that is covered best."""
     shares = np.full(len(inputs), np.nan)
     for row, (language, prompt, stems) in enumerate(_read(inputs)):
-        lists = [core for name, core in words.get(language, {}).items() if name == prompt or not prompt]
+        known = words.get(language, {})
+        lists = [known[prompt]] if prompt in known else [known[n] for n in known if not (n and prompt)]
         if stems and lists:
             shares[row] = max(len(stems.intersection(core)) / len(core) for core in lists)
     return shares
