@@ -96,6 +96,7 @@ def test_both_built_in_lists_name_the_same_units():
     [
         "unit,words\ncat,cat; kitten\ndog,dog\n",
         "My list\n\nUnit;Words\ncat;Cat, Kitten\n;\ndog;DOG\n",
+        'unit,words\ncat,"cat\nkitten"\ndog,dog\n',
         "words\tunit\ncat\tcat\ndog\tdog\nkitten\tCat\n",
     ],
 )

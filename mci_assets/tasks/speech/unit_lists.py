@@ -8,7 +8,7 @@ from mci_assets.core.cells import folded
 from mci_assets.core.errors import InputError
 from mci_assets.core.text import code_page_of
 from mci_assets.study.headers import Columns
-from mci_assets.study.sheets import read_sheet
+from mci_assets.study.sheets import clean, read_sheet
 from mci_assets.task.base import Task
 from mci_assets.tasks.speech.measures.content_units import Phrase, UnitList
 from mci_assets.tasks.speech.measures.lexical import to_units
@@ -35,14 +35,16 @@ def find_unit_list(task: Task[SpeechSettings], prompt: str | None, language: str
 
 
 def read_unit_list(file: Path, language: str, code_page: str | None = None) -> UnitList:
-    """A unit may have several rows. Within a cell, semicolons, commas, bars or slashes part the phrases."""
+    """A unit may have several rows. In a cell, semicolons, commas, slashes or lines part the phrases."""
     name, problems = f"prompts/{file.name}", list[str]()
     sheet = read_sheet(file, name, COLUMNS, code_page or code_page_of(language), problems)
     units: dict[str, list[Phrase]] = {}
     spellings: dict[str, str] = {}
     for row in sheet.rows:
-        texts = re.split("[;,|/；，、]", one_script(row.cells.get("words", ""), language))
-        phrases = [phrase for text in texts if (phrase := _phrase(text, language))]
+        # The raw cell still has the line breaks that were typed in it.
+        cell = row.raw[sheet.grid.places["words"]] if "words" in row.cells else ""
+        texts = re.split(r"[;,|/；，、\r\n\t]", one_script(cell, language))
+        phrases = [phrase for text in texts if (phrase := _phrase(clean(text), language))]
         if not (phrases and (unit := row.cells.get("unit"))):
             problems.append(f"{row.place}: it needs a `unit`, and the `words` that show it.")
         elif max(map(len, phrases)) > MOST_WORDS_IN_A_PHRASE:
