@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from mci_assets.core.errors import InputError
@@ -14,6 +15,7 @@ from mci_assets.store.code_version import code_version
 from mci_assets.store.settings import ComputeSettings
 
 try:
+    import dask.config
     import distributed
 except ModuleNotFoundError as error:
     raise InputError("`compute.cluster` needs Dask. Install mci-assets with its extra `cluster`.") from error
@@ -26,10 +28,10 @@ _connections = ExitStack()
 
 
 def finish_on_cluster(
-    function: Callable[..., None], jobs: Sequence[tuple[Any, ...]], compute: ComputeSettings
+    function: Callable[..., None], jobs: Sequence[tuple[Any, ...]], compute: ComputeSettings, folder: Path
 ) -> Iterator[None]:
     """Yield as each job ends. Dask itself hands a lost worker's jobs to the others."""
-    client = _client(compute.model_dump_json(include={"cluster", "workers", "slurm"}))
+    client = _client(compute.model_dump_json(include={"cluster", "workers", "slurm"}), folder)
     # Bound into a partial, so that Dask neither looks into the arguments nor names a task after them.
     work = [partial(_run_same_code, code_version(), function, *job) for job in jobs]
     futures = [client.submit(one, key=f"mci-{uuid.uuid4().hex}") for one in work]
@@ -57,10 +59,10 @@ def disconnect() -> None:
 
 
 @cache
-def _client(settings: str) -> Any:
+def _client(settings: str, folder: Path) -> Any:
     compute = ComputeSettings(**json.loads(settings))
     try:
-        cluster = _start_slurm(compute) if compute.cluster == "slurm" else compute.cluster
+        cluster = _start_slurm(compute, folder) if compute.cluster == "slurm" else compute.cluster
         client = distributed.Client(cluster, timeout=CONNECT_WITHIN_S, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(
@@ -70,12 +72,14 @@ def _client(settings: str) -> Any:
     return client
 
 
-def _start_slurm(compute: ComputeSettings) -> Any:
+def _start_slurm(compute: ComputeSettings, folder: Path) -> Any:
     from dask_jobqueue.slurm import SLURMCluster
 
     if not shutil.which("sbatch"):
         raise FileNotFoundError("this machine has no `sbatch`")
-    options: dict[str, Any] = SLURM_DEFAULTS | compute.slurm
+    # A scheduler runs any code that it is sent, so it talks only to holders of this run's certificate.
+    certificates = {"security": True, "shared_temp_directory": str(folder.resolve())}
+    options: dict[str, Any] = SLURM_DEFAULTS | certificates | compute.slurm
     # The dashboards would otherwise listen on every interface.
     private = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     options["scheduler_options"] = private | options.get("scheduler_options", {})
@@ -84,7 +88,9 @@ def _start_slurm(compute: ComputeSettings) -> Any:
         "127.0.0.1:0",
         *options.get("worker_extra_args", []),
     ]
-    cluster = _connections.enter_context(SLURMCluster(**options))
+    # The scheduler's own pages, with its logs, ask for no certificate.
+    with dask.config.set({"distributed.scheduler.http.routes": []}):
+        cluster = _connections.enter_context(SLURMCluster(**options))
     # Unlike a fixed number of jobs, this replaces those that reach their time limit.
     cluster.adapt(minimum_jobs=compute.workers or SLURM_JOBS, maximum_jobs=compute.workers or SLURM_JOBS)
     return cluster

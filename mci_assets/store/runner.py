@@ -104,7 +104,7 @@ class Runner:
         is_lone = (batch_size if any(step.trains for step in steps) else len(missing)) == 1
         here = not any(step.in_workers for step in steps) or (is_lone and not self._compute.cluster)
         jobs = [(call, entry, self._code[entry]) for entry, call in missing.items()]
-        run_parallel(store.compute, jobs, asset, self._compute, here)
+        run_parallel(store.compute, jobs, asset, self._compute, here, self.store.parent)
         self._computed.update(missing)
         for entry, call in missing.items():
             if not self._load(call, entry):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import BrokenExecutor
 from itertools import starmap
+from pathlib import Path
 from typing import Any
 
 from mci_assets.core.errors import InputError
@@ -31,15 +32,21 @@ def worker_count(wanted: int | None) -> int:
 
 
 def run_parallel(
-    function: Callable[..., None], jobs: Sequence[Job], label: str, compute: ComputeSettings, here: bool
+    function: Callable[..., None],
+    jobs: Sequence[Job],
+    label: str,
+    compute: ComputeSettings,
+    here: bool,
+    folder: Path,
 ) -> None:
     """Call a function on each job, with progress on stderr. A finished job must be cheap to call again.
 
     A worker that dies, or a file system that falters, gets further attempts.
+    `folder` is a private one that every worker can read.
     """
     for attempt in range(1, ATTEMPTS + 1):
         try:
-            list(with_progress(_finish(function, jobs, compute, here), label, len(jobs)))
+            list(with_progress(_finish(function, jobs, compute, here, folder), label, len(jobs)))
             return
         except (OSError, BrokenExecutor) as fault:
             if attempt < ATTEMPTS:
@@ -59,14 +66,14 @@ def release_cluster() -> None:
 
 
 def _finish(
-    function: Callable[..., None], jobs: Sequence[Job], compute: ComputeSettings, here: bool
+    function: Callable[..., None], jobs: Sequence[Job], compute: ComputeSettings, here: bool, folder: Path
 ) -> Iterable[None]:
     if here:
         return starmap(function, jobs)
     if compute.cluster:
         from mci_assets.store.cluster import finish_on_cluster
 
-        return finish_on_cluster(function, jobs, compute)
+        return finish_on_cluster(function, jobs, compute, folder)
     import joblib
 
     # The processes outlive this batch, so each loads a model once.

@@ -34,3 +34,19 @@ def falter(counter: str, times: int) -> int:
     if _fails_again(counter, times):
         raise OSError("Stale file handle")
     return times
+
+
+def scheduler_addresses(number: int) -> tuple[str, int]:
+    """Give the address of this worker's scheduler, and the port of its web pages."""
+    import distributed
+
+    about = distributed.get_client().scheduler_info()
+    return about["address"], about["services"]["dashboard"]
+
+
+def save_weights(*, folder: Path) -> int:
+    import numpy as np
+    from safetensors.numpy import save_file
+
+    save_file({"weights": np.zeros(1)}, folder / "weights.safetensors")
+    return 0

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -11,8 +13,8 @@ from mci_assets.store import workers
 from mci_assets.store.locking import exclusive
 from mci_assets.store.runner import Runner
 from mci_assets.store.settings import ComputeSettings
-from mci_assets.store.steps import Step
-from mci_assets_tests.store.jobs import die, falter, hoard, process_id
+from mci_assets.store.steps import OUTPUT, Step
+from mci_assets_tests.store.jobs import die, falter, hoard, process_id, save_weights, scheduler_addresses
 from mci_assets_tests.studies import change_params, make_study
 from samples import faults
 
@@ -57,8 +59,8 @@ def test_calls_spread_over_dask_workers(tmp_path):
     assert set(ran_in) <= {process.pid for process in processes}
 
 
-@pytest.mark.slow
-def test_slurm_jobs_are_submitted_and_do_the_work(tmp_path, monkeypatch):
+@pytest.fixture
+def slurm(tmp_path, monkeypatch):
     """Slurm itself is not run: this `sbatch` starts the job's script on this machine."""
     scripts = {
         "sbatch": 'bash -c "$(cat "$1")" >/dev/null 2>&1 &\necho "Submitted batch job $!"',
@@ -69,11 +71,31 @@ def test_slurm_jobs_are_submitted_and_do_the_work(tmp_path, monkeypatch):
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     local = {"scheduler_options": {"host": "127.0.0.1"}, "worker_extra_args": ["--host", "127.0.0.1"]}
-    compute = ComputeSettings(
+    return ComputeSettings(
         cluster="slurm", workers=1, slurm=local | {"python": sys.executable, "nanny": False}
     )
+
+
+@pytest.mark.slow
+def test_slurm_jobs_are_submitted_and_do_the_work(tmp_path, slurm):
     with exclusive(tmp_path):
-        assert os.getpid() not in values(Runner(tmp_path, compute), process_id, [[1], [2]])
+        assert os.getpid() not in values(Runner(tmp_path, slurm), process_id, [[1], [2]])
+
+
+@pytest.mark.slow
+def test_the_slurm_scheduler_serves_only_holders_of_its_private_certificate(tmp_path, slurm):
+    import distributed
+
+    with exclusive(tmp_path):
+        ((address, pages),) = values(Runner(tmp_path, slurm), scheduler_addresses, [[1]])
+        for protocol, security in (("tcp://", None), ("tls://", distributed.Security.temporary())):
+            with pytest.raises((OSError, distributed.comm.core.FatalCommClosedError)):
+                distributed.Client(address.replace("tls://", protocol), timeout=2, security=security)
+        with closing(HTTPConnection("127.0.0.1", pages)) as connection:
+            connection.request("GET", "/info/main/logs.html")
+            assert connection.getresponse().status == 404
+        keys = list(tmp_path.glob(".dask-jobqueue.*"))
+        assert {key.stat().st_mode & 0o777 for key in keys} == {0o600}
 
 
 @pytest.mark.slow
@@ -82,3 +104,8 @@ def test_kills_twin_runs_and_a_lost_dask_worker_change_no_result(tmp_path):
     trials = list(faults.run_trials(tmp_path, list(faults.TRIALS)))
     assert [same for _, _, same in trials] == [True] * 3
     assert "; 0 of" in trials[0][1]
+
+
+def test_stored_weights_are_as_readable_to_a_group_as_other_files(tmp_path):
+    (stored,) = Runner(tmp_path).require("asset", [Step("save", save_weights)(folder=OUTPUT)])
+    assert len({file.stat().st_mode for file in stored.folder.iterdir()}) == 1
