@@ -4,6 +4,7 @@ from statistics import fmean
 
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.evaluation.families import FamilyLearner, weight_name
+from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.validation import summarise
 
@@ -12,7 +13,7 @@ def family_metrics(run: ThemeRun) -> dict[str, Metrics]:
     """Give each family's own AUC on the model's folds, and its mean share of the model's weight."""
     for model, learner in run.model_set.models.items():
         if isinstance(learner, FamilyLearner) and learner.target == "diagnosis":
-            alone, splits = learner.each_alone(), run.splits_of(learner)
+            alone, splits = dict[str, Learner](learner.each_alone()), run.splits_of(learner)
             plan = [(name, alone[name], run.training.inputs, split) for name in alone for split in splits]
             metrics: dict[str, Metrics] = {}
             for name, fits in run.fit_plan("evaluation_reports", plan).items():

@@ -222,7 +222,7 @@ class FamilyModel(Model):
         return pd.DataFrame(named)
 
     def reason_to_decline(self, row: pd.DataFrame) -> str | None:
-        present = self.learner.present(self.learner.matrix(row)).all(axis=0)
+        present = self.learner.present(self.learner.matrix(row))[0]
         lacking = {name: s for (name, s), has in zip(self.shares.items(), present, strict=True) if not has}
         if sum(lacking.values()) > 0.5:
             names = ", ".join(name.replace("_", " ") for name, share in lacking.items() if share)

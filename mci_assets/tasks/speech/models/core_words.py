@@ -90,9 +90,9 @@ def _read(inputs: pd.DataFrame) -> Iterator[tuple[str, str, set[str]]]:
 
 def _group(inputs: pd.DataFrame, cohort: Cohort) -> Iterator[_Tellings]:
     groups: dict[tuple[str, str], dict[int, set[str]]] = {}
-    for row, (language, prompt, stems) in enumerate(_read(inputs)):
-        if stems:
-            groups.setdefault((language, prompt), {})[row] = stems
+    for row, (language, prompt, said) in enumerate(_read(inputs)):
+        if said:
+            groups.setdefault((language, prompt), {})[row] = said
     for (language, prompt), tellings in groups.items():
         rows = np.array(list(tellings))
         part, texts = cohort[rows], list(tellings.values())
