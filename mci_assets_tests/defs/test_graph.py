@@ -17,7 +17,7 @@ from mci_assets.defs.observing import observe
 from mci_assets.defs.runs import update_job
 from mci_assets.study.folder import Study
 from mci_assets.study.settings import AutomationSettings
-from mci_assets_tests.defs.staleness import MEASURING, MODELLING
+from mci_assets_tests.defs.pages import MEASURING, MODELLING
 from mci_assets_tests.studies import (
     THEME,
     add_people,
