@@ -1,3 +1,3 @@
-"""The release number. A study's dvc.yaml depends on this file, so an upgrade makes its stage stale."""
+"""The release number."""
 
 __version__ = "0.1.0"

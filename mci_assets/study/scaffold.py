@@ -7,8 +7,9 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from mci_assets import version
-from mci_assets.core.files import write_bytes, write_text
+import mci_assets
+from mci_assets.core.files import remove, write_bytes, write_text
+from mci_assets.store.code_version import code_version
 from mci_assets.store.linked_folders import restore_linked_folders
 from mci_assets.store.versioning import keep_index_in_study, start_versioning
 from mci_assets.study.access import close_new_study, close_to_others
@@ -39,7 +40,6 @@ def create_study(root: Path, params: str | None = None) -> Study:
         if not (study.root / name).exists():
             write_text(study.root / name, text)
     start_versioning(study.root)
-    _add_lines(study.root / ".dvcignore", ["/results/review"])
     link_to_installation(study)
     return study
 
@@ -62,7 +62,12 @@ def link_to_installation(study: Study) -> None:
     if not (study.dagster_home / "dagster.yaml").exists():
         write_text(study.dagster_home / "dagster.yaml", (TEMPLATES / "dagster.yaml").read_text())
     _link(study.private / "bin" / "mci", Path(sysconfig.get_path("scripts"), "mci"))
-    _link(study.private / "product-version", Path(version.__file__))
+    # The stage in dvc.yaml depends on this, so that any change of the code makes it stale.
+    if os.name == "nt":
+        write_text(study.private / "product-version", code_version())
+    else:
+        _link(study.private / "product-version", Path(mci_assets.__file__).parent)
+    _add_lines(study.root / ".dvcignore", ["/results/review", "__pycache__"])
     home = study.dagster_home.as_posix().replace("'", r"\'")
     _add_lines(study.root / ".env", [f"DAGSTER_HOME='{home}'", "DAGSTER_DISABLE_TELEMETRY=1"])
 
@@ -81,7 +86,7 @@ def _link(link: Path, target: Path) -> None:
     if link.resolve() == target.resolve() or not target.exists():
         return
     link.parent.mkdir(parents=True, exist_ok=True)
-    link.unlink(missing_ok=True)
+    remove(link)
     if os.name == "nt":  # Links there need an administrator.
         shutil.copyfile(target, link)
     else:

@@ -24,7 +24,7 @@ def served(tmp_path_factory):
     """Two themes with different people, served by a copy of the product that a test may edit."""
     folder = tmp_path_factory.mktemp("served")
     code = shutil.copytree(Path(mci_assets.__file__).parent, folder / "mci_assets")
-    add_people(root := make_study(folder / "study", people=16), range(100, 116), theme="other")
+    add_people(root := make_study(folder / "study", people=16), range(20, 36), theme="other")
     change_params(root, automation={"version_data": True})
     mci("init", root)
     with pytest.MonkeyPatch.context() as patch:
@@ -74,8 +74,8 @@ def test_links_to_mlflow_lead_to_the_port_that_serves_it(served):
 
 
 def test_a_changed_diagnosis_puts_its_theme_s_models_out_of_date_until_a_run(served):
-    edit(served.root / "data/participants.csv", "101,MCI", "101,control")
-    edit(served.root / "data/participants.csv", "100,control", "100,MCI")
+    edit(served.root / "data/participants.csv", "021,MCI", "021,control")
+    edit(served.root / "data/participants.csv", "020,control", "020,MCI")
     wait_for(served.dagster.not_fresh, outdated(MODELLING, "other"))
     wait_for(served.dagster.not_passing, {f"{name}:up_to_date" for name in outdated(MODELLING, "other")})
     run()
@@ -89,7 +89,7 @@ def test_a_changed_diagnosis_puts_its_theme_s_models_out_of_date_until_a_run(ser
 
 
 def test_a_changed_recording_stays_out_of_date_when_only_another_theme_is_run(served):
-    (served.root / f"data/lists/{person_id(102)}.txt").write_text("fig\nfox\nfuel\nfarm\nfence\n")
+    (served.root / f"data/lists/{person_id(22)}.txt").write_text("fig\nfox\nfuel\nfarm\nfence\n")
     run("--theme", "letter-f")
     wait_for(served.dagster.not_fresh, outdated(MEASURING + MODELLING, "other"))
     assert served.dagster.materialize("fluency/pvf_features", "other") == "SUCCESS"
@@ -145,8 +145,8 @@ def test_changed_code_puts_the_assets_that_run_it_out_of_date(served):
 
 def test_materialize_all_takes_in_a_new_theme_and_names_today_s_data(served):
     before = dvc_data_version(served.root)
-    add_people(served.root, range(200, 216), theme="new")
-    for number in range(200, 216):  # Both groups say the same words, so there is nothing to find.
+    add_people(served.root, range(40, 56), theme="new")
+    for number in range(40, 56):  # Both groups say the same words, so there is nothing to find.
         (served.root / f"data/lists/{person_id(number)}.txt").write_text(
             f"fig\nfox\nfarm\n{'fuel' * (number % 4 > 1)}"
         )
