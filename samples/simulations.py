@@ -1,6 +1,5 @@
 """Simulated cohorts, in which the truth is known, and what the evaluation says of them."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,16 +7,17 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import KNeighborsClassifier
 
-from mci_assets.evaluation.baselines import linear_baseline
-from mci_assets.evaluation.chance import SIGNIFICANCE, shuffled_aucs
+from mci_assets.evaluation.chance import permutation_test, shuffled_aucs
 from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.confounds import Confounds
 from mci_assets.evaluation.fusion import centred_scores, fuse
 from mci_assets.evaluation.learner import Learner, Model, Prediction
 from mci_assets.evaluation.linear import LinearLearner
+from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.scaling import Scaler
 from mci_assets.evaluation.svm import SvmLearner
-from mci_assets.evaluation.validation import cross_validate
-from mci_assets.evaluation.verdict import Evaluated, judge
+from mci_assets.evaluation.validation import cross_validate, person_scores
+from mci_assets.evaluation.verdict import judge
 from samples import DATA
 
 FEATURES = tuple(f"feature_{number}" for number in range(14))
@@ -33,21 +33,16 @@ def null_cohort(seed: int, people: int = 100) -> tuple[pd.DataFrame, Cohort]:
     return pd.DataFrame(noise, columns=FEATURES), Cohort.of(range(people), np.arange(people) < 0.41 * people)
 
 
-def evaluate(learner: Learner, inputs: pd.DataFrame, cohort: Cohort, folds: int, seed: int) -> Evaluated:
-    return Evaluated(learner, inputs, cross_validate(learner, inputs, cohort, folds, seed=seed))
-
-
-def shuffler(cohort: Cohort, folds: int, seed: int, most: int = PERMUTATIONS) -> Callable:
-    """Stop shuffling once significance is out of reach, which gives the same decision far sooner."""
-
-    def shuffled(learner: Learner, inputs: pd.DataFrame) -> list[float]:
-        observed = cross_validate(learner, inputs, cohort, folds, seed=seed).metrics["auc"]
-        areas: list[float] = []
-        while len(areas) < most and 1 + sum(a >= observed for a in areas) <= SIGNIFICANCE * (most + 1):
-            areas += shuffled_aucs(learner, inputs, cohort, folds, seed, [len(areas)])
-        return areas
-
-    return shuffled
+def judged(learner: Learner, inputs: pd.DataFrame, cohort: Cohort, seed: int) -> tuple[Metrics, str]:
+    """Give the figures and the verdict among people of one age, with shuffles of this cohort's own."""
+    folds = FOLDS[learner]
+    result = cross_validate(learner, inputs, cohort, folds, seed=seed)
+    shuffled = (shuffled_aucs(learner, inputs, cohort, folds, seed, [n])[0] for n in range(PERMUTATIONS))
+    p, _ = permutation_test(result.metrics["auc"], shuffled, PERMUTATIONS)
+    confounds = Confounds.of_rows([({"age": 70}, {})] * len(cohort))
+    return result.metrics, judge(
+        cohort, person_scores(result.fits, cohort), confounds, permutation_p=p
+    ).verdict
 
 
 def speakers(cohorts: int = 10) -> dict[str, float]:
@@ -67,12 +62,9 @@ def speakers(cohorts: int = 10) -> dict[str, float]:
 
 def nulls(cohorts: int = 200, learner: Learner = SVM) -> dict[str, float]:
     """Cohorts of 100 with no signal."""
-    metrics, verdicts = [], []
-    for seed in range(cohorts):
-        inputs, cohort = null_cohort(seed)
-        model = evaluate(learner, inputs, cohort, FOLDS[learner], seed)
-        metrics.append(model.result.metrics)
-        verdicts.append(judge(cohort, model, {}, shuffler(cohort, FOLDS[learner], seed)).verdict)
+    metrics, verdicts = zip(
+        *(judged(learner, *null_cohort(seed), seed) for seed in range(cohorts)), strict=True
+    )
     return {
         "mean AUC": np.mean([m["auc"] for m in metrics]),
         "share called signal": verdicts.count("signal") / cohorts,
@@ -90,9 +82,9 @@ def shifted(cohorts: int = 10) -> dict[str, float]:
     for seed in range(cohorts):
         inputs, cohort = null_cohort(seed)
         inputs.iloc[:, :3] += 1.34 * cohort.labels[:, None]
-        model = evaluate(SVM, inputs, cohort, 10, seed)
-        areas.append(model.result.metrics["auc"])
-        verdicts.append(judge(cohort, model, {}, shuffler(cohort, 10, seed)).verdict)
+        metrics, verdict = judged(SVM, inputs, cohort, seed)
+        areas.append(metrics["auc"])
+        verdicts.append(verdict)
     return {"lowest AUC": min(areas), "share called signal": verdicts.count("signal") / cohorts}
 
 
@@ -107,46 +99,9 @@ def attendance(cohorts: int = 40) -> dict[str, float]:
             fits = cross_validate(SVM, inputs.take(rows), cohort[rows], seed=seed).fits
             labelled = zip(cohort.labels[rows], centred_scores(fits, cohort[rows]), strict=True)
             themes.append(dict(zip(map(str, rows), labelled, strict=True)))
-        areas.append(fuse(themes)["auc"])
+        unknown = [{person: [({}, {})] for person in theme} for theme in themes]
+        areas.append(fuse(themes, unknown)["auc"])
     return {"mean fused AUC": np.mean(areas)}
-
-
-def age(cohorts: int = 60, learner: Learner = LINEAR) -> dict[str, float]:
-    """The groups differ in age by 1.2 SD. Three features reflect only age, or only the diagnosis."""
-
-    def verdicts(real: bool) -> Iterator[str]:
-        for seed in range(cohorts):
-            inputs, cohort = null_cohort(seed)
-            ages = np.random.default_rng([seed, 1]).normal(size=100) + 1.2 * cohort.labels
-            inputs.iloc[:, :3] += (cohort.labels if real else ages)[:, None]
-            table, folds = pd.DataFrame({"age": ages}), FOLDS[learner]
-            confounds = {"demographics": evaluate(linear_baseline(table), table, cohort, folds, seed)}
-            yield judge(
-                cohort,
-                evaluate(learner, inputs, cohort, folds, seed),
-                confounds,
-                shuffler(cohort, folds, seed),
-            ).verdict
-
-    only_age, real = ([v for v in verdicts(real) if v != "no_signal"] for real in (False, True))
-    return {
-        "only age: share called confounded": only_age.count("confounded") / len(only_age),
-        "real effect: share called signal": real.count("signal") / len(real),
-    }
-
-
-def two_rooms(cohorts: int = 60, learner: Learner = LINEAR) -> dict[str, float]:
-    """Each group has its own room, which all features show. Noise levels vary, but tell the rooms apart."""
-    verdicts = []
-    for seed in range(cohorts):
-        inputs, cohort = null_cohort(seed)
-        inputs += 2.0 * cohort.labels[:, None]
-        levels = np.random.default_rng([seed, 1]).uniform(0, 20, 100) + 25 * cohort.labels
-        table, folds = pd.DataFrame({"noise_db": levels}), FOLDS[learner]
-        confounds = {"recording_conditions": evaluate(linear_baseline(table), table, cohort, folds, seed)}
-        model = evaluate(learner, inputs, cohort, folds, seed)
-        verdicts.append(judge(cohort, model, confounds, shuffler(cohort, folds, seed)).verdict)
-    return {"share called confounded": verdicts.count("confounded") / cohorts}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,6 +142,4 @@ def parkinsons(data: Path = DATA) -> dict[str, float]:
     }
 
 
-SIMULATIONS = {
-    f.__name__: f for f in (speakers, nulls, linear_nulls, shifted, attendance, age, two_rooms, parkinsons)
-}
+SIMULATIONS = {f.__name__: f for f in (speakers, nulls, linear_nulls, shifted, attendance, parkinsons)}

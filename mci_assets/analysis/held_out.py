@@ -5,11 +5,15 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from mci_assets.analysis.sample import Sample
+from mci_assets.analysis.sample_confounds import confounds_of
 from mci_assets.analysis.saved_model import SavedModel, Scored
-from mci_assets.evaluation.metrics import Metrics
+from mci_assets.evaluation.confounds import Confounds
+from mci_assets.evaluation.metrics import delong_variance
+from mci_assets.evaluation.outcomes import outcome_statistics
 from mci_assets.evaluation.validation import add_interval, score_people
+from mci_assets.evaluation.verdict import judge
 from mci_assets.store.steps import Exclusion
-from mci_assets.study.inputs import Entry
+from mci_assets.study.inputs import Entry, Inputs
 from mci_assets.task.base import Task
 
 
@@ -17,12 +21,19 @@ from mci_assets.task.base import Task
 class HeldOut:
     tested: list[dict[str, object]] = field(default_factory=list)
     undiagnosed: list[dict[str, object]] = field(default_factory=list)
-    metrics: Metrics = field(default_factory=dict)
-    """On the tested people."""
+    metrics: dict[str, Any] = field(default_factory=dict)
+    """On the tested people, with a verdict of their own."""
     declined: dict[Entry, str] = field(default_factory=dict)
 
 
-def apply_model(model: SavedModel, task: Task[Any], diagnosed: Sample, undiagnosed: Sample) -> HeldOut:
+def apply_model(
+    model: SavedModel,
+    task: Task[Any],
+    diagnosed: Sample,
+    undiagnosed: Sample,
+    inputs: Inputs,
+    themes: int = 1,
+) -> HeldOut:
     held_out = HeldOut()
     for offered, people in ((diagnosed, held_out.tested), (undiagnosed, held_out.undiagnosed)):
         for entry, measures in zip(offered.entries, offered.measures, strict=True):
@@ -32,7 +43,8 @@ def apply_model(model: SavedModel, task: Task[Any], diagnosed: Sample, undiagnos
         if sample.entries:
             scored = model.score(task, sample.measures)
             people += _per_visit(model, sample, scored)
-            held_out.metrics.update(_metrics(sample, scored) if offered is diagnosed else {})
+            if offered is diagnosed:
+                held_out.metrics.update(_metrics(sample, scored, confounds_of(sample, inputs), themes))
     return held_out
 
 
@@ -48,9 +60,16 @@ def _per_visit(model: SavedModel, sample: Sample, scored: Scored) -> list[dict[s
     ]
 
 
-def _metrics(sample: Sample, scored: Scored) -> Metrics:
-    """Nothing was fitted on these people, so the interval needs no widening."""
-    cohort = sample.cohort
+def _metrics(sample: Sample, scored: Scored, confounds: Confounds, themes: int) -> dict[str, Any]:
+    """Nothing was fitted on these people, so the intervals need no widening."""
+    cohort, scores = sample.cohort, sample.cohort.mean_per_person(scored.diagnosis.scores)
+    normal, impaired = cohort.class_sizes.tolist()
     classified = score_people(cohort, scored.diagnosis.scores, scored.diagnosis.votes, "diagnosis")
-    mmse = score_people(cohort, scored.mmse.scores, None, "mmse") if scored.mmse else {}
-    return {"participants": len(cohort.first_rows), **add_interval(classified, cohort, widening=1), **mmse}
+    variance = delong_variance(cohort.labels[cohort.first_rows], scores) or 0.0
+    metrics = {"participants": normal + impaired, "impaired": impaired, "normal": normal}
+    metrics |= add_interval(classified, cohort, widening=1, variance=variance)
+    if scored.mmse:
+        metrics |= score_people(cohort, scored.mmse.scores, None, "mmse")
+        found = outcome_statistics(cohort, scored.mmse.scores[None], confounds, widening=1)
+        metrics |= {name: value for name, value in found.items() if name.startswith(("rmse", "r2"))}
+    return metrics | judge(cohort, scores[None], confounds, themes=themes, cross_validated=False).record

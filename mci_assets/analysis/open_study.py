@@ -23,6 +23,7 @@ from mci_assets.study.inputs import Inputs, Theme, read_inputs
 from mci_assets.study.recordings import FILE_COLUMNS
 from mci_assets.study.result_files import ResultFiles
 from mci_assets.study.store_use import StoreUse
+from mci_assets.study.theme_count import themes_tested
 from mci_assets.task.registry import declaration_of
 
 if TYPE_CHECKING:
@@ -165,6 +166,7 @@ class OpenStudy:
             "recordings or labels": self.data_version(theme),
             "settings": self.digests.of([params.for_task(theme.task), params.labels, chosen_tracking_uri()]),
             "the code": self.code_version(theme.task),
+            "the number of themes": str(themes_tested(self.inputs, theme)),
         }
 
     def _report_fingerprint(self) -> dict[str, str]:
@@ -198,7 +200,7 @@ class OpenStudy:
         if stamp is None:
             return "not run yet"
         if changed := [
-            part for part, digest in fingerprint.items() if stamp["fingerprint"].get(part) != digest
+            part for part, digest in fingerprint.items() if stamp["fingerprint"].get(part, digest) != digest
         ]:
             return f"{' and '.join(changed)} changed"
         intact = all(

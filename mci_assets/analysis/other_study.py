@@ -6,6 +6,7 @@ from typing import Any
 from mci_assets.analysis.held_out import HeldOut, apply_model
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.sample import Sample
+from mci_assets.analysis.sample_confounds import without_own_point
 from mci_assets.analysis.saved_model import SavedModel
 from mci_assets.core.errors import InputError
 from mci_assets.store.locking import exclusive
@@ -46,9 +47,9 @@ def _score_theme(opened: OpenStudy, theme: Theme, model: SavedModel) -> HeldOut:
     task = model.task_for([entry.recording for entry in entries], runner)
     measured = list(zip(entries, model.measure(task), strict=True))
     declined |= {entry: result.reason for entry, result in measured if isinstance(result, Exclusion)}
-    sample = Sample.of(measured)
-    held_out = apply_model(
-        model, task, sample.where(lambda e: not e.unlabelled), sample.where(lambda e: bool(e.unlabelled))
-    )
+    labels = opened.inputs.params.labels
+    sample = Sample.of((without_own_point(*pair, labels), pair[1]) for pair in measured)
+    diagnosed, others = sample.where(lambda e: not e.unlabelled), sample.where(lambda e: bool(e.unlabelled))
+    held_out = apply_model(model, task, diagnosed, others, opened.inputs)
     held_out.declined.update(declined)
     return held_out

@@ -21,5 +21,7 @@ class ThemeSummary(BaseModel):
     recordings: list[dict[str, str | None]]
     """Its rows of results/recordings.csv. These and `centred_scores` hold ids, and stay out of the report."""
     centred_scores: dict[str, tuple[int, float]]
+    confounds: dict[str, list[tuple[dict[str, str | float], dict[str, str | float]]]] = {}
+    """By id, what is stated and what is measured of each recording of the first visit. For fusion."""
     roc: list[tuple[float, float]]
     mlflow_url: str | None = None

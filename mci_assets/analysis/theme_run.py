@@ -1,18 +1,23 @@
 """One theme, from its recordings to its cross-validated models."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from mci_assets.analysis.sample import Sample, class_names
+from mci_assets.analysis.sample_confounds import confounds_of, own_moca_point, without_own_point
+from mci_assets.evaluation.chance import shuffle_count
+from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.confounds import Confounds
 from mci_assets.evaluation.folds import Split, split_by_participant
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.validation import FoldFit, ModelResult, fit_fold, summarise
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import OUTPUT, Exclusion, Step
 from mci_assets.study.inputs import Entry, Inputs, Theme
+from mci_assets.study.theme_count import themes_tested
 from mci_assets.task.base import Measures, ModelSet, ThemeResults
 from mci_assets.task.registry import declaration_of
 
@@ -24,8 +29,10 @@ class ThemeRun:
 
     def __init__(self, theme: Theme, inputs: Inputs, runner: Runner, data_version: str) -> None:
         self.theme = theme
+        self.inputs = inputs
         self.study = inputs.study
         self.params = inputs.params
+        self.themes_tested = themes_tested(inputs, theme)
         self.runner = runner
         self.data_version = data_version
         self.class_names = class_names(theme.entries)
@@ -44,7 +51,21 @@ class ThemeRun:
     def measured(self) -> list[tuple[Entry, Measures | Exclusion]]:
         """Every entry of the theme, in order, with its measures or the reason that it has none."""
         results = iter(self.task_measures)
-        return [(e, Exclusion(e.left_out) if e.left_out else next(results)) for e in self.theme.entries]
+        pairs = [(e, Exclusion(e.left_out) if e.left_out else next(results)) for e in self.theme.entries]
+        return [(without_own_point(*pair, self.params.labels), pair[1]) for pair in pairs]
+
+    @property
+    def moca_points(self) -> int:
+        """Count the recordings whose own point was taken out of their label."""
+        return sum(own_moca_point(*pair, self.params.labels) is not None for pair in self.measured)
+
+    @cached_property
+    def confounds(self) -> Confounds:
+        return confounds_of(self.training, self.inputs)
+
+    @property
+    def shuffle_count(self) -> int:
+        return shuffle_count(self.params.evaluation.permutations, self.themes_tested)
 
     @cached_property
     def training(self) -> Sample:
@@ -99,9 +120,12 @@ class ThemeRun:
         return self.fit_plan("trained_models", [(name, model, inputs[s], s) for name, model, s in plan])
 
     def fit_plan(
-        self, asset: str, plan: list[tuple[str, Learner, pd.DataFrame, Split]]
+        self,
+        asset: str,
+        plan: Sequence[tuple[str, Learner, pd.DataFrame, Split]],
+        cohort: Cohort | None = None,
     ) -> dict[str, list[FoldFit]]:
-        cohort, seed, hardware = self.training.cohort, self.params.seed, self.task.hardware
+        cohort, seed, hardware = cohort or self.training.cohort, self.params.seed, self.task.hardware
         calls = (
             FIT_FOLD(learner, inputs, cohort, split, seed, hardware, checkpoints=OUTPUT)
             for _, learner, inputs, split in plan

@@ -137,12 +137,18 @@ def score(
 
     Example: mci score ../first-study/results/speech/pictures/model
     """
+    from mci_assets.analysis.model_card import ModelCard
     from mci_assets.analysis.other_study import score_study
+    from mci_assets.report.findings import finding
     from mci_assets.study.folder import Study
 
     with answering(as_json) as answer:
         answer.data = score_study(Study.at(study), model, theme)
-        answer.lines = [f"{name}: {shown(value)}" for name, value in answer.data["metrics"].items()]
+        metrics = answer.data["metrics"]
+        answer.lines = [
+            f"{name}: {shown(v)}" for name, v in metrics.items() if isinstance(v, str | int | float)
+        ]
+        answer.lines += [finding(metrics, ModelCard.read(model).class_names)] if metrics else []
         answer.lines += [f"declined {row['file']}: {row['reason']}" for row in answer.data["declined"]]
         answer.lines.append("--json also gives each person's prediction.")
 

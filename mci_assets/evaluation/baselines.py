@@ -11,7 +11,6 @@ from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Fitting, Learner, Model, Prediction
 from mci_assets.evaluation.linear import LinearLearner
 
-CONFOUNDS = ("demographics", "recording_conditions")
 CONSTANT = "constant.json"
 
 

@@ -1,6 +1,6 @@
 """The permutation test: how well the whole fitting procedure does on labels that mean nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from mci_assets.evaluation.validation import fit_fold, pool
 SIGNIFICANCE = 0.05
 FEWEST_PERMUTATIONS = 19
 """With fewer, no p-value can reach significance."""
+SHUFFLES_PER_THEME = 40
 
 
 def shuffle_labels(cohort: Cohort, seed: int, number: int) -> Cohort:
@@ -47,6 +48,22 @@ def shuffled_aucs(
     return areas
 
 
-def p_value(observed: float, shuffled: Sequence[float]) -> float:
-    """Count the observed labelling among the shuffles (Phipson and Smyth, 2010)."""
-    return (1 + sum(area >= observed - 1e-12 for area in shuffled)) / (1 + len(shuffled))
+def shuffle_count(permutations: int, themes: int) -> int:
+    """Shuffle more often than asked where a threshold shared among themes could not else be met."""
+    if permutations < FEWEST_PERMUTATIONS:
+        return 0
+    return max(permutations, min(permutations + 1, SHUFFLES_PER_THEME) * themes - 1)
+
+
+def permutation_test(observed: float, shuffled: Iterable[float], count: int) -> tuple[float, int]:
+    """Give the p-value against up to `count` shuffles, and the number that it took.
+
+    The observed labelling counts among the shuffles (Phipson and Smyth, 2010). Shuffling stops once p is
+    certain to be over 5%, and p is then the share that did as well (Besag and Clifford, 1991).
+    """
+    enough, as_good = int(SIGNIFICANCE * (count + 1) + 1e-9), 0
+    for done, area in zip(range(1, count + 1), shuffled, strict=False):
+        as_good += area >= observed - 1e-12
+        if as_good == enough:
+            return as_good / done, done
+    return (1 + as_good) / (1 + count), count

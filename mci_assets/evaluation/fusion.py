@@ -1,14 +1,16 @@
 """One score per person from several themes, which not everyone attended."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from mci_assets.core.arrays import Floats
 from mci_assets.evaluation.cohort import Cohort
-from mci_assets.evaluation.metrics import Metrics
+from mci_assets.evaluation.confounds import Confounds, Row
 from mci_assets.evaluation.validation import FoldFit, add_interval, pool, score_people
+from mci_assets.evaluation.verdict import judge
 
 
 def centred_scores(fits: Sequence[FoldFit], cohort: Cohort) -> Floats:
@@ -25,21 +27,38 @@ def centred_scores(fits: Sequence[FoldFit], cohort: Cohort) -> Floats:
     return cohort.mean_per_person(centred)
 
 
-def fuse(themes: Iterable[Mapping[str, tuple[int, float]]]) -> Metrics:
-    """Score the mean of each person's centred scores. People whose label differs by theme are left out."""
-    seen: dict[str, list[tuple[int, float]]] = defaultdict(list)
+def fuse(
+    themes: Sequence[Mapping[str, tuple[int, float]]],
+    confounds: Sequence[Mapping[str, Sequence[Row]]],
+    themes_tested: int = 1,
+) -> dict[str, Any]:
+    """Judge the mean of each person's centred scores. People whose label differs by theme are left out.
+
+    For each theme, `confounds` has the rows of each person's first visit. Who attended it is one more.
+    """
+    labels: dict[str, set[int]] = defaultdict(set)
     for theme in themes:
-        for person, labelled_score in theme.items():
-            seen[person].append(labelled_score)
-    rows = [
-        (person, label, score)
-        for person, scored in seen.items()
-        if len({label for label, _ in scored}) == 1
-        for label, score in scored
-    ]
-    if not rows:
+        for person, (label, _) in theme.items():
+            labels[person].add(label)
+    attended = [(n, person) for n, theme in enumerate(themes) for person in theme if len(labels[person]) == 1]
+    if not attended:
         return {"participants": 0}
-    people, labels, scores = zip(*rows, strict=True)
-    cohort = Cohort.of(people, labels)
-    metrics = add_interval(score_people(cohort, np.array(scores), None, "diagnosis"), cohort)
-    return {"participants": len(cohort.first_rows), **metrics}
+
+    def cohort_of(people: Sequence[str]) -> Cohort:
+        return Cohort.of(people, [min(labels[person]) for person in people])
+
+    cohort = cohort_of([person for _, person in attended])
+    scores = np.array([themes[number][person][1] for number, person in attended])
+    recordings = [
+        (person, (stated | {"themes_attended": str(number)}, measured))
+        for number, person in attended
+        for stated, measured in confounds[number][person]
+    ]
+    judgement = judge(
+        cohort_of([person for person, _ in recordings]),
+        cohort.mean_per_person(scores)[None],
+        Confounds.of_rows([row for _, row in recordings]),
+        themes=themes_tested,
+    )
+    metrics = add_interval(score_people(cohort, scores, None, "diagnosis"), cohort)
+    return {"participants": len(cohort.first_rows), **metrics, **judgement.record}

@@ -36,10 +36,27 @@ def share_below(scores: Floats, others: Floats) -> Floats:
     )
 
 
+def placements(labels: Ints, scores: Floats) -> tuple[Floats, Floats]:
+    """For each person, the share of the other class that is ranked rightly against them."""
+    positives, negatives = scores[labels == 1], scores[labels == 0]
+    return share_below(positives, negatives), 1 - share_below(negatives, positives)
+
+
+def delong_variance(labels: Ints, scores: Floats) -> float | None:
+    """Give the variance of the AUC of scores that were not fitted to these people (DeLong et al., 1988)."""
+    if np.bincount(labels, minlength=2).min() < 2:
+        return None
+    return float(sum(shares.var(ddof=1) / len(shares) for shares in placements(labels, scores)))
+
+
 def auc_interval(
-    area: float, positives: int, negatives: int, widening: float = CROSS_VALIDATION_WIDENING
+    area: float,
+    positives: int,
+    negatives: int,
+    widening: float = CROSS_VALIDATION_WIDENING,
+    variance: float | None = None,
 ) -> tuple[float, float]:
-    """Give an approximate 95% interval: Hanley and McNeil's (1982) standard error, on the logit scale.
+    """Give an approximate 95% interval on the logit scale, by default from Hanley and McNeil's variance.
 
     At 0 or 1 the logit is infinite, and Wilson's interval on the smaller class takes over. Close to them
     the logit's interval balloons, so it is held within Wilson's, widened alike. That one assumes the
@@ -47,12 +64,12 @@ def auc_interval(
     """
     if area in (0, 1):
         return _wilson(area, min(positives, negatives), Z_95)
-    variance = (
+    variance = variance or (
         area * (1 - area)
         + (positives - 1) * (area / (2 - area) - area**2)
         + (negatives - 1) * (2 * area**2 / (1 + area) - area**2)
     ) / (positives * negatives)
-    factor = math.exp(Z_95 * widening * math.sqrt(variance) / (area * (1 - area)))
+    factor = math.exp(min(Z_95 * widening * math.sqrt(variance) / (area * (1 - area)), 50))
     odds = area / (1 - area)
     low, high = _wilson(area, min(positives, negatives), Z_95 * widening)
     return max(low, odds / (odds + factor)), min(high, odds * factor / (odds * factor + 1))

@@ -1,70 +1,97 @@
-"""Whether to believe a model: against chance first, then against what else could explain it."""
+"""Whether to believe a score: against chance first, then against what else could explain it."""
 
-from collections.abc import Callable, Mapping, Sequence
+import statistics
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
+from scipy.special import ndtri
 
-from mci_assets.evaluation.chance import SIGNIFICANCE, p_value
+from mci_assets.core.arrays import Floats, Ints
+from mci_assets.evaluation.adjustment import Adjustment, adjust
+from mci_assets.evaluation.chance import SIGNIFICANCE
 from mci_assets.evaluation.cohort import Cohort
-from mci_assets.evaluation.comparison import partial_correlation
-from mci_assets.evaluation.learner import Learner
+from mci_assets.evaluation.confounds import Confounds
+from mci_assets.evaluation.metrics import (
+    CROSS_VALIDATION_WIDENING,
+    Z_95,
+    auc,
+    auc_interval,
+    delong_variance,
+)
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
-from mci_assets.evaluation.validation import ModelResult, person_scores
 
-Verdict = Literal["too_few", "no_signal", "confounded", "signal"]
+Verdict = Literal["too_few", "no_signal", "cannot_tell", "confounded", "signal"]
 
-Shuffler = Callable[[Learner, pd.DataFrame], Sequence[float]]
-"""Gives a learner's AUCs on shuffled labels, or none where that is switched off."""
-
-
-@dataclass(frozen=True)
-class Evaluated:
-    learner: Learner
-    inputs: pd.DataFrame
-    result: ModelResult
+ADJUSTED_SIGNIFICANCE = 0.025
+"""Half of the 5% that is meant, since a regression takes cross-validated scores for independent ones."""
 
 
 @dataclass(frozen=True)
 class Judgement:
     verdict: Verdict
+    themes: int = 1
+    """The number of themes that share the 5% chance of a false verdict."""
     permutation_p: float | None = None
-    confounds: list[str] = field(default_factory=list)
-    """The confound baselines that beat chance."""
-    partial_correlation: float | None = None
+    adjustment: Adjustment = field(default_factory=Adjustment)
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """Its part of metrics.json."""
+        found = self.adjustment
+        return {
+            "verdict": self.verdict,
+            "themes_tested": self.themes,
+            "permutation_p": self.permutation_p,
+            **found.metrics,
+            "adjusted_p": found.p,
+            "partial_correlation": found.partial_correlation,
+            "adjusted_participants": found.people,
+            "look_alikes": found.look_alikes,
+            "adjusted_for": found.checked,
+            "unchecked": found.unchecked,
+            "confounds": found.differing,
+            "at_fault": found.suspects if self.verdict in ("cannot_tell", "confounded") else [],
+            "obstacle": found.obstacle,
+        }
 
 
 def judge(
-    cohort: Cohort, model: Evaluated, confounds: Mapping[str, Evaluated], shuffler: Shuffler
+    cohort: Cohort,
+    scores: Floats,
+    confounds: Confounds,
+    *,
+    permutation_p: float | None = None,
+    themes: int = 1,
+    cross_validated: bool = True,
+    measures: pd.DataFrame | None = None,
 ) -> Judgement:
+    """Scores have a row per repeat and a column per person. Without a p, a bound on the AUC decides."""
     if cohort.class_sizes.min() < FEWEST_PER_CLASS:
-        return Judgement("too_few")
-    p = _permutation_p(model, shuffler)
-    if not (_interval_above_chance(model) if p is None else p <= SIGNIFICANCE):
-        return Judgement(
-            "no_signal", p, [name for name in confounds if _interval_above_chance(confounds[name])]
-        )
-    predictive = [name for name, baseline in confounds.items() if _beats_chance(baseline, shuffler)]
-    if not predictive:
-        return Judgement("signal", p)
-    given = pd.concat([confounds[name].inputs for name in predictive], axis=1)
-    left = partial_correlation(cohort, person_scores(model.result.fits, cohort).mean(axis=0), given)
-    return Judgement("signal" if left.above_zero else "confounded", p, predictive, left.value)
+        return Judgement("too_few", themes)
+    found = adjust(cohort, scores, confounds, cross_validated=cross_validated, measures=measures)
+    level, labels = SIGNIFICANCE / themes, cohort.labels[cohort.first_rows]
+    if permutation_p is None:
+        beats_chance = lower_bound(labels, scores, level, cross_validated) > 0.5
+    else:
+        beats_chance = permutation_p <= level + 1e-12
+    verdict: Verdict = "signal"
+    if not beats_chance:
+        verdict = "no_signal"
+    elif found.obstacle in ("age_unknown", "fixes_label"):
+        verdict = "cannot_tell"
+    elif found.obstacle or found.p is None or found.p > ADJUSTED_SIGNIFICANCE / themes:
+        verdict = "confounded"
+    return Judgement(verdict, themes, permutation_p, found)
 
 
-def _permutation_p(evaluated: Evaluated, shuffler: Shuffler) -> float | None:
-    shuffled = shuffler(evaluated.learner, evaluated.inputs) if evaluated.learner.cheap else []
-    return p_value(evaluated.result.metrics["auc"] or 0.0, shuffled) if shuffled else None
-
-
-def _interval_above_chance(evaluated: Evaluated) -> bool:
-    return (evaluated.result.metrics["auc_low"] or 0.0) > 0.5
-
-
-def _beats_chance(baseline: Evaluated, shuffler: Shuffler) -> bool:
-    """Shuffle only where the baseline's own figures leave doubt."""
-    if _interval_above_chance(baseline):
-        return True
-    p = _permutation_p(baseline, shuffler) if (baseline.result.metrics["auc"] or 0.0) > 0.5 else None
-    return p is not None and p <= SIGNIFICANCE
+def lower_bound(labels: Ints, scores: Floats, level: float, cross_validated: bool = True) -> float:
+    """Give the one-sided bound of the AUC. The two-sided interval would halve a network's power."""
+    low, _ = auc_interval(
+        statistics.fmean(auc(labels, row) or 0.0 for row in scores),
+        int(labels.sum()),
+        int((1 - labels).sum()),
+        widening=-ndtri(level) / Z_95 * (CROSS_VALIDATION_WIDENING if cross_validated else 1),
+        variance=None if cross_validated else delong_variance(labels, scores[0]),
+    )
+    return low

@@ -1,11 +1,20 @@
 """Tables of how models did. Each is None where there is nothing to show."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
 
 from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.subgroups import FEWEST_PER_CLASS
 from mci_assets.evaluation.validation import ModelResult
-from mci_assets.report.wording import BASELINE_TITLES, model_title, with_interval
+from mci_assets.report.wording import (
+    BASELINE_TITLES,
+    VERDICT_TITLES,
+    confound_names,
+    model_title,
+    outcome_title,
+    with_interval,
+)
 from mci_assets.task.tables_and_figures import Table
 
 AUC = "AUC (95% interval)"
@@ -27,24 +36,34 @@ def classifiers(models: Mapping[str, Metrics], primary: str, class_names: tuple[
         "models",
         "Each model, on people it had not seen",
         f"{class_names[1]} is the positive class. Quote the primary model: the best of several always looks "
-        "better than it is.",
+        "better than it is. Its adjusted AUC is that among people who are alike in the known confounds.",
         {model_title(name) + " (primary)" * (name == primary): models[name] for name in ordered},
         metrics=list(METRIC_TITLES),
     )
 
 
-def mmse_models(models: Mapping[str, Metrics]) -> Table | None:
+def outcome_models(models: Mapping[str, Metrics], outcome_of: Mapping[str, str]) -> Table | None:
     rows: list[list[str | float | None]] = [
-        [model_title(name.removesuffix("_mmse")), metrics["rmse"], metrics["rmse_of_mean"], metrics["r2"]]
-        for name, metrics in models.items()
-        if "rmse" in metrics
+        [
+            model_title(name.removesuffix(f"_{outcome}")),
+            *(models[name][key] for key in ("rmse", "rmse_of_mean", "r2")),
+            outcome_title(outcome),
+            with_interval(models[name], "r2") if models[name]["r2_low"] is not None else None,
+            *map(models[name].get, ("rmse_of_demographics", "p", "adjusted_p")),
+        ]
+        for name, outcome in outcome_of.items()
     ]
-    caption = "Typical error in MMSE points. A model is useful only if it errs less than guessing the mean."
-    columns = ["", "RMSE", "RMSE of guessing the mean", "R²"]
-    return Table("mmse_models", "Predicting the MMSE", caption, columns, rows) if rows else None
+    caption = (
+        "RMSE is the typical error, in the outcome's own units. A model is useful only if it errs less than "
+        "guessing the mean and less than demographics. p tests that its predictions rise with the truth, "
+        "and adjusted p that they do among people who are alike in the known confounds."
+    )
+    columns = ["", "RMSE", "RMSE of guessing the mean", "R²", "Outcome", "R² (95% interval)"]
+    columns += ["RMSE of demographics", "p", "Adjusted p"]
+    return Table("mmse_models", "Predicting test scores", caption, columns, rows) if rows else None
 
 
-def test_set(metrics: Metrics | None) -> Table | None:
+def test_set(metrics: Mapping[str, Any] | None) -> Table | None:
     return _table(
         "test_set",
         "The outside test set",
@@ -62,7 +81,7 @@ def baselines(results: Mapping[str, Metrics]) -> Table:
         "Against simpler explanations",
         "Baselines see nothing of what was said or shown, only how much. "
         "Demographics are age, sex, education and language; "
-        "recording conditions are noise, level, bandwidth, brightness and site. "
+        "recording conditions are what can be measured of the room, microphone or camera, and the site. "
         "In small or closely matched groups a baseline can fall well below 0.5, which means only chance."
         + (f" There was nothing to test for: {', '.join(absent)}." if absent else ""),
         ["", AUC, METRIC_TITLES["uar"], "Primary model's gain in AUC (95% interval)"],
@@ -113,11 +132,11 @@ def other_views(results: Mapping[str, ModelResult]) -> Table:
     )
 
 
-def fusion(results: Mapping[str, Metrics]) -> Table | None:
+def fusion(results: Mapping[str, Mapping[str, Any]]) -> Table | None:
     return _table(
         "fusion",
         "Themes together",
-        "Each person's mean score over the themes they attended. It inherits any confound of those themes.",
+        "Each person's mean score over the themes they attended. It is judged as a theme is.",
         results,
         counts={"participants": "People"},
     )
@@ -127,7 +146,7 @@ def _table(
     name: str,
     title: str,
     caption: str,
-    results: Mapping[str, Metrics],
+    results: Mapping[str, Mapping[str, Any]],
     counts: Mapping[str, str] | None = None,
     metrics: Sequence[str] = MAIN_METRICS,
 ) -> Table | None:
@@ -137,4 +156,16 @@ def _table(
         [label, *map(found.get, counts), with_interval(found), *map(found.get, metrics)]
         for label, found in results.items()
     ]
+    for heading, key, cell in (
+        ("Adjusted AUC (95% interval)", "adjusted_auc", partial(with_interval, name="adjusted_auc")),
+        ("Verdict", "verdict", _verdict),
+    ):
+        if any(key in found for found in results.values()):
+            columns.append(heading)
+            for row, found in zip(rows, results.values(), strict=True):
+                row.append(cell(found) if key in found else None)
     return Table(name, title, caption, columns, rows) if rows else None
+
+
+def _verdict(found: Mapping[str, Any]) -> str:
+    return ": ".join(filter(None, [VERDICT_TITLES[found["verdict"]], confound_names(found["at_fault"])]))

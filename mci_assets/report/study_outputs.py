@@ -10,7 +10,6 @@ from mci_assets.core.csv_files import write_csv, write_records
 from mci_assets.core.files import write_json, write_text
 from mci_assets.core.pages import render
 from mci_assets.evaluation.fusion import fuse
-from mci_assets.evaluation.metrics import Metrics
 from mci_assets.report import model_figures, model_tables
 from mci_assets.report.theme_outputs import write_tables_and_figures
 from mci_assets.report.theme_tables import STATUS_COLUMNS
@@ -82,7 +81,7 @@ def _write_plot_data(folder: Path, summaries: Sequence[ThemeSummary]) -> None:
         write_csv(file, ["false_positive_rate", "sensitivity"], summary.roc)
 
 
-def _fused(summaries: Sequence[ThemeSummary]) -> dict[str, Metrics]:
+def _fused(summaries: Sequence[ThemeSummary]) -> dict[str, dict[str, Any]]:
     modelled = [summary for summary in summaries if summary.centred_scores]
     groups = {
         f"All themes of {TASK_TITLES[t].lower()}": [s for s in modelled if s.task == t]
@@ -90,4 +89,9 @@ def _fused(summaries: Sequence[ThemeSummary]) -> dict[str, Metrics]:
     }
     if len({summary.task for summary in modelled}) > 1:
         groups["All tasks"] = modelled
-    return {name: fuse(s.centred_scores for s in group) for name, group in groups.items() if len(group) > 1}
+    tested = max(1, sum(summary.metrics["verdict"] != "too_few" for summary in modelled))
+    return {
+        name: fuse([s.centred_scores for s in group], [s.confounds for s in group], tested)
+        for name, group in groups.items()
+        if len(group) > 1
+    }

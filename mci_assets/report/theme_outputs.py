@@ -1,6 +1,7 @@
 """Writing one theme's part of results/."""
 
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 from mci_assets.analysis.final_model import write_model
@@ -8,17 +9,20 @@ from mci_assets.analysis.held_out import HeldOut, apply_model
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.saved_model import SavedModel
 from mci_assets.analysis.summary import ThemeSummary
-from mci_assets.analysis.theme_evaluation import Evaluation, evaluate
+from mci_assets.analysis.theme_evaluation import Evaluation, evaluate, judge_theme
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.core.csv_files import write_csv, write_records
 from mci_assets.core.files import remove, write_text
+from mci_assets.evaluation.confounds import Row
 from mci_assets.evaluation.fusion import centred_scores
 from mci_assets.evaluation.metrics import roc_points
 from mci_assets.evaluation.validation import person_scores
-from mci_assets.report import theme_tables, wording
+from mci_assets.report import theme_tables
+from mci_assets.report.evaluation_methods import evaluation_methods
+from mci_assets.report.findings import headline
 from mci_assets.report.review_pages import INDEX, write_review_pages
 from mci_assets.report.theme_records import log_to_mlflow, theme_metrics
-from mci_assets.report.theme_sections import cautions, sections
+from mci_assets.report.theme_sections import cautions, inclusion_statuses, sections
 from mci_assets.study.inputs import Theme
 from mci_assets.study.result_files import MODEL
 from mci_assets.task.tables_and_figures import Table, TableOrFigure
@@ -29,7 +33,7 @@ def publish_model(opened: OpenStudy, theme: Theme) -> Path | None:
     run, folder = opened.run(theme), opened.study.theme_results(theme.task, theme.name) / MODEL
     with opened.results.replacing(folder) as draft:
         if run.splits:
-            write_model(run, evaluate(run).judgement.verdict, draft)
+            write_model(run, judge_theme(run)[0].verdict, draft)
     for entry in opened.stamped_entries(theme, ["final_model"]) - set(run.runner.entries()):
         if Path(entry).parent.name in run.task.disposable_steps:
             remove(run.runner.store / entry)
@@ -84,32 +88,40 @@ def _held_out(opened: OpenStudy, theme: Theme, model: Path) -> HeldOut:
         return HeldOut()
     if not opened.is_current(theme, ["final_model"]):
         publish_model(opened, theme)
-    return apply_model(SavedModel(model), run.task, run.held_out, run.unlabelled)
+    return apply_model(
+        SavedModel(model), run.task, run.held_out, run.unlabelled, opened.inputs, run.themes_tested
+    )
 
 
 def _summarise(run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut) -> ThemeSummary:
     metrics = theme_metrics(run, evaluation, held_out.metrics)
     recordings = theme_tables.status_rows(run, held_out.declined)
-    scores, roc = {}, []
+    statuses, scores, roc = inclusion_statuses(run, recordings), {}, []
+    confounds: dict[str, list[Row]] = {}
     if evaluation:
         cohort, fits = run.training.cohort, run.results[run.model_set.primary].fits
         centred = centred_scores(fits, cohort)
         labelled = zip(cohort.labels[cohort.first_rows].tolist(), centred.tolist(), strict=True)
         scores = dict(zip(run.training.participants, labelled, strict=True))
+        for entry, row in compress(
+            zip(run.training.entries, run.confounds.rows(), strict=True), cohort.at_first_visit
+        ):
+            confounds.setdefault(entry.recording.participant, []).append(row)
         roc = roc_points(cohort.labels[cohort.first_rows], person_scores(fits, cohort)[0])
     features = {name for measures in run.training.measures for name in measures.features}
-    methods = [run.task.methods(), wording.evaluation_methods(metrics, run.params, run.class_names)]
+    methods = [run.task.methods(), evaluation_methods(run, metrics)]
     return ThemeSummary(
         task=run.theme.task,
         theme=run.theme.name,
         data_version=run.data_version,
         metrics=metrics,
-        sentence=wording.verdict_sentence(metrics, run.class_names),
-        cautions=cautions(run),
-        sections=sections(run, evaluation, metrics, recordings),
+        sentence=headline(metrics, run.class_names, statuses),
+        cautions=cautions(run, evaluation),
+        sections=sections(run, evaluation, metrics, statuses),
         methods=" ".join(filter(None, methods)),
         dictionary={name: meaning for name, meaning in run.declaration.meanings.items() if name in features},
         recordings=recordings,
         centred_scores=scores,
+        confounds=confounds,
         roc=roc,
     )

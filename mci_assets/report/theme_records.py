@@ -6,7 +6,6 @@ from typing import Any
 
 from mci_assets.analysis.theme_evaluation import Evaluation
 from mci_assets.analysis.theme_run import ThemeRun
-from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.validation import ModelResult
 from mci_assets.store.code_version import code_version
 from mci_assets.store.tracking import Record, Tracker, theme_of
@@ -16,7 +15,7 @@ from mci_assets.study.params_file import all_settings
 DECIMALS = 4
 
 
-def theme_metrics(run: ThemeRun, evaluation: Evaluation | None, test: Metrics) -> dict[str, Any]:
+def theme_metrics(run: ThemeRun, evaluation: Evaluation | None, test: dict[str, Any]) -> dict[str, Any]:
     normal, impaired = run.training.cohort.class_sizes.tolist()
     metrics: dict[str, Any] = {
         "participants": normal + impaired,
@@ -27,20 +26,17 @@ def theme_metrics(run: ThemeRun, evaluation: Evaluation | None, test: Metrics) -
     }
     if evaluation is None:
         return metrics | {"primary": None, "verdict": "too_few", "models": {}, "baselines": {}}
-    judgement = evaluation.judgement
-    mean_rmse = evaluation.baselines.get("mean_mmse", {}).get("rmse")
+    primary, outcomes = run.model_set.primary, evaluation.outcomes
+    models = {name: run.results[name].metrics for name in run.model_set.models} | outcomes.models
+    models[primary] = models[primary] | evaluation.judgement.adjustment.metrics
     metrics |= {
-        "repeats": 1 + max(fit.repeat for fit in run.results[run.model_set.primary].fits),
-        "primary": run.model_set.primary,
-        "verdict": judgement.verdict,
-        "permutation_p": judgement.permutation_p,
-        "confounds": {name: evaluation.baselines[name]["auc"] for name in judgement.confounds},
-        "partial_correlation": judgement.partial_correlation,
-        "models": {
-            name: run.results[name].metrics | ({"rmse_of_mean": mean_rmse} if model.target == "mmse" else {})
-            for name, model in run.model_set.models.items()
-        },
-        "baselines": evaluation.baselines,
+        "repeats": 1 + max(fit.repeat for fit in run.results[primary].fits),
+        "primary": primary,
+        **evaluation.judgement.record,
+        "shuffles": evaluation.shuffles,
+        "outcomes": outcomes.outcome_of,
+        "models": models,
+        "baselines": evaluation.baselines | outcomes.baselines,
     }
     return _rounded(metrics | ({"test": test} if test else {}))
 
@@ -58,7 +54,9 @@ def log_to_mlflow(tracker: Tracker, run: ThemeRun, metrics: Mapping[str, Any], m
     }
     of_primary = {"permutation_p": metrics["permutation_p"]}
     of_primary |= {f"baseline_{name}_auc": found.get("auc") for name, found in metrics["baselines"].items()}
-    of_primary |= {f"test_{name}": value for name, value in metrics.get("test", {}).items()}
+    of_primary |= {name: metrics[name] for name in ("adjusted_p", "themes_tested")}
+    tested = metrics.get("test", {})
+    of_primary |= {f"test_{name}": value for name, value in tested.items() if isinstance(value, int | float)}
     runs = {}
     for name, of_model in metrics["models"].items():
         is_primary = name == run.model_set.primary
@@ -69,7 +67,7 @@ def log_to_mlflow(tracker: Tracker, run: ThemeRun, metrics: Mapping[str, Any], m
             tags=tags
             | {"model": name, "primary": str(is_primary).lower()}
             | ({"verdict": metrics["verdict"]} if is_primary else {}),
-            children=_fold_records(run.results[name]),
+            children=_fold_records(run.results[name]) if name in run.results else [],
         )
         key = run.runner.digests.of([record.name, settings, run.data_version, record.metrics])
         runs[name] = tracker.log_once(key, record)

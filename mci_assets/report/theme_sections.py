@@ -9,18 +9,15 @@ from mci_assets.analysis.theme_evaluation import Evaluation
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.evaluation.validation import person_scores
 from mci_assets.report import cohort_tables, model_figures, model_tables
-from mci_assets.report.wording import model_title
+from mci_assets.report.wording import model_title, outcome_title
 from mci_assets.task.base import Measures
 from mci_assets.task.tables_and_figures import TableOrFigure
 
 
-def sections(
-    run: ThemeRun,
-    evaluation: Evaluation | None,
-    metrics: Mapping[str, Any],
-    recordings: Sequence[Mapping[str, str | None]],
-) -> dict[str, list[TableOrFigure]]:
-    statuses = [
+def inclusion_statuses(
+    run: ThemeRun, recordings: Sequence[Mapping[str, str | None]]
+) -> list[cohort_tables.InclusionStatus]:
+    return [
         cohort_tables.InclusionStatus(
             entry.recording.participant,
             entry.assessment.label,
@@ -30,6 +27,14 @@ def sections(
         )
         for (entry, measures), row in zip(run.measured, recordings, strict=True)
     ]
+
+
+def sections(
+    run: ThemeRun,
+    evaluation: Evaluation | None,
+    metrics: Mapping[str, Any],
+    statuses: Sequence[cohort_tables.InclusionStatus],
+) -> dict[str, list[TableOrFigure]]:
     who: list[TableOrFigure] = [cohort_tables.inclusion(statuses, run.class_names)]
     if evaluation is None or run.theme_results is None:
         return {"Who was studied": who}
@@ -48,7 +53,7 @@ def sections(
             run.class_names,
         ),
         model_tables.classifiers(metrics["models"], run.model_set.primary, run.class_names),
-        model_tables.mmse_models(metrics["models"]),
+        model_tables.outcome_models(metrics["models"], metrics["outcomes"]),
         model_tables.test_set(metrics.get("test")),
         model_tables.baselines(metrics["baselines"]),
         model_tables.subgroups(evaluation.subgroups, run.class_names),
@@ -61,12 +66,20 @@ def sections(
     }
 
 
-def cautions(run: ThemeRun) -> list[str]:
+def cautions(run: ThemeRun, evaluation: Evaluation | None) -> list[str]:
     notes = []
-    if run.declaration.part_of_moca and run.params.labels.from_score == "moca":
+    if run.moca_points:
         notes.append(
-            "The labels come from the MoCA, which includes this very task. That flatters the result."
+            "The labels come from the MoCA, in which this task earns a point. So that the model gets no "
+            "credit for that, the point was counted as earned here, and a label can differ from elsewhere."
         )
+    elif run.declaration.part_of_moca and run.params.labels.from_score == "moca":
+        notes.append(
+            "The labels come from the MoCA. If this very trial was part of it, that flatters the result."
+        )
+    if evaluation and evaluation.outcomes.unfitted:
+        names = ", ".join(map(outcome_title, evaluation.outcomes.unfitted))
+        notes.append(f"Not predicted, since too few people have a value: {names}.")
     if later := int((~run.training.cohort.at_first_visit).sum()):
         notes.append(
             f"All figures are of each person's first usable visit. {later} later recordings helped to train."

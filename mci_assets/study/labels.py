@@ -28,15 +28,19 @@ def read_diagnosis(cell: str, labels: LabelSettings) -> str | None:
     )
 
 
-def classify(values: Mapping[str, Any], labels: LabelSettings) -> dict[str, Any]:
-    """Give a row's group if it has one, and for a group by score the diagnosis that names it."""
+def classify(values: Mapping[str, Any], labels: LabelSettings, moca_point: float = 1) -> dict[str, Any]:
+    """Give a row's group if it has one, and for a group by score the diagnosis that names it.
+
+    A model must not be credited with the point that its own task earns in the MoCA. Given that `moca_point`,
+    the group is the one that the person would have had with the point.
+    """
     named = group_named(values.get("diagnosis", ""), labels)
     if labels.from_score is None or named == "ignore":
         return {"group": named} if named else {}
     if labels.from_score not in values:
         return {}
     score = SCORE_NAMES[labels.from_score]
-    if values[labels.from_score] < labels.below:
+    if values[labels.from_score] + 1 - moca_point < labels.below:
         return {"group": "positive", "diagnosis": f"{score} under {labels.below:g}"}
     return {"group": "negative", "diagnosis": f"{score} {labels.below:g} or more"}
 

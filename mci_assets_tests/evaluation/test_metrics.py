@@ -8,8 +8,7 @@ from sklearn import metrics as reference
 
 from mci_assets.evaluation.baselines import ConstantLearner, covariates
 from mci_assets.evaluation.calibration import Calibration, predictive_values
-from mci_assets.evaluation.cohort import Cohort
-from mci_assets.evaluation.comparison import auc_difference, partial_correlation
+from mci_assets.evaluation.comparison import auc_difference
 from mci_assets.evaluation.fusion import fuse
 from mci_assets.evaluation.metrics import auc_interval, classification_metrics, decide, regression_metrics
 from mci_assets.evaluation.subgroups import subgroup_metrics
@@ -107,17 +106,6 @@ def test_the_paired_gain_is_the_difference_of_aucs():
     assert 0 < found["gain_low"] < found["gain"] < found["gain_high"]
 
 
-def test_partial_correlation_follows_the_textbook_formula():
-    random = np.random.default_rng(1)
-    labels = np.arange(80) % 2
-    age = random.normal(size=80) + labels
-    scores = age + random.normal(size=80)
-    r = np.corrcoef([scores, labels, age])
-    expected = (r[0, 1] - r[0, 2] * r[1, 2]) / np.sqrt((1 - r[0, 2] ** 2) * (1 - r[1, 2] ** 2))
-    found = partial_correlation(Cohort.of(range(80), labels), scores, pd.DataFrame({"age": age}))
-    assert (found.value, found.above_zero) == (pytest.approx(expected), False)
-
-
 def test_calibration_recovers_the_true_probabilities():
     random = np.random.default_rng(0)
     scores = random.normal(size=4000)
@@ -139,7 +127,7 @@ def test_predictive_values_follow_bayes():
 def test_fusion_allows_missing_themes_and_leaves_out_people_whose_labels_differ():
     first = {"a": (1, 2.0), "b": (0, 1.0), "changed": (0, 9.0)}
     second = {"b": (0, -3.0), "c": (0, -0.5), "changed": (1, -9.0)}
-    found = fuse([first, second])
+    found = fuse([first, second], [{person: [({}, {})] for person in theme} for theme in (first, second)])
     assert (found["participants"], found["auc"], found["accuracy"]) == (3, 1, 1)
 
 

@@ -28,14 +28,6 @@ def test_who_attended_which_theme_is_not_a_signal():
     assert 0.45 <= simulations.attendance(cohorts=12)["mean fused AUC"] <= 0.55
 
 
-def test_age_is_called_a_confound_only_where_it_explains_the_model():
-    assert min(simulations.age(cohorts=4).values()) == 1
-
-
-def test_groups_recorded_in_different_rooms_are_called_confounded():
-    assert simulations.two_rooms(cohorts=4)["share called confounded"] == 1
-
-
 def test_folds_by_person_remove_the_optimism_of_folds_by_row(data):
     by_person, by_row = simulations.parkinsons(data).values()
     assert by_person == pytest.approx(0.64, abs=0.06)

@@ -165,7 +165,7 @@ def test_a_table_of_many_people_named_in_recordings_csv_is_refused(tmp_path):
 
 
 def test_imported_measures_reach_a_verdict_predict_inspect_and_forget(root):
-    TABLE.to_csv(source := root.parent / "measures.csv", index=False)
+    TABLE.assign(Age=70 + np.arange(PEOPLE) // 2).to_csv(source := root.parent / "measures.csv", index=False)
     mci("import", "features", source, "--theme", "talk", "--study", root)
     mci("run", "--study", root)
     assert json.loads((root / "results/metrics.json").read_text())["table"]["talk"]["verdict"] == "signal"

@@ -1,0 +1,93 @@
+"""Predicting the numbers that `analysis.outcomes` names, each beside its mean and beside demographics."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from mci_assets.analysis.theme_run import ThemeRun
+from mci_assets.evaluation.baselines import ConstantLearner, covariates
+from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.confounds import Confounds
+from mci_assets.evaluation.families import FamilyLearner
+from mci_assets.evaluation.learner import Learner
+from mci_assets.evaluation.linear import LinearLearner
+from mci_assets.evaluation.metrics import Metrics
+from mci_assets.evaluation.outcomes import outcome_statistics
+from mci_assets.evaluation.tabular import TabularLearner
+from mci_assets.evaluation.validation import ModelResult, pool, summarise
+from mci_assets.study.headers import heading
+from mci_assets.study.named_columns import named_column
+
+ASSET = "evaluation_reports"
+FEWEST_TRAINING_PEOPLE = 5
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    models: dict[str, Metrics] = field(default_factory=dict)
+    """Each is named `<classifier>_<outcome>`."""
+    baselines: dict[str, Metrics] = field(default_factory=dict)
+    outcome_of: dict[str, str] = field(default_factory=dict)
+    unfitted: list[str] = field(default_factory=list)
+    """Outcomes that some people have, but too few."""
+
+
+def predict_outcomes(run: ThemeRun) -> Outcomes:
+    found, assessments = Outcomes(), [entry.assessment for entry in run.training.entries]
+    of_task = [name for name, learner in run.model_set.models.items() if learner.target == "mmse"]
+    for outcome in dict.fromkeys(
+        [*map(heading, run.params.analysis.outcomes), *(["mmse"] if of_task else [])]
+    ):
+        # Learners read their numeric target from the cohort's `mmse`, whichever it is.
+        cohort = replace(run.training.cohort, mmse=np.array(named_column(assessments, outcome), dtype=float))
+        known = ~np.isnan(cohort.mmse)
+        trained = [len(set(cohort.people[s.train[known[s.train]]])) for s in run.splits_of(ConstantLearner())]
+        if min(trained) < FEWEST_TRAINING_PEOPLE:
+            found.unfitted.extend([outcome] if known.any() else [])
+            continue
+        results = {name: run.results[name] for name in of_task if outcome == "mmse"}
+        if (name := f"{run.model_set.primary}_{outcome}") not in results:
+            results[name] = _cross_validate(run, cohort, *_twin(run, cohort))
+        _record(found, run, cohort, outcome, results)
+    return found
+
+
+def _twin(run: ThemeRun, cohort: Cohort) -> tuple[Learner, pd.DataFrame | None]:
+    """Give the model of a number that is nearest to the primary model, with its inputs if those differ."""
+    name = run.model_set.primary
+    primary = run.model_set.models[name]
+    if twin := run.task.model_set(run.training.inputs, cohort).models.get(f"{name}_mmse"):
+        return twin, None
+    if isinstance(primary, FamilyLearner):
+        return replace(primary, target="mmse"), None
+    if isinstance(primary, LinearLearner | TabularLearner):
+        return LinearLearner(columns=primary.columns, penalty=len(primary.columns), target="mmse"), None
+    scores = pd.DataFrame({"score": pool(run.results[name].fits)[0]})
+    return LinearLearner(columns=("score",), target="mmse"), scores
+
+
+def _cross_validate(
+    run: ThemeRun, cohort: Cohort, learner: Learner, inputs: pd.DataFrame | None
+) -> ModelResult:
+    splits = run.splits_of(run.model_set.models[run.model_set.primary])
+    tables = run.fitted_inputs(splits) if inputs is None else [inputs] * len(splits)
+    plan = [("", learner, table, split) for table, split in zip(tables, splits, strict=True)]
+    return summarise(run.fit_plan(ASSET, plan, cohort)[""], cohort, "mmse")
+
+
+def _record(
+    found: Outcomes, run: ThemeRun, cohort: Cohort, outcome: str, results: dict[str, ModelResult]
+) -> None:
+    traits = covariates(run.training.traits.drop(columns=["site", outcome], errors="ignore"))
+    baselines = {"mean": _cross_validate(run, cohort, ConstantLearner(target="mmse"), traits[[]]).metrics}
+    if len(traits.columns):
+        learner = LinearLearner(columns=tuple(traits.columns), target="mmse")
+        baselines["demographics"] = _cross_validate(run, cohort, learner, traits).metrics
+    found.baselines.update({f"{name}_{outcome}": metrics for name, metrics in baselines.items()})
+    rivals = {f"rmse_of_{name}": metrics["rmse"] for name, metrics in baselines.items()}
+    confounds = Confounds(run.confounds.stated.drop(columns=outcome, errors="ignore"), run.confounds.measured)
+    for name, result in results.items():
+        predicted = np.array([pool(result.fits, repeat)[0] for repeat in {fit.repeat for fit in result.fits}])
+        found.models[name] = result.metrics | outcome_statistics(cohort, predicted, confounds) | rivals
+        found.outcome_of[name] = outcome

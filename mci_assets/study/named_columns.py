@@ -1,0 +1,64 @@
+"""What the settings name in the tables: confounds, outcomes and the primary theme."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from mci_assets.core import cells
+from mci_assets.study.headers import CIRCUMSTANCES, heading
+from mci_assets.study.params import Params
+from mci_assets.study.participants import DEMOGRAPHICS, SCORES, Assessment
+
+OWN_COLUMNS = (*SCORES, *DEMOGRAPHICS, *CIRCUMSTANCES)
+MOST_CATEGORIES = 10
+_read_number = cells.number(-1e15, 1e15)
+
+
+def named_column(assessments: Sequence[Assessment], name: str) -> list[float | str | None]:
+    """Give a column as numbers if every filled cell is one, and else as categories, each spelt one way."""
+    found = [_cell(assessment, heading(name)) for assessment in assessments]
+    if not _not_numbers(found):
+        return [_read_number(cell) if isinstance(cell, str) else cell for cell in found]
+    return [None if cell is None else cells.folded(str(cell)) for cell in found]
+
+
+def naming_problems(
+    params: Params, themes: Sequence[str], further: Iterable[str], assessments: Sequence[Assessment]
+) -> Iterator[str]:
+    """A name that matches nothing would silently leave a confound out."""
+    primary = params.evaluation.primary_theme
+    if primary and themes and primary.casefold() not in map(str.casefold, themes):
+        yield f"params.yaml: evaluation.primary_theme is {primary}, but the themes are: {', '.join(themes)}."
+    columns = [*OWN_COLUMNS, *further]
+    named = {
+        "evaluation.confounds": params.evaluation.confounds,
+        "analysis.outcomes": params.analysis.outcomes,
+    }
+    for setting, name in [(setting, name) for setting, names in named.items() for name in names]:
+        start = f"params.yaml: {setting} names `{name}`"
+        if heading(name) not in map(heading, columns):
+            yield f"{start}, which is no column of participants.csv. Choose from: {', '.join(columns)}."
+            continue
+        found = [_cell(assessment, heading(name)) for assessment in assessments]
+        if not (texts := _not_numbers(found)):
+            continue
+        numbers = set(found) - {None, *texts}
+        if setting == "analysis.outcomes" or len(numbers) > max(MOST_CATEGORIES, len(texts)):
+            yield f"{start}, but participants.csv has '{texts[0]}' there. Write a number, or leave it empty."
+        elif len(texts) > max(MOST_CATEGORIES, len(assessments) / 2):
+            yield f"{start}, in which nearly everyone differs. Give numbers, or a few categories."
+
+
+def _cell(assessment: Assessment, name: str) -> float | str | None:
+    if name in OWN_COLUMNS:
+        own: float | str | None = getattr(assessment, name)
+        return own
+    return next((cell for written, cell in assessment.further.items() if heading(written) == name), None)
+
+
+def _not_numbers(found: Iterable[float | str | None]) -> list[str]:
+    def is_number(cell: str) -> bool:
+        with suppress(ValueError):
+            return _read_number(cell) is not None
+        return False
+
+    return [cell for cell in dict.fromkeys(found) if isinstance(cell, str) and not is_number(cell)]
