@@ -5,6 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+MOST_BYTES = 10_000_000
+"""Of a larger file, such as a video committed by mistake, only the name is kept."""
+
 
 @dataclass(frozen=True)
 class GitHistory:
@@ -30,7 +33,7 @@ def read_history(root: Path) -> GitHistory:
         for name in set(repo.object_store):
             match repo.object_store[name]:
                 case Blob() as blob:
-                    blobs[name] = blob.data
+                    blobs[name] = blob.data if blob.raw_length() <= MOST_BYTES else b""
                 case Commit() as commit:
                     messages.append(commit.message)
                     with suppress(KeyError):  # What git has begun to prune.

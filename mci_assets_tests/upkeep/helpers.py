@@ -76,4 +76,8 @@ def interrupted(root, at):
     with pytest.MonkeyPatch.context() as patch, suppress(KeyboardInterrupt):
         for name in ("replace", "rename", "unlink", "rmdir"):
             patch.setattr(os, name, counted(getattr(os, name)))
-        yield changes
+        try:
+            yield changes
+        except RuntimeError as error:  # Dagster turns an interruption into a failed run.
+            if len(changes) < at or "Dagster's run" not in str(error):
+                raise

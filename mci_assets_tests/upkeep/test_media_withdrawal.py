@@ -30,12 +30,16 @@ def finished(tmp_path_factory, data):
     for person, name in zip(HEARD, ["mfa/61-70968-0000", "librispeech/1688-142285-0001"], strict=True):
         shutil.copyfile(data / f"speech/en/{name}.flac", root / f"data/audio/{person}.flac")
     people = [{"participant": p, "diagnosis": ["NC", "MCI"][n % 2]} for n, p in enumerate(SEEN + HEARD)]
-    recordings = [{"participant": p, "task": "face", "file": f"videos/{p}.mp4"} for p in SEEN]
+    recordings = [
+        {"participant": p, "task": "face", "file": f"videos/{p}.mp4", "name_tag": f"P10{n}"}
+        for n, p in enumerate(SEEN)
+    ]
     recordings += [
         {"participant": p, "task": "speech", "file": f"audio/{p}.flac", "speaker": "only", "language": "en"}
         for p in HEARD
     ]
     mci("run", "--study", write_study(root, people, recordings, QUICK | TINY))
+    assert stored(root, "face_autoencoder")
     return root
 
 

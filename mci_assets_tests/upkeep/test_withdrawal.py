@@ -59,6 +59,14 @@ def test_a_file_that_another_s_link_leads_to_stays(tmp_path):
     assert (root / "data/link.txt").read_text() == LISTS["ANN01"]
 
 
+def test_an_emptied_folder_goes_only_if_it_is_named_after_them(tmp_path):
+    root = three(tmp_path, ANN01="disk/ANN01/first/a.txt")
+    (root / "data/disk/ANN01/first").mkdir(parents=True)
+    (root / "data/lists/a.txt").rename(root / "data/disk/ANN01/first/a.txt")
+    assert forget(root, "ANN01")["left"] == []
+    assert list((root / "data/disk").iterdir()) == []
+
+
 def test_a_shared_file_goes_with_the_last_of_its_people(tmp_path):
     root = start_versions(three(tmp_path, BOB02="lists/a.txt"))
     commit(root)

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import copy_file, remove, write_bytes, write_text
 from mci_assets.store.dvc_cache import DvcCache, Rewrite, is_cached
 from mci_assets.store.git_history import read_history
-from mci_assets.store.linked_folders import files_under
+from mci_assets.store.linked_folders import MIRROR, files_under
 from mci_assets.store.versioning import record_data_version
 from mci_assets.study.folder import Study
 from mci_assets.study.importers.marks import is_withdrawn, marks_text, read_marks, withdrawal_mark
@@ -121,6 +123,7 @@ class Erasure:
             self._cache.rewrite(self._rewrite)
         for file in self._files.erased:
             file.unlink(missing_ok=True)
+        self._remove_their_empty_folders()
         self._derived.erase_records()
         for name in sorted(self._rewritten, key=lambda name: main_table(name) is not None):
             write_bytes(study.data / name, self._rewritten[name])
@@ -138,6 +141,15 @@ class Erasure:
         for file, _ in (*files_under(self._study.data), *files_under(self._study.results)):
             if file.is_symlink() and file not in self._files.erased and file.resolve() in going:
                 copy_file(file.resolve(), file)
+
+    def _remove_their_empty_folders(self) -> None:
+        """Only those named after them: another empty folder may be where a disk is mounted."""
+        search, root = self._search(self._tables), self._study.root
+        for name in self._files.own:
+            for folder in (parent for parent in Path(name).parents if search.names_them(parent.as_posix())):
+                for top in (self._study.data, root / MIRROR):
+                    with suppress(OSError):
+                        (top / folder).rmdir()
 
     def _read_history(self, tables: Tables) -> History | None:
         if self._cache is None:

@@ -80,7 +80,7 @@ class Search:
         files = {file for top in (study.data, study.results) for file, _ in files_under(top)}
         for folder, folders, names in os.walk(study.root):
             folders[:] = [name for name in folders if Path(folder, name) not in skipped]
-            files |= {Path(folder, name) for name in names}
+            files |= {Path(folder, name) for name in names} if names or folders else {Path(folder)}
         return sorted(files)
 
     def _in_name(self, name: str) -> bool:
