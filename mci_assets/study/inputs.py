@@ -23,6 +23,7 @@ from mci_assets.study.participants import Assessment, Participants, read_partici
 from mci_assets.study.recordings import files_of
 from mci_assets.study.tables import read_tables
 from mci_assets.study.visits import group_visits
+from mci_assets.task.registry import declaration_of
 
 MOST_SUGGESTIONS = 20
 IGNORED = "the diagnosis is in labels.ignore"
@@ -112,6 +113,8 @@ def examine(study: Study, digests: Digests, findings: Findings) -> Inputs:
         for place, recording in listing.recordings.items()
         if place not in listing.left_out and not (place in entries and entries[place].ignored)
     }
+    lacking = (declaration_of(r.task).prompt_file_problem(r, study.prompts) for r in in_use.values())
+    findings.files.extend(filter(None, dict.fromkeys(lacking)))
     find_copies(in_use, listing.sizes, digests, findings)
     # A faulty row would make its correction look stray.
     corrections = {} if findings.tables else find_corrections(study, listing.recordings, findings.files)

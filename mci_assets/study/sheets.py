@@ -145,7 +145,7 @@ def clean(cell: str) -> str:
 
 
 def _text_grid(file: Path, columns: Columns, code_page: str) -> Grid | None:
-    return _find_header(_lines(read_text(file, code_page)), SEPARATORS, columns)
+    return _find_header(split_lines(read_text(file, code_page)), SEPARATORS, columns)
 
 
 def _workbook_grid(file: Path, columns: Columns) -> Grid | None:
@@ -153,7 +153,7 @@ def _workbook_grid(file: Path, columns: Columns) -> Grid | None:
     found = [
         ((heading(title) == heading(file.stem), len(grid.places)), title, grid)
         for title, text in worksheets(file).items()
-        if (grid := _find_header(_lines(text), ",", columns))
+        if (grid := _find_header(split_lines(text), ",", columns))
     ]
     found.sort(key=lambda candidate: candidate[0], reverse=True)
     if len(found) > 1 and found[0][0] == found[1][0]:
@@ -164,7 +164,7 @@ def _workbook_grid(file: Path, columns: Columns) -> Grid | None:
     return found[0][2] if found else None
 
 
-def _lines(text: str) -> list[str]:
+def split_lines(text: str) -> list[str]:
     lines = [line[0] for line in islice(LINE.finditer(text), MOST_LINES + 1)]
     if len(lines) > MOST_LINES:
         raise Unusable(TOO_MANY_ROWS)

@@ -6,7 +6,7 @@ Every command reads every declaration, so code is named as `module:name` and imp
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -56,6 +56,13 @@ class Asset:
     per_fold: bool = False
 
 
+class Measured(NamedTuple):
+    """One recording of a visit. An excluded one has no features."""
+
+    prompt: str
+    features: Mapping[str, float | None]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Cost:
     """Wall seconds on two cores and stored bytes, under the default settings."""
@@ -90,6 +97,10 @@ class Declaration:
     """Says what is wrong with a row of recordings.csv."""
     reads_prompts: bool = False
     """Whether the files in data/prompts can change its results."""
+    prompt_file_problem: Callable[[Recording, Path], str | None] = lambda *_: None
+    """Says which file a recording needs in that folder, and lacks."""
+    visit_totals: Callable[[Sequence[Measured]], Mapping[str, str | float | None]] = lambda _: {}
+    """Gives the scores that span the task's recordings of one visit."""
     assets: Sequence[Asset] = ()
     cost: Cost = Cost()
     trains_for_hours: bool = False

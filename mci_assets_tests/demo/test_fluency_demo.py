@@ -7,6 +7,7 @@ from mci_assets.study.params import Params
 from mci_assets.task.demo_people import invent_people
 from mci_assets.tasks.fluency.demo import PHRASES
 from mci_assets.tasks.fluency.demo import write_recordings as write_fluency_recordings
+from mci_assets.tasks.fluency.measures.scoring import score_words
 
 
 def test_the_stored_bank_holds_exactly_the_demos_phrases():
@@ -40,3 +41,11 @@ def test_the_planted_pauses_and_word_choice_are_measured_from_the_media(tmp_path
     assert switches[has_mci].mean() < switches[~has_mci].mean()
     for measures in measured:
         assert abs(measures.features["voiced_segment_count"] - len(measures.details["words"])) <= 2
+
+
+def test_people_with_mci_name_fewer_animals(tmp_path):
+    people = invent_people({"en": 20})
+    lists = [(tmp_path / row["transcript"]).read_text() for row in write_fluency_recordings(tmp_path, people)]
+    counts = np.array([score_words(text, "animals").features["word_count"] for text in lists])
+    has_mci = np.array([person.has_mci for person in people])
+    assert counts[has_mci].mean() + 4 < counts[~has_mci].mean()

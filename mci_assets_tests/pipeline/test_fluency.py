@@ -62,15 +62,15 @@ def test_a_long_recording_is_timed_from_start_s_or_from_the_examiners_turn(tmp_p
     assert (stated["voiced_segment_count"], instructed["voiced_segment_count"]) == (5, 4)
 
 
-def test_room_noise_and_a_category_are_excluded_with_their_causes(tmp_path):
+def test_room_noise_and_a_category_with_no_scheme_are_excluded_with_their_causes(tmp_path):
     write_audio(noise := tmp_path / "noise.wav", assemble([], 60, np.random.default_rng(0)))
     recordings = [
         Recording(task="fluency", file=noise, prompt="F"),
-        typed(tmp_path / "animals.txt", "cat cow crow", prompt="animals"),
+        typed(tmp_path / "tools.txt", "saw drill file", prompt="tools"),
     ]
     quiet, category = task(tmp_path, recordings).measure()
     assert "no speech" in quiet.reason
-    assert "one letter" in category.reason
+    assert "no scheme" in category.reason
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp874"])
@@ -125,12 +125,12 @@ def test_aligned_and_comma_separated_lists_give_their_word_counts(data, tmp_path
 
 
 def test_english_words_are_recognised_from_audio(data, tmp_path):
-    # A read sentence, three of whose words begin with C.
+    # A read sentence, three of whose words begin with C. The last lies deep in a clause.
     recording = Recording(task="fluency", file=data / "speech/en/mfa/61-70968-0000.flac", prompt="C")
     (measures,) = task(tmp_path, [recording], audio=TINY_WHISPER).measure()
     counted = [word["word"] for word in measures.details["words"] if word["ruling"] == "counted"]
-    assert counted == ["confused", "complaint", "curtain"]
-    assert (measures.features["word_count"], measures.features["moca_point"]) == (3, None)
+    assert counted == ["confused", "complaint"]
+    assert (measures.features["word_count"], measures.features["moca_point"]) == (2, None)
 
 
 def test_recognised_thai_gives_silence_features_and_a_draft_that_can_be_confirmed(data, tmp_path):
@@ -167,7 +167,8 @@ def test_typed_lists_get_a_grid_over_five_features_and_every_figure(tmp_path):
     inputs = pd.DataFrame([measures.features for measures in run.measure()])
     cohort = Cohort.of(range(10), np.arange(10) % 2)
     model_set = run.model_set(inputs, cohort)
-    assert (model_set.primary, len(model_set.exploratory)) == ("svm", 3 * 5)
+    assert (model_set.primary, len(model_set.exploratory)) == ("families", 3 * 5)
+    assert task(tmp_path, lists, preset="paper").model_set(inputs, cohort).primary == "svm"
     results = {
         name: cross_validate(one, inputs, cohort, folds=2) for name, one in model_set.exploratory.items()
     }
@@ -178,12 +179,14 @@ def test_typed_lists_get_a_grid_over_five_features_and_every_figure(tmp_path):
     assert [row[0] for row in shown["xgboost_by_feature_count"].rows] == [1, 2, 3, 4, 5]
     figures = {name for name, item in shown.items() if isinstance(item, Figure)}
     assert figures == {
+        "families_shap",
         "svm_shap",
         "random_forest_shap",
         "xgboost_shap",
         "chi_square",
         "feature_distributions",
     }
+    assert shown["chi_square_ranking"].columns == ["Feature", "Chi-square"]
     assert "aMCI" in shown["feature_distributions"].svg
 
 

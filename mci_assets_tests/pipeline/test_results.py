@@ -25,10 +25,10 @@ from mci_assets_tests.studies import (
 def test_a_planted_effect_is_found_and_judged_a_signal(finished_study):
     found = figures(finished_study)
     svm = found["models"]["svm"]
-    assert (found["participants"], found["primary"], found["verdict"]) == (20, "svm", "signal")
+    assert (found["participants"], found["primary"], found["verdict"]) == (20, "families", "signal")
     assert 0.5 < svm["auc_low"] < svm["auc"] <= svm["auc_high"]
     assert found["permutation_p"] == 1 / 20
-    assert set(found["models"]) == {"svm", "random_forest", "xgboost"}
+    assert set(found["models"]) == {"families", "svm", "random_forest", "xgboost"}
     assert set(found["baselines"]) == {"majority", "demographics", "amount"}
 
 
@@ -58,7 +58,7 @@ def test_mlflow_has_a_run_per_model_with_its_folds_as_children(finished_study):
     (svm,) = [run for run in runs if run.info.run_name == "fluency/letter-f/svm"]
     folds = [run for run in runs if run.data.tags.get("mlflow.parentRunId") == svm.info.run_id]
     card = json.loads((finished_study / THEME / "model/model.json").read_text())
-    assert (len(runs), len(folds)) == (3 * 4, 3)
+    assert (len(runs), len(folds)) == (4 * 4, 3)
     assert svm.data.metrics["auc"] == figures(finished_study)["models"]["svm"]["auc"]
     assert svm.data.params["fluency.folds"] == "3"
     assert [svm.data.tags[tag] for tag in ("data_version", "code_version")] == [

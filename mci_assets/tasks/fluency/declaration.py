@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from mci_assets.task.declaration import Asset, Cost, Declaration, MeasureGroup
-from mci_assets.tasks.fluency.dictionary import SILENCE_FEATURES, WORD_FEATURES
-from mci_assets.tasks.fluency.letters import letter_problem
+from mci_assets.tasks.fluency.dictionary import SILENCE_FEATURES, WORD_FEATURES, WORD_TIME_FEATURES
+from mci_assets.tasks.fluency.prompts import missing_scheme, prompt_problem
 from mci_assets.tasks.fluency.settings import PAPER, FluencySettings
+from mci_assets.tasks.fluency.totals import letter_totals
 
 HERE = "mci_assets.tasks.fluency"
 
@@ -13,7 +14,7 @@ FUNCTIONS = {
     "orthographic_similarity": f"{HERE}.measures.similarity:orthographic_similarity",
     "levenshtein_similarity": f"{HERE}.measures.similarity:levenshtein_similarity",
     "semantic_similarity": f"{HERE}.measures.meaning:semantic_similarities",
-    "switching": f"{HERE}.measures.scoring:count_switches",
+    "switching": f"{HERE}.measures.clusters:count_switches",
 }
 
 TASK = Declaration(
@@ -23,12 +24,16 @@ TASK = Declaration(
     measures=[
         MeasureGroup(SILENCE_FEATURES, f"{HERE}.measures.silence:measure_silence"),
         *(MeasureGroup({name: meaning}, FUNCTIONS.get(name)) for name, meaning in WORD_FEATURES.items()),
+        MeasureGroup(WORD_TIME_FEATURES),
     ],
     settings=FluencySettings,
-    model_settings=["models"],
+    model_settings=["models", "primary"],
     paper_settings=PAPER,
     media="sound",
-    row_problem=lambda recording: letter_problem(recording.prompt or ""),
+    row_problem=lambda recording: prompt_problem(recording.prompt or ""),
+    reads_prompts=True,
+    prompt_file_problem=missing_scheme,
+    visit_totals=letter_totals,
     assets=[
         Asset("transcripts", "Each word list, typed or recognised, and when the participant spoke."),
         Asset("pvf_features", "The ruling on each word, and each list's scores.", after=["transcripts"]),
@@ -43,6 +48,7 @@ TASK = Declaration(
     ),
     part_of_moca=True,
     empty_details={"language": None, "text": "", "words": []},
+    importers={"responses": f"{HERE}.responses:read_responses"},
     demo=f"{HERE}.demo",
     same_output=Path(__file__).with_name("same_output.json"),
 )

@@ -1,16 +1,37 @@
-"""The paper's three classifiers, nested and on its grid of feature counts."""
+"""The default model, and the paper's three classifiers, nested and on its grid of feature counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from mci_assets.evaluation.boosting import BoostingLearner
+from mci_assets.evaluation.families import Family, FamilyLearner
 from mci_assets.evaluation.forest import ForestLearner
 from mci_assets.evaluation.svm import SvmLearner
 from mci_assets.evaluation.tabular import TabularLearner
+from mci_assets.tasks.fluency.dictionary import INTERVALS, SILENCE_FEATURES, TOTALS, WORD_TIME_FEATURES
 from mci_assets.tasks.fluency.settings import ModelSettings
 
-PRIMARY = "svm"
+DEFAULT, DEFAULT_TITLE = "families", "Counts, order and timing"
 TITLES = {"svm": "Support vector machine", "random_forest": "Random forest", "xgboost": "XGBoost"}
+
+FAMILIES = {
+    "counts": ("word_count", "repeat_count", "intrusion_count"),
+    "order": tuple(TOTALS),
+    "timing": (*SILENCE_FEATURES, *WORD_TIME_FEATURES),
+}
+# The order of words enters as totals and not as means, since a new word can only add to a total.
+# Under these signs, then, a further word never raises the risk and a repeat never lowers it.
+WORSE_IF_LOW = ("word_count", *TOTALS, *INTERVALS)
+WORSE_IF_HIGH = ("repeat_count", "intrusion_count")
+
+
+def family_learner(defined: Collection[str]) -> FamilyLearner:
+    families = (
+        Family(name=name, columns=columns, worse_if_low=WORSE_IF_LOW, worse_if_high=WORSE_IF_HIGH)
+        for name, measures in FAMILIES.items()
+        if (columns := tuple(measure for measure in measures if measure in defined))
+    )
+    return FamilyLearner(families=tuple(families))
 
 
 def nested_learners(columns: Sequence[str], settings: ModelSettings) -> dict[str, TabularLearner]:

@@ -33,6 +33,8 @@ class ModelSettings(Settings):
 
 
 class FluencySettings(TaskSettings):
+    primary: Literal["families", "svm", "random_forest", "xgboost"] = "families"
+    """The model that gets the verdict and is saved. `families` reads the counts, the order and the timing."""
     task_length_s: float = Field(60.0, ge=10, le=3600)
     """How long participants were given. MoCA's point is defined for 60 s alone."""
     silence_detector: Literal["silero", "pydub"] = "silero"
@@ -44,6 +46,7 @@ class FluencySettings(TaskSettings):
 
 
 PAPER: dict[str, Any] = {
+    "primary": "svm",
     "silence_detector": "pydub",
     "words": {"thai_clusters": "spelling", "average_over": "words"},
 }

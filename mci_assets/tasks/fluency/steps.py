@@ -48,7 +48,11 @@ def write_review(transcript_page: Path, trial: Trial | None, folder: Path) -> No
     shutil.copytree(transcript_page, folder, dirs_exist_ok=True)
     if trial:
         add_to_fragment(folder, TEMPLATES / "review.html", trial=trial, word_list=WORD_LIST)
-        in_time = (word.word for word in trial.words if word.ruling != "out of time")
+        in_time = (
+            f"({word.word})" if word.ruling == "aside" else word.word
+            for word in trial.words
+            if word.ruling != "out of time"
+        )
         (folder / WORD_LIST).write_text("".join(f"{word}\n" for word in in_time), encoding="utf-8")
 
 

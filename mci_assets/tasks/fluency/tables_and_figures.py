@@ -50,27 +50,24 @@ def grid_table(model: str, title: str, by_count: Sequence[ModelResult]) -> Table
 
 def chi_square_ranking(scores: Mapping[str, float]) -> list[Table | Figure]:
     """Show the features that vary, given in order of falling chi-square."""
-    p_values = {name: math.erfc(math.sqrt(score / 2)) for name, score in scores.items()}
     drawing = new_drawing(7, 0.9 + 0.25 * len(scores))
     axes = drawing.subplots()
-    axes.barh(list(p_values), list(p_values.values()), color=BASELINE_COLOUR)
+    axes.barh(list(scores), list(scores.values()), color=BASELINE_COLOUR)
     axes.invert_yaxis()
-    axes.set(xlabel="p-value", xlim=(0, 1))
+    axes.set(xlabel="Chi-square")
     caption = (
         "On everyone, after min-max scaling; the models rank afresh inside each fold. "
-        "These measures are not counts, so the p-values order the features and test nothing."
+        "The statistic orders the features. It is no test, since scaled measures are not counts."
     )
-    rows: list[list[str | int | float | None]] = [[name, scores[name], p_values[name]] for name in scores]
+    rows: list[list[str | int | float | None]] = [[name, score] for name, score in scores.items()]
     return [
         Figure("chi_square", "Features by chi-square", caption, to_svg(drawing)),
-        Table(
-            "chi_square_ranking", "Chi-square ranking", caption, ["Feature", "Chi-square", "p-value"], rows
-        ),
+        Table("chi_square_ranking", "Chi-square ranking", caption, ["Feature", "Chi-square"], rows),
     ]
 
 
 def distribution_figure(features: pd.DataFrame, cohort: Cohort, class_names: tuple[str, str]) -> Figure:
-    people = features.groupby(cohort.person_of_row).mean()
+    people = features[cohort.at_first_visit].groupby(cohort.person_of_row[cohort.at_first_visit]).mean()
     labels = cohort.labels[cohort.first_rows]
     across = min(4, len(people.columns))
     down = math.ceil(len(people.columns) / across)
@@ -98,7 +95,8 @@ def distribution_figure(features: pd.DataFrame, cohort: Cohort, class_names: tup
     return Figure(
         "feature_distributions",
         "Features by group",
-        "One value per person. Boxes span the middle half; lines are medians and triangles are means. "
+        "One value per person, at the first visit. "
+        "Boxes span the middle half; lines are medians and triangles are means. "
         f"Extremes, and groups of under {FEWEST_SHOWN}, are left out, since they could tell who someone is.",
         to_svg(drawing),
     )

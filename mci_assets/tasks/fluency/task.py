@@ -1,4 +1,4 @@
-"""The fluency task: word lists and silences to the paper's features, models and figures."""
+"""The fluency task: word lists and silences to scores, models and figures."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -6,16 +6,18 @@ from pathlib import Path
 import pandas as pd
 
 from mci_assets.audio.transcription import Transcribed, Transcriber
+from mci_assets.core.errors import Unusable
 from mci_assets.core.recording import Recording
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.store.steps import OUTPUT, Call, Exclusion, Stored
 from mci_assets.task.base import Measures, ModelSet, Task, ThemeResults
 from mci_assets.task.tables_and_figures import TableOrFigure
 from mci_assets.tasks.fluency import models, steps
-from mci_assets.tasks.fluency.dictionary import MODELLED_FEATURES
-from mci_assets.tasks.fluency.letters import is_thai, letter_of, letter_problem
+from mci_assets.tasks.fluency.dictionary import PAPER_FEATURES
 from mci_assets.tasks.fluency.measures.trial import Setup, Trial
+from mci_assets.tasks.fluency.measures.word_table import choose_list, read_table
 from mci_assets.tasks.fluency.methods import describe_methods
+from mci_assets.tasks.fluency.prompts import is_category, is_letter, is_thai, prompt_of, prompt_problem
 from mci_assets.tasks.fluency.recognition import whisper_prompts
 from mci_assets.tasks.fluency.settings import FluencySettings
 from mci_assets.tasks.fluency.tables_and_figures import grid_table
@@ -28,7 +30,7 @@ class FluencyTask(Task[FluencySettings]):
     def transcripts(self) -> list[Transcribed | Exclusion]:
         """Read each typed list or recognise the words, and find when the participant speaks."""
         return [
-            Exclusion(problem) if (problem := letter_problem(recording.prompt or "")) else transcribed
+            Exclusion(problem) if (problem := prompt_problem(recording.prompt or "")) else transcribed
             for recording, transcribed in zip(self.recordings, self._transcriber().transcribe(), strict=True)
         ]
 
@@ -43,9 +45,11 @@ class FluencyTask(Task[FluencySettings]):
 
     def model_set(self, inputs: pd.DataFrame, cohort: Cohort) -> ModelSet:
         settings = self.settings.models
-        nested = models.nested_learners(_defined(inputs), settings)
-        grid = models.grid_learners(nested) if settings.grid else {}
-        return ModelSet(primary=models.PRIMARY, models=nested, exploratory=grid)
+        paper = models.nested_learners(columns, settings) if (columns := _defined(inputs)) else {}
+        grid = models.grid_learners(paper) if settings.grid else {}
+        default = models.family_learner(set(inputs.columns[inputs.notna().any()]))
+        primary = self.settings.primary if paper else models.DEFAULT
+        return ModelSet(primary=primary, models={models.DEFAULT: default, **paper}, exploratory=grid)
 
     def tables_and_figures(self, theme_results: ThemeResults) -> list[TableOrFigure]:
         features = theme_results.inputs[_defined(theme_results.inputs)].astype(float)
@@ -59,7 +63,8 @@ class FluencyTask(Task[FluencySettings]):
         ]
         drawing = steps.DESCRIBE(features, theme_results.cohort, theme_results.class_names)
         (described,) = self.runner.require(self.reports_asset, [drawing])
-        return [*self.feature_importance(theme_results, models.TITLES), *described.value, *tables]
+        titles = {models.DEFAULT: models.DEFAULT_TITLE, **models.TITLES}
+        return [*self.feature_importance(theme_results, titles), *described.value, *tables]
 
     def reviews(self, theme_results: ThemeResults | None) -> list[Path | None]:
         calls: list[Call[None] | Exclusion] = [
@@ -83,7 +88,7 @@ class FluencyTask(Task[FluencySettings]):
 
     def _transcriber(self) -> Transcriber:
         def prompts(recording: Recording) -> dict[str, str] | None:
-            return None if letter_problem(recording.prompt or "") else whisper_prompts(recording.prompt or "")
+            return None if prompt_problem(recording.prompt or "") else whisper_prompts(recording.prompt or "")
 
         recordings = [self._narrowed(recording) for recording in self.recordings]
         return Transcriber(recordings, self.audio, self.runner, self.hardware, TRANSCRIPTS, prompts)
@@ -94,32 +99,40 @@ class FluencyTask(Task[FluencySettings]):
         if recording.file and recording.start_s is not None:
             task_end_s = recording.start_s + self.settings.task_length_s
             end_s = min(end_s or task_end_s, task_end_s)
-        if not language and (letter := letter_of(recording.prompt or "")):
+        if not language and is_letter(letter := prompt_of(recording.prompt or "")):
             possible = {"th"} if is_thai(letter) else set(self.audio.languages) - {"th", "zh"}
             language = possible.pop() if len(possible) == 1 else None
         return replace(recording, end_s=end_s, language=language)
 
     def _trials(self, transcribed: list[Transcribed | Exclusion]) -> list[Stored[Trial] | Exclusion]:
-        settings = self.settings
-        if settings.silence_detector == "pydub":
+        if self.settings.silence_detector == "pydub":
             transcribed = self._with_pydub_voices(transcribed)
         calls = [
-            one
-            if isinstance(one, Exclusion)
-            else steps.SCORE(
-                one.transcript,
-                one.voices,
-                Setup(
-                    prompt=letter_of(recording.prompt or ""),
-                    length_s=settings.task_length_s,
-                    starts_at_zero=recording.start_s is not None,
-                    trust_thai_draft=settings.use_thai_drafts,
-                ),
-                settings.words,
-            )
+            one if isinstance(one, Exclusion) else self._scoring(recording, one)
             for recording, one in zip(self.recordings, transcribed, strict=True)
         ]
         return self.runner.map(FEATURES_ASSET, calls)
+
+    def _scoring(self, recording: Recording, transcribed: Transcribed) -> Call[Trial] | Exclusion:
+        transcript, prompt = transcribed.transcript, prompt_of(recording.prompt or "")
+        lines = [f"{line.text}\n" for line in transcript.lines if line.start_s is None]
+        try:
+            table = read_table(lines, [prompt]) if transcript.origin == "supplied" else None
+            cells = choose_list(table, recording.participant, prompt) if table else None
+        except Unusable as unusable:
+            return Exclusion(str(unusable))
+        if table:  # The stored step must not depend on other people's rows.
+            transcript = replace(transcript, lines=[], words=[])
+        names = (f"{name}.{transcript.language}.scheme.csv" for name in (recording.prompt, prompt))
+        setup = Setup(
+            prompt=prompt,
+            length_s=self.settings.task_length_s,
+            starts_at_zero=recording.start_s is not None,
+            trust_thai_draft=self.settings.use_thai_drafts,
+            scheme=next(filter(None, map(self.prompt_file, names)), None) if is_category(prompt) else None,
+            code_page=self.audio.code_page,
+        )
+        return steps.SCORE(transcript, transcribed.voices, setup, self.settings.words, cells)
 
     def _with_pydub_voices(self, transcribed: list[Transcribed | Exclusion]) -> list[Transcribed | Exclusion]:
         calls = [
@@ -157,4 +170,4 @@ def _measures(
 
 def _defined(inputs: pd.DataFrame) -> list[str]:
     """List the paper's features that at least one recording has."""
-    return [name for name in MODELLED_FEATURES if inputs[name].notna().any()]
+    return [name for name in PAPER_FEATURES if inputs[name].notna().any()]

@@ -1,4 +1,4 @@
-"""Which words of a list count, and why the others do not."""
+"""Which answers of a list count, and why the others do not."""
 
 import re
 from collections.abc import Sequence
@@ -7,40 +7,30 @@ from functools import cache
 from typing import Literal
 
 from mci_assets.audio.spans import Span
-from mci_assets.tasks.fluency.letters import begins_with, is_thai
-from mci_assets.tasks.fluency.measures.tokens import Token
+from mci_assets.tasks.fluency.measures.question import Question
+from mci_assets.tasks.fluency.measures.stems import english_stems
+from mci_assets.tasks.fluency.measures.tokens import NoWord, Token, squashed, why_no_word
+from mci_assets.tasks.fluency.prompts import is_thai
 
-Ruling = Literal[
-    "counted",
-    "repeat",
-    "number",
-    "same stem",
-    "wrong letter",
-    "filler",
-    "fragment",
-    "remark",
-    "too long",
-    "out of time",
-]
-QUALIFYING: frozenset[Ruling] = frozenset({"counted", "repeat", "number", "same stem"})
-
-LONGEST_WORD = 60
-_FILLER = re.compile(
-    "u+[hm]+|e+rm*|e+h+|a+h+m*|o+h+|h+m+|m+h?m+|huh|uh-huh|mm-hmm"
-    "|เอ[่้]?อ+|อ[่้]า+|อื[่้]?[มอ]+|อ๋อ+|เอิ่ม+|เอ๊ะ|ฮืม+|ก็|ครับ|ค่ะ|คะ|นะ"
+Ruling = (
+    Literal["counted", "repeat", "number", "same stem", "wrong letter", "wrong category", "out of time"]
+    | NoWord
 )
+NEW: frozenset[Ruling] = frozenset({"counted", "number", "same stem"})
+QUALIFYING: frozenset[Ruling] = NEW | {"repeat"}
+INTRUSIONS: frozenset[Ruling] = frozenset({"wrong letter", "wrong category"})
+Doubt = Literal["mended", "not in the scheme"]
+
 _NUMBER = re.compile(
     "(?:(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|thousand|[mb]illion"
     "|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)(?:-|$))+"
     "|(?:ศูนย์|หนึ่ง|เอ็ด|สอง|ยี่สิบ|สาม|สี่|ห้า|หก|เจ็ด|แปด|เก้า|สิบ|ร้อย|พัน|หมื่น|แสน|ล้าน)+"
 )
-_ONE_LETTER_WORDS = frozenset("aioé")
-_ALIGNERS_SILENCE = frozenset({"sil", "sp", "spn"})
 
 
 @dataclass(frozen=True)
 class RuledWord:
-    """A word with its ruling. A possible name is flagged for a person to judge, and still counts."""
+    """An answer with its ruling. A possible name is flagged for a person to judge, and still counts."""
 
     word: str
     raw: str
@@ -48,68 +38,57 @@ class RuledWord:
     possible_name: bool = False
     cluster: int | None = None
     start_s: float | None = None
+    doubt: Doubt | None = None
+    subcategories: str | None = None
 
 
-def why_not_a_word(token: Token) -> Ruling | None:
-    """Rule out what is no answer under any letter."""
-    word = token.word
-    if token.is_remark or word in _ALIGNERS_SILENCE:
-        return "remark"
-    if len(word) > LONGEST_WORD:
-        return "too long"
-    if _FILLER.fullmatch(word):
-        return "filler"
-    if word.endswith("-") or (len(word) == 1 and word not in _ONE_LETTER_WORDS):
-        return "fragment"
-    return None
-
-
-def rule_on(
-    tokens: Sequence[Token], letter: str, language: str | None, window: Span | None = None
-) -> list[RuledWord]:
-    """Rule on each word in turn. One with no time is taken to lie within the window."""
+def rule_on(answers: Sequence[Token], question: Question, window: Span | None = None) -> list[RuledWord]:
+    """Rule on each answer in turn. One with no time is taken to lie within the window."""
+    scheme = question.scheme
     said: set[str] = set()
     stems: set[str] = set()
 
-    def ruling_on(token: Token) -> Ruling:
-        word = token.word
-        if (
-            window
-            and token.time
-            and (token.time.end_s < window.start_s or token.time.start_s >= window.end_s)
-        ):
-            return "out of time"
-        if ruling := why_not_a_word(token):
-            return ruling
-        if not begins_with(word, letter):
-            return "wrong letter"
-        if word in said:
+    def ruling_on(word: str) -> Ruling:
+        if not question.may_count(word):
+            return "wrong category" if scheme else "wrong letter"
+        key = scheme.members.get(word, squashed(word).removesuffix("s")) if scheme else squashed(word)
+        if key in said:
             return "repeat"
-        said.add(word)
-        if _NUMBER.fullmatch(word):
+        said.add(key)
+        if scheme:
+            return "counted"
+        if _NUMBER.fullmatch(word.replace(" ", "-")):
             return "number"
-        stem = _english_stem(word) if language == "en" else word
-        if stem in stems:
-            return "same stem"
-        stems.add(stem)
-        return "counted"
+        own = english_stems(key) if question.language == "en" else {key}
+        is_new = stems.isdisjoint(own)
+        stems.update(own)
+        return "counted" if is_new else "same stem"
 
     # Capitals mark a name only in a list that is mostly without them, and not on its first word.
-    capitals_tell = 2 * sum(token.raw[:1].isupper() for token in tokens) < len(tokens)
+    capitals_tell = 2 * sum(answer.raw[:1].isupper() for answer in answers) < len(answers)
     ruled = []
-    for place, token in enumerate(tokens):
-        ruling = ruling_on(token)
-        capitalised = capitals_tell and place > 0 and token.raw[:1].isupper()
-        is_name = ruling in QUALIFYING and (capitalised or _is_known_name(token.word))
-        start_s = token.time.start_s if token.time else None
-        ruled.append(RuledWord(token.word, token.raw, ruling, is_name, start_s=start_s))
+    for place, answer in enumerate(answers):
+        time = answer.time
+        is_late = window and time and (time.end_s < window.start_s or time.start_s >= window.end_s)
+        ruled_out: Ruling | None = "out of time" if is_late else why_no_word(answer)
+        word, doubt = (answer.word, None) if ruled_out else _listed(answer.word, question)
+        ruling = ruled_out or ruling_on(word)
+        capitalised = capitals_tell and place > 0 and answer.raw[:1].isupper()
+        is_name = not scheme and ruling in QUALIFYING and (capitalised or _is_known_name(word))
+        kinds = ", ".join(sorted(scheme.subcategories_of(word))) if scheme and ruling in QUALIFYING else ""
+        start_s = time.start_s if time else None
+        ruled.append(RuledWord(word, answer.raw, ruling, is_name, None, start_s, doubt, kinds or None))
     return ruled
 
 
-def _english_stem(word: str) -> str:
-    from snowballstemmer import stemmer
-
-    return str(stemmer("english").stemWord(word))
+def _listed(word: str, question: Question) -> tuple[str, Doubt | None]:
+    """Give an answer as the scheme spells it."""
+    if not question.scheme:
+        return word, None
+    if form := question.scheme.find(word):
+        return form, None
+    mended = question.scheme.mend(word)
+    return (mended, "mended") if mended else (word, "not in the scheme")
 
 
 def _is_known_name(word: str) -> bool:

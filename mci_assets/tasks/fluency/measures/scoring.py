@@ -3,21 +3,35 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, starmap
+from os import PathLike
+from pathlib import Path
+from statistics import fmean
 
 from mci_assets.audio.spans import Span
+from mci_assets.audio.word_frequency import word_shares
+from mci_assets.audio.words import language_by_script, one_script
 from mci_assets.core.errors import Unusable
+from mci_assets.core.text import code_page_of
 from mci_assets.tasks.fluency.dictionary import MOCA_WORDS, WORD_FEATURES
-from mci_assets.tasks.fluency.letters import infer_letter, is_thai, letter_of, letter_problem
-from mci_assets.tasks.fluency.measures.english_clusters import number_runs
+from mci_assets.tasks.fluency.measures.answers import find_answers
+from mci_assets.tasks.fluency.measures.clusters import find_links, has_clusters, measure_clusters
 from mci_assets.tasks.fluency.measures.meaning import semantic_similarities
-from mci_assets.tasks.fluency.measures.rulings import QUALIFYING, RuledWord, rule_on, why_not_a_word
+from mci_assets.tasks.fluency.measures.question import Question, find_question, require_an_attempt
+from mci_assets.tasks.fluency.measures.rulings import INTRUSIONS, NEW, QUALIFYING, RuledWord, rule_on
+from mci_assets.tasks.fluency.measures.scheme import answer_zipf, read_scheme
 from mci_assets.tasks.fluency.measures.similarity import levenshtein_similarity, orthographic_similarity
-from mci_assets.tasks.fluency.measures.thai_clusters import CLUSTERED_LETTER, assign_clusters
-from mci_assets.tasks.fluency.measures.tokens import Token, cut_if_unseparated, split_list
+from mci_assets.tasks.fluency.measures.tokens import (
+    Token,
+    cut_if_unseparated,
+    is_unspaced,
+    split_list,
+    without_outer_brackets,
+)
+from mci_assets.tasks.fluency.prompts import is_category, prompt_of
 from mci_assets.tasks.fluency.settings import WordSettings
 
-MOST_WORDS = 5000
 LONGEST_LIKELY_WORD = 24
+RAREST_ZIPF, COMMON_ZIPF = 1.0, 5.5
 
 Features = dict[str, float | None]
 
@@ -25,6 +39,7 @@ Features = dict[str, float | None]
 @dataclass(frozen=True)
 class ScoredList:
     letter: str
+    """Or the category."""
     language: str | None
     words: list[RuledWord]
     features: Features
@@ -37,95 +52,98 @@ def score_words(
     letter: str = "",
     language: str | None = None,
     settings: WordSettings | None = None,
+    scheme: str | PathLike[str] | None = None,
 ) -> ScoredList:
-    """Score one minute's words. The letter and the language may be left to be inferred.
+    """Score one minute's words. `letter` may be a category: "animals", or any with a `scheme` file.
 
     >>> score_words(["fat", "fit", "um", "phone", "fox"], "F").features["word_count"]
     3
     """
-    tokens = cut_if_unseparated(split_list(words)) if isinstance(words, str) else split_list("\n".join(words))
-    return score_tokens(tokens, letter, language, settings or WordSettings())
+    text = without_outer_brackets(words) if isinstance(words, str) else "\n".join(words)
+    tokens = split_list(text)
+    if is_category(prompt_of(letter)) or (not letter and tokens and is_unspaced(tokens[0].word)):
+        language = language or language_by_script(text, ())
+        tokens = split_list(one_script(text, language))
+    if isinstance(words, str) and not is_category(prompt_of(letter)):
+        tokens = cut_if_unseparated(tokens)
+    own = read_scheme(Path(scheme), language, code_page_of(language)) if scheme else None
+    question = find_question(tokens, letter, language, own)
+    return score_answers(find_answers(tokens, question), question, settings or WordSettings())
 
 
-def score_tokens(
-    tokens: Sequence[Token],
-    prompt: str,
-    language: str | None,
+def score_answers(
+    answers: Sequence[Token],
+    question: Question,
     settings: WordSettings,
     window: Span | None = None,
     no_moca_because: str | None = None,
 ) -> ScoredList:
-    """Rule on every word, then measure those that qualify, repeats included."""
-    letter = choose_letter(tokens, prompt)
-    language = language or ("th" if is_thai(letter) else "en" if letter.isascii() else None)
-    if is_thai(letter) != (language == "th"):
-        raise Unusable("the letter does not belong to the language; check `prompt` and `language`")
-    ruled = rule_on(tokens, letter, language, window)
+    """Rule on every answer, then measure those that qualify."""
+    ruled = rule_on(answers, question, window)
+    require_an_attempt({word.word for word in ruled if word.ruling in QUALIFYING | INTRUSIONS}, question)
     words = [word.word for word in ruled if word.ruling in QUALIFYING]
-    if not words:
-        raise Unusable("no word within the task's time begins with the letter; check `prompt`")
+    new = [word.word for word in ruled if word.ruling in NEW]
+    if not words and any(word.ruling == "out of time" and question.fits(word.word) for word in ruled):
+        raise Unusable("every answer lies outside the task's time; check `start_s`")
 
-    notes = [] if prompt.strip() else ["The letter was inferred from the words, since `prompt` is empty."]
-    if any(len(word.word) > LONGEST_LIKELY_WORD and word.ruling != "remark" for word in ruled):
-        notes.append("An entry is long enough to be several words. Put a space or a comma between words.")
-    clusters, cluster_features = _cluster(words, letter, language, settings)
-    if clusters:
+    features: Features = dict.fromkeys(WORD_FEATURES) | _similarities(words, settings)
+    features |= _frequencies(new, question.language) | {
+        "word_count": len(new),
+        "repeat_count": len(words) - len(new),
+        "intrusion_count": sum(word.ruling in INTRUSIONS for word in ruled),
+        "total_semantic_distance": round(sum(1 - s for s in semantic_similarities(new, settings)), 3),
+    }
+    notes = _doubts(ruled, question)
+    if has_clusters(question):
+        clusters, cluster_features = measure_clusters(words, question, settings.thai_clusters)
         numbers = iter(clusters)
-        ruled = [
-            replace(word, cluster=next(numbers)) if word.ruling in QUALIFYING else word for word in ruled
-        ]
+        ruled = [replace(w, cluster=next(numbers)) if w.ruling in QUALIFYING else w for w in ruled]
+        links = find_links(new, question, settings.thai_clusters)
+        features |= cluster_features
+        features |= {"switched_word_count": links.count(False), "clustered_word_count": links.count(True)}
     else:
-        notes.append("No cluster features: clusters are defined for English and for the Thai letter ก alone.")
-    features = dict.fromkeys(WORD_FEATURES) | _similarities(words, settings) | cluster_features
+        notes.append("No cluster features: a letter's clusters are defined for English and for ก alone.")
     if len(words) < 2:
         notes.append("No similarities: they need two words.")
     elif features["semantic_similarity"] is None:
         notes.append("No semantic similarity: the word vectors lack a word of every pair.")
 
-    counted = [word for word in ruled if word.ruling == "counted"]
-    features |= {"word_count": len(set(words)), "moca_word_count": len(counted)}
-    if no_moca_because:
-        notes.append(f"No MoCA point: {no_moca_because}.")
-    else:
-        features["moca_point"] = int(len(counted) >= MOCA_WORDS)
-        if sum(not word.possible_name for word in counted) < MOCA_WORDS <= len(counted):
-            notes.append("MoCA's point rests on words that may be names, which MoCA does not count.")
-    return ScoredList(letter, language, ruled, features, notes)
+    if not question.scheme:
+        counted = [word for word in ruled if word.ruling == "counted"]
+        features["moca_word_count"] = len(counted)
+        if no_moca_because:
+            notes.append(f"No MoCA point: {no_moca_because}.")
+        else:
+            features["moca_point"] = int(len(counted) >= MOCA_WORDS)
+            if sum(not word.possible_name for word in counted) < MOCA_WORDS <= len(counted):
+                notes.append("MoCA's point rests on words that may be names, which MoCA does not count.")
+    return ScoredList(question.prompt, question.language, ruled, features, notes)
 
 
-def choose_letter(tokens: Sequence[Token], prompt: str) -> str:
-    """Take the letter from the prompt, or else from the words. Refuse what is no letter list."""
-    if problem := letter_problem(prompt):
-        raise Unusable(problem)
-    if len(tokens) > MOST_WORDS:
-        raise Unusable(f"the text has over {MOST_WORDS} words, so it is not one fluency task")
-    answers = [token.word for token in tokens if not why_not_a_word(token)]
-    if not answers:
-        raise Unusable("there are no words")
-    if letter := letter_of(prompt) or infer_letter(answers):
-        return letter
-    raise Unusable("`prompt` is empty and the words do not show one letter; give the letter")
-
-
-def count_switches(clusters: Sequence[int]) -> int:
-    """Count moves between clusters in a word list (Troyer et al., 1997)."""
-    return sum(a != b for a, b in pairwise(clusters))
-
-
-def _cluster(
-    words: Sequence[str], letter: str, language: str | None, settings: WordSettings
-) -> tuple[list[int], Features]:
-    if letter == CLUSTERED_LETTER:
-        clusters = [int(cluster) for cluster in assign_clusters(words, settings.thai_clusters)]
-        return clusters, {"clustering": len(set(clusters)), "switching": count_switches(clusters)}
-    if language != "en":
-        return [], {}
-    runs = number_runs(words)
-    return runs, {
-        "clustering": len({a for a, b in pairwise(runs) if a == b}),
-        "switching": count_switches(runs),
-        "mean_cluster_size": len(words) / runs[-1] - 1,
+def _doubts(ruled: Sequence[RuledWord], question: Question) -> list[str]:
+    answers = [word for word in ruled if word.ruling in QUALIFYING | INTRUSIONS]
+    unlisted = [word.ruling in QUALIFYING for word in answers if word.doubt == "not in the scheme"]
+    doubts = {
+        "counted though the scheme lacks them": unlisted.count(True),
+        "taken for intrusions, being everyday words that the scheme lacks": unlisted.count(False),
+        "mended in their spelling": sum(word.doubt == "mended" for word in answers),
+        "counted as one though they could be two": sum(
+            " " in word.word and word.doubt != "mended" and all(map(question.fits, word.word.split()))
+            for word in answers
+            if not (question.scheme and question.fits(word.word))
+        ),
     }
+    notes = [f"Answers {what}: {count}. Check them." for what, count in doubts.items() if count]
+    if any(
+        len(part) > LONGEST_LIKELY_WORD
+        for w in ruled
+        if w.ruling not in ("remark", "aside")
+        for part in w.word.split()
+    ):
+        notes.append("An entry is long enough to be several words. Put a space or a comma between words.")
+    if not any(word.ruling in QUALIFYING for word in answers):
+        notes.append("No answer was valid, so the count is 0. Check that the task was attempted.")
+    return notes
 
 
 def _similarities(words: Sequence[str], settings: WordSettings) -> Features:
@@ -138,4 +156,14 @@ def _similarities(words: Sequence[str], settings: WordSettings) -> Features:
         "levenshtein_similarity": average(list(starmap(levenshtein_similarity, pairwise(words)))),
         # Later digits are single-precision noise, which differs with the words embedded alongside.
         "semantic_similarity": None if semantic is None else round(semantic, 4),
+    }
+
+
+def _frequencies(words: Sequence[str], language: str | None) -> Features:
+    if not word_shares(language):
+        return {}
+    zipfs = [max(RAREST_ZIPF, answer_zipf(word, language)) for word in words]
+    return {
+        "mean_word_frequency": round(fmean(zipfs), 3) if zipfs else None,
+        "total_word_rarity": round(sum(max(0, COMMON_ZIPF - one) for one in zipfs), 2),
     }

@@ -5,21 +5,32 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Literal
 
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from mci_assets.audio.spans import Span
-from mci_assets.tasks.fluency.letters import begins_with, is_thai
+from mci_assets.audio.words import HAN
+from mci_assets.tasks.fluency.prompts import begins_with, is_thai
 
+NoWord = Literal["filler", "fragment", "remark", "aside", "too long"]
+
+LONGEST_WORD = 60
 NOMINAL_PREFIX = "การ"
 NEAR_ENOUGH_TO_SNAP = 0.6
 
 _THAI_WORD = "[\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e]+"
 _LETTERS = r"[^\W\d_\u0e00-\u0e7f]+"
 # What a transcriber or an aligner adds: (pause), [cough], <sil>, !SIL, FILLEDPAUSE_um.
-_REMARK = r"[(\[{<][^,;\"\n()\[\]{}<>]{1,60}[)\]}>]|!SIL\b|FILLEDPAUSE\w*"
+_REMARK = r"[(\[{<](?![\"'])[^\n()\[\]{}<>]{1,200}[)\]}>]|!SIL\b|FILLEDPAUSE\w*|\b(?:xxx|XXX)\b"
+_BRACKETED_LIST = re.compile(r"\s*[(\[{]([^()\[\]{}]*,[^()\[\]{}]*,[^()\[\]{}]*)[)\]}]\s*")
 _TOKEN = re.compile(rf"(?P<remark>{_REMARK})|(?:{_THAI_WORD}|{_LETTERS}(?:['-]{_LETTERS})*)(?:-(?![\w-]))?")
+_FILLER = re.compile(
+    "u+[hm]+|e+rm*|e+h+|a+h+m*|o+h+|h+m+|m+h?m+|huh|uh-huh|mm-hmm|[嗯呃啊哦唔哎呀]+"
+    "|เอ[่้]?อ+|อ[่้]า+|อื[่้]?[มอ]+|อ๋อ+|เอิ่ม+|เอ๊ะ|ฮืม+|ก็|ครับ|ค่ะ|คะ|นะ"
+)
+_ALIGNERS_SILENCE = frozenset({"sil", "sp", "spn"})
 _TYPOGRAPHY = str.maketrans("’‘ʼ‐‑", "'''--", "\u00ad\u200c\u200d\u2060\ufeff")
 
 
@@ -31,16 +42,68 @@ class Token:
     raw: str
     is_remark: bool = False
     time: Span | None = None
+    opens_cell: bool = True
+    """Whether more than a space parts it from the word before."""
+    is_aside: bool = False
 
 
 def split_list(text: str, time: Span | None = None) -> list[Token]:
-    """Cut at spaces, lines and punctuation. Numbering and bullets are not words."""
+    """Cut into words at spaces, lines and punctuation. Numbering and bullets are not words."""
     text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).replace("\u200b", "")
-    tokens = (
-        Token(normalise(match[0]), _recompose(match[0]), match["remark"] is not None, time)
-        for match in _TOKEN.finditer(text)
-    )
+    tokens, end = [], 0
+    for match in _TOKEN.finditer(text):
+        # Thai and Chinese put no space within an answer.
+        follows = end > 0 and text[end : match.start()] == " " and not is_unspaced(match[0])
+        is_remark = match["remark"] is not None
+        tokens.append(Token(normalise(match[0]), _recompose(match[0]), is_remark, time, not follows))
+        end = match.end()
     return [token for token in tokens if token.word]
+
+
+def without_outer_brackets(text: str) -> str:
+    """Brackets round a whole list do not make it a remark."""
+    return whole[1] if (whole := _BRACKETED_LIST.fullmatch(text)) else text
+
+
+def is_unspaced(text: str) -> bool:
+    return is_thai(text) or bool(re.match(f"[{HAN}]", text))
+
+
+def joined(tokens: Sequence[Token]) -> Token:
+    """Make one answer of several words."""
+    first, last = tokens[0], tokens[-1]
+    space = "" if is_unspaced(first.word) else " "
+    return replace(
+        first,
+        word=space.join(token.word for token in tokens),
+        raw=space.join(token.raw for token in tokens),
+        time=Span(first.time.start_s, last.time.end_s) if first.time and last.time else first.time,
+    )
+
+
+def squashed(word: str) -> str:
+    """Spell "sea horse", "sea-horse" and "seahorse" alike."""
+    return re.sub("[ '-]", "", word)
+
+
+def is_no_word(token: Token) -> bool:
+    return why_no_word(token) is not None
+
+
+def why_no_word(token: Token) -> NoWord | None:
+    """Rule out what is no answer under any prompt."""
+    word = token.word
+    if token.is_remark or word in _ALIGNERS_SILENCE:
+        return "remark"
+    if token.is_aside:
+        return "aside"
+    if len(word) > LONGEST_WORD:
+        return "too long"
+    if _FILLER.fullmatch(word):
+        return "filler"
+    if word.endswith("-") or (len(word) == 1 and not re.match(f"[aioé{HAN}]", word)):
+        return "fragment"
+    return None
 
 
 def normalise(word: str) -> str:
@@ -54,11 +117,11 @@ def normalise(word: str) -> str:
 
 def cut_if_unseparated(tokens: list[Token]) -> list[Token]:
     """Cut a Thai list typed with no separator at all. Two pieces are likelier one compound: แกงกะหรี่."""
-    pieces = _cut_by_dictionary(tokens[0]) if len(tokens) == 1 else []
+    pieces = cut_by_dictionary(tokens[0]) if len(tokens) == 1 else []
     return pieces if len(pieces) > 2 else tokens
 
 
-def _cut_by_dictionary(token: Token) -> list[Token]:
+def cut_by_dictionary(token: Token) -> list[Token]:
     """Cut unseparated Thai into words, putting การ back on the word that the dictionary took it from."""
     if token.is_remark or not is_thai(token.word):
         return [token]
@@ -77,7 +140,7 @@ def draft_thai(heard: Sequence[Token], letter: str) -> list[Token]:
     """Turn recognised Thai into dictionary words. Snapping can hide a wrong letter, so `raw` is kept."""
     draft = []
     for token in heard:
-        pieces = _cut_by_dictionary(token)
+        pieces = cut_by_dictionary(token)
         if not all(piece.word.removeprefix(NOMINAL_PREFIX) in _dictionary() for piece in pieces):
             nearest = process.extractOne(
                 token.word,

@@ -2,23 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from mci_assets.audio.spans import Span
-from mci_assets.audio.transcript import Line, Transcript, Voices, Word
+from mci_assets.audio.transcript import Transcript, Voices
 from mci_assets.core.errors import Unusable
+from mci_assets.core.text import code_page_of
 from mci_assets.tasks.fluency.dictionary import FEATURES, MOCA_LENGTH_S
-from mci_assets.tasks.fluency.letters import begins_with, letter_of
 from mci_assets.tasks.fluency.measures import silence
-from mci_assets.tasks.fluency.measures.rulings import RuledWord, rule_on
-from mci_assets.tasks.fluency.measures.scoring import (
-    Features,
-    choose_letter,
-    score_tokens,
-)
-from mci_assets.tasks.fluency.measures.tokens import Token, cut_if_unseparated, draft_thai, split_list
-from mci_assets.tasks.fluency.measures.word_table import word_column
+from mci_assets.tasks.fluency.measures.answers import find_answers
+from mci_assets.tasks.fluency.measures.clusters import find_links, has_clusters
+from mci_assets.tasks.fluency.measures.list_text import tokens_of_cells, tokens_of_lines, with_word_times
+from mci_assets.tasks.fluency.measures.question import Question, find_question
+from mci_assets.tasks.fluency.measures.rulings import NEW, RuledWord, rule_on
+from mci_assets.tasks.fluency.measures.scheme import read_scheme
+from mci_assets.tasks.fluency.measures.scoring import Features, score_answers
+from mci_assets.tasks.fluency.measures.tokens import Token, cut_if_unseparated, draft_thai
+from mci_assets.tasks.fluency.measures.word_table import Cell
+from mci_assets.tasks.fluency.measures.word_times import count_by_interval, mean_gaps
+from mci_assets.tasks.fluency.prompts import is_category, prompt_of
 from mci_assets.tasks.fluency.settings import WordSettings
 
+LEAST_SHARE_TIMED_ALONE = 0.75
 DRAFT_NOTE = "No word features: recognised Thai is only a draft. Confirm it from the recording's review page."
 
 
@@ -31,6 +36,9 @@ class Setup:
     starts_at_zero: bool = False
     """Whether somebody said that the task begins where the clip does."""
     trust_thai_draft: bool = False
+    scheme: Path | None = None
+    """The study's own table of the category's members."""
+    code_page: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,13 +49,23 @@ class Trial:
     notes: list[str]
 
 
-def score_trial(transcript: Transcript, voices: Voices | None, setup: Setup, settings: WordSettings) -> Trial:
-    """Give every feature that the words and the sound allow, and the reason for each that they do not."""
+def score_trial(
+    transcript: Transcript,
+    voices: Voices | None,
+    setup: Setup,
+    settings: WordSettings,
+    cells: Sequence[Cell] | None = None,
+) -> Trial:
+    """Give every feature that the words and the sound allow, and the reason for each that they do not.
+
+    If the transcript is a table, `cells` are this list's. Their times count from the start of the task.
+    """
     is_draft = transcript.origin == "recognised" and transcript.language == "th"
     if transcript.origin == "none":
         raise Unusable("no speech was found")
-    tokens = _tokens(transcript, letter_of(setup.prompt), is_draft)
-    window, no_silence_because = _window(tokens, voices, setup)
+    question, answers = _answers(transcript, cells, setup, is_draft)
+    on_clip = answers if cells is None else []
+    window, no_silence_because = _window(on_clip, question, voices, setup)
     features: Features = dict.fromkeys(FEATURES)
     notes = []
     if voices and window and not no_silence_because:
@@ -60,41 +78,66 @@ def score_trial(transcript: Transcript, voices: Voices | None, setup: Setup, set
         notes.append(f"No silence features: {no_silence_because}.")
 
     if is_draft and not setup.trust_thai_draft:
-        letter = choose_letter(tokens, setup.prompt)
-        return Trial("th", rule_on(tokens, letter, "th", window), features, [*notes, DRAFT_NOTE])
+        return Trial("th", rule_on(answers, question, window), features, [*notes, DRAFT_NOTE])
 
-    no_moca_because = _why_no_moca_point(tokens, transcript, window, setup)
-    scored = score_tokens(tokens, setup.prompt, transcript.language, settings, window, no_moca_because)
+    word_window = window if cells is None else None
+    no_moca_because = _why_no_moca_point(answers, transcript, word_window, setup)
+    scored = score_answers(answers, question, settings, word_window, no_moca_because)
+    features |= scored.features
+    new = [word for word in scored.words if word.ruling in NEW]
+    starts_s = [word.start_s for word in new if word.start_s is not None]
+    is_timed = any(answer.time for answer in answers) and len(starts_s) == len(new)
+    # The words of one caption share its time, which says little of each.
+    if is_timed and len(set(starts_s)) >= LEAST_SHARE_TIMED_ALONE * len(new):
+        from_zero = (cells is not None or not voices) and max(
+            starts_s, default=0
+        ) <= setup.length_s + silence.SLACK_S
+        if clock := word_window or (Span(0, setup.length_s) if from_zero else None):
+            features |= count_by_interval(starts_s, clock)
+        else:
+            notes.append("No counts per 15 s: it is not known when the task began.")
+        if has_clusters(question):
+            features |= mean_gaps(
+                starts_s, find_links([w.word for w in new], question, settings.thai_clusters)
+            )
+    if not setup.prompt:
+        notes.append(
+            f"The {'category' if question.scheme else 'letter'} was inferred, since `prompt` is empty."
+        )
     if is_draft:
         notes.append("The word features rest on a Thai draft that nobody has confirmed.")
-    return Trial(scored.language, scored.words, features | scored.features, notes + scored.notes)
+    return Trial(scored.language, scored.words, features, notes + scored.notes)
 
 
-def _tokens(transcript: Transcript, letter: str, is_draft: bool) -> list[Token]:
-    by_word = transcript.origin == "recognised" and not is_draft
-    pieces: Sequence[Word | Line] = transcript.words if by_word else transcript.lines
-    cells = word_column([line.text for line in transcript.lines]) if transcript.origin == "supplied" else None
-    if cells is not None:
-        pieces = [Line(cell) for cell in cells]
-    tokens = [
-        token
-        for piece in pieces
-        for token in split_list(
-            piece.text,
-            None if piece.start_s is None or piece.end_s is None else Span(piece.start_s, piece.end_s),
-        )
-    ]
-    return draft_thai(tokens, letter) if is_draft else cut_if_unseparated(tokens)
+def _answers(
+    transcript: Transcript, cells: Sequence[Cell] | None, setup: Setup, is_draft: bool
+) -> tuple[Question, list[Token]]:
+    language, prompt = transcript.language, prompt_of(setup.prompt)
+    is_recognised = transcript.origin == "recognised"
+    tokens = tokens_of_lines(transcript.lines) if cells is None else tokens_of_cells(cells)
+    if is_recognised and language not in ("th", "zh"):
+        tokens = list(with_word_times(tokens, transcript.words))
+    if not is_category(prompt):
+        tokens = draft_thai(tokens, prompt) if is_draft else cut_if_unseparated(tokens)
+    code_page = setup.code_page or code_page_of(language)
+    scheme = read_scheme(setup.scheme, language, code_page) if setup.scheme else None
+    question = find_question(tokens, prompt, language, scheme)
+    spoken = is_recognised or (cells is None and any(token.time for token in tokens))
+    answers = find_answers(tokens, question, spoken)
+    if is_recognised and language == "zh":  # Its words are known only now.
+        answers = list(with_word_times(answers, transcript.words))
+    return question, answers
 
 
-def _window(tokens: Sequence[Token], voices: Voices | None, setup: Setup) -> tuple[Span | None, str | None]:
+def _window(
+    answers: Sequence[Token], question: Question, voices: Voices | None, setup: Setup
+) -> tuple[Span | None, str | None]:
     """Give the task's window if it is known, and why its silence cannot be measured if it cannot."""
     length_s, start_s = setup.length_s, 0.0 if setup.starts_at_zero else None
     if voices is None:
         return None if start_s is None else Span(0, length_s), "there is no audio"
     if start_s is None:
-        letter = letter_of(setup.prompt)
-        answers_s = [t.time.end_s for t in tokens if t.time and letter and begins_with(t.word, letter)]
+        answers_s = [a.time.end_s for a in answers if a.time and setup.prompt and question.fits(a.word)]
         spoken_s = answers_s or [span.start_s for span in voices.participant]
         start_s = silence.end_of_instructions(voices.others, spoken_s, voices.duration_s, length_s)
     window = Span(start_s or 0.0, (start_s or 0.0) + length_s)

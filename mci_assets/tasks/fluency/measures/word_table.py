@@ -1,39 +1,181 @@
-"""A word list saved from a spreadsheet, with other columns beside the words."""
+"""Word lists in a spreadsheet: a row per word, or a column per word, per trial or per person.
+
+A table is read by its structure or refused. It is never scored as one long list.
+"""
 
 import csv
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
 
+from mci_assets.core.cells import UNKNOWN
 from mci_assets.core.errors import Unusable
-
-WORD_HEADING = re.compile("words?|responses?|answers?|คำ|คำตอบ")
-OTHER_HEADING = re.compile(
-    r"(?:participant|subject|id|group|task|letter|position|order|number|no|time|start|end|notes?|ลำดับ|เวลา)"
-    "(?:[ _.(].*)?"
+from mci_assets.study.sheets import MOST_TITLE_ROWS, SEPARATORS, clean, split_cells
+from mci_assets.tasks.fluency.measures.table_headings import (
+    BETWEEN_NAMES,
+    AnswerColumn,
+    Header,
+    is_id,
+    prompt_in,
+    read_header,
 )
-DELIMITERS = ",;\t"
-MOST_TITLE_LINES = 10
-LONGEST_ROW = 10_000
+
+FEWEST_WORDS_IN_A_LIST = 3
 
 
-def word_column(lines: Sequence[str]) -> list[str] | None:
-    """Give the cells under a heading such as `word`, or None if the lines are no table.
+class ListName(NamedTuple):
+    """Whose list it is and which. What the table does not say is empty."""
 
-    Otherwise the headings `position` and `participant` would be scored as words in P.
-    """
-    for place, line in enumerate(lines[:MOST_TITLE_LINES]):
-        for delimiter in DELIMITERS:
-            header = [cell.strip(' "').lower() for cell in _cells(line, delimiter)]
-            columns = [column for column, cell in enumerate(header) if WORD_HEADING.fullmatch(cell)]
-            headings = len(columns) + sum(bool(OTHER_HEADING.fullmatch(cell)) for cell in header)
-            if headings < 2 or 2 * headings <= sum(map(bool, header)):
-                continue
-            if not columns:
-                raise Unusable("the word list is a table with no column headed `word`")
-            rows = (_cells(row, delimiter) for row in lines[place + 1 :])
-            return [row[columns[0]] for row in rows if len(row) > columns[0]]
-    return None
+    participant: str = ""
+    trial: str = ""
+    """As the table has it, such as `letter_p` or `phonemic`."""
+    visit: str = ""
+    recorded_on: str = ""
+    number: str = ""
+    language: str = ""
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([" ".join(line[:LONGEST_ROW].splitlines())], delimiter=delimiter), [])
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    start_s: float | None = None
+
+
+@dataclass(frozen=True)
+class WordTable:
+    lists: Mapping[ListName, Sequence[Cell]]
+    unused_columns: Sequence[str]
+
+
+def read_table(
+    lines: Sequence[str], categories: Collection[str] = (), people: Collection[str] = ()
+) -> WordTable | None:
+    """Give the lists of a table, or None if the lines are one plain list."""
+    headers = [
+        (header, separator, number)
+        for separator in SEPARATORS
+        for number, header in _headers(lines, separator, categories, people)
+    ]
+    if not headers:
+        if any(_holds_several_people(lines, separator) for separator in SEPARATORS):
+            raise Unusable(
+                "the table seems to hold several people, but no headings such as `participant`, `word`"
+            )
+        return None
+    header, separator, number = max(headers, key=lambda found: found[0].known)
+    if not header.answers:
+        raise Unusable("the table has no column headed `word`, `word_1` or by a trial, such as F or animals")
+    try:
+        rows = [list(map(clean, row)) for row in split_cells(lines, separator, strict=separator != "\t")]
+    except csv.Error as error:
+        raise Unusable("a quotation mark in the table is not closed, or a cell is far too long") from error
+    body = [
+        (n, row) for n, row in enumerate(rows[number:], number + 1) if any(row) and row != rows[number - 1]
+    ]
+    return WordTable(_lists(header, body), header.unused)
+
+
+def choose_list(table: WordTable, participant: str, prompt: str) -> Sequence[Cell]:
+    """Find the list that one row of recordings.csv means."""
+    names = list(table.lists)
+    if len({name.participant for name in names}) > 1:
+        names = [name for name in names if name.participant.casefold() == participant.casefold()]
+        if not names:
+            raise Unusable("the table holds several people, and not this one; use `mci import responses`")
+    if len({name.trial for name in names}) > 1:
+        names = [name for name in names if prompt_in(name.trial, [prompt]) == prompt]
+        if not names:
+            raise Unusable("the table holds several trials, and none is named by `prompt`")
+    if len(names) > 1:
+        raise Unusable("the table holds several lists for this prompt; use `mci import responses`")
+    return table.lists[names[0]] if names else []
+
+
+def _headers(
+    lines: Sequence[str], separator: str, categories: Collection[str], people: Collection[str]
+) -> Iterator[tuple[int, Header]]:
+    with suppress(csv.Error):  # Under the wrong separator, a quotation may never end.
+        filled = ((n, row) for n, row in enumerate(split_cells(lines, separator), 1) if any(row))
+        rows = list(islice(filled, MOST_TITLE_ROWS))
+        for place, (number, row) in enumerate(rows):
+            below = [cells for _, cells in rows[place + 1 :]]
+            if header := read_header(list(map(clean, row)), below, categories, people):
+                yield number, header
+                if header.answers:
+                    return
+
+
+def _lists(header: Header, body: Sequence[tuple[int, list[str]]]) -> dict[ListName, list[Cell]]:
+    rows_of: dict[ListName, list[dict[str, str]]] = defaultdict(list)
+    above: dict[str, str] = {}
+    for number, row in body:
+        about = {role: row[place] for role, place in header.places.items() if place < len(row) and row[place]}
+        if names := [row[place] for place in header.naming if place < len(row) and row[place]]:
+            about["trial"] = BETWEEN_NAMES.join(names)
+        # An id is often written only in a person's first row, and a trial in its first word's.
+        if not header.is_wide and about.get("participant") in (None, above.get("participant")):
+            about = {role: above[role] for role in ListName._fields if role in above} | about
+        above = about
+        if "participant" in header.places and "participant" not in about:
+            raise Unusable(f"row {number} of the table has no participant")
+        for column, text in _answers(header, row, number):
+            own = {
+                role: cell for role, cell in (("trial", column.trial), ("participant", column.person)) if cell
+            }
+            name = ListName(**{role: about[role] for role in ListName._fields if role in about} | own)
+            rows_of[name].append(about | {"text": text, "row": str(number)})
+    return {name: _cells(rows, header) for name, rows in rows_of.items()}
+
+
+def _answers(header: Header, row: list[str], number: int) -> Iterator[tuple[AnswerColumn, str]]:
+    last = header.answers[-1]
+    if any(row[header.width :]) and last.place != header.width - 1:
+        raise Unusable(
+            f"row {number} of the table has more cells than the header; quote any that hold commas"
+        )
+    for column in header.answers:
+        runs_on = column is last and last.place == header.width - 1
+        for text in row[column.place : None if runs_on else column.place + 1]:
+            # "None" and "missing" are answers in N and M, but also stand for a task that was not done.
+            if text.casefold() not in UNKNOWN - {"none", "missing", "unknown", "null"} and re.search(
+                r"[^\W\d_]", text
+            ):
+                yield column, text
+
+
+def _cells(rows: list[dict[str, str]], header: Header) -> list[Cell]:
+    """Put one list in order, and refuse two lists that nothing tells apart."""
+    places = Counter(row["position"] for row in {r["row"]: r for r in rows}.values() if "position" in row)
+    per_row = Counter(row["row"] for row in rows)
+    whole_lists = {row["row"] for row in rows if per_row[row["row"]] > 1 or _is_a_list(row["text"])}
+    restarts = sum(count > 1 for count in places.values()) > len(places) / 2
+    if restarts or (len(per_row) > 1 and (header.is_wide or len(whole_lists) == len(per_row)) and not places):
+        raise Unusable(
+            f"row {rows[-1]['row']} of the table belongs to a second list of one person and trial; "
+            "add a column `visit` or `trial`"
+        )
+    if all(_number(row.get("position")) is not None for row in rows):
+        rows = sorted(rows, key=lambda row: _number(row["position"]) or 0)
+    return [Cell(row["text"], _number(row.get("start_s"))) for row in rows]
+
+
+def _is_a_list(text: str) -> bool:
+    return len(re.findall(r"[^\s,;，、]+", text)) > FEWEST_WORDS_IN_A_LIST
+
+
+def _number(cell: str | None) -> float | None:
+    return float(cell.replace(",", ".")) if cell and re.fullmatch(r"\d{1,9}([.,]\d+)?", cell) else None
+
+
+def _holds_several_people(lines: Sequence[str], separator: str) -> bool:
+    """Look for ids in the first column, each with a list's worth of words. 15, 30 and 45 are times."""
+    words: Counter[str] = Counter()
+    for line in lines:
+        first, found, rest = line.partition(separator)
+        if found and is_id(first := first.strip(' "')) and first not in ("0", "15", "30", "45", "60"):
+            words[first] += len(re.findall(r"[^\s\d,;|\".:]+", rest))
+    return len(words) > 1 and words.total() >= FEWEST_WORDS_IN_A_LIST * len(words)

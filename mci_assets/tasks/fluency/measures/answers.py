@@ -1,0 +1,148 @@
+"""From words to answers. An answer is a cell, a line, or what stands between commas.
+
+Spaces part answers only where nothing else does, and then known compounds stay whole.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from mci_assets.audio.word_frequency import word_shares
+from mci_assets.tasks.fluency.measures.asides import find_asides, is_talk
+from mci_assets.tasks.fluency.measures.question import Question
+from mci_assets.tasks.fluency.measures.scheme import built_in_scheme
+from mci_assets.tasks.fluency.measures.tokens import (
+    Token,
+    cut_by_dictionary,
+    is_no_word,
+    is_unspaced,
+    joined,
+    why_no_word,
+)
+from mci_assets.tasks.fluency.prompts import ANIMALS
+
+LONGEST_ANSWER = 4
+"""In words."""
+SHORTEST_RUN = 3
+"""So many possible answers in one cell show that spaces part the answers of a list."""
+LONGEST_GAP_IN_A_COMPOUND_S = 0.5
+_IN_ONE_LETTER = {"ping pong", "flip flop", "french fries", "fish finger", "fish fingers", "fairy floss"}
+_KINDS = frozenset(
+    {"black", "white", "grey", "gray", "brown", "red", "blue", "green", "yellow", "golden", "spotted", "wild"}
+    | {"giant", "great", "sea", "water", "mountain", "tree", "african", "asian", "indian", "american"}
+)
+
+
+def find_answers(tokens: Sequence[Token], question: Question, spoken: bool = False) -> list[Token]:
+    """Join the words of each answer, and mark asides. In `spoken` text a line is an utterance, not a cell."""
+    if question.language == "th" and not question.scheme:
+        return [replace(token, is_aside=_is_thai_aside(token, question)) for token in tokens]
+    cut = [piece for token in tokens for piece in _cut(token, question)]
+    cells = [_with_asides(cell, question) for cell in _cells(list(_with_compounds(cut, question)))]
+    said = [words for cell in cells if (words := [token.word for token in cell if not is_no_word(token)])]
+    spaced = spoken or len(said) == 1 or any(sum(map(question.fits, one)) >= SHORTEST_RUN for one in said)
+    answers = []
+    for stretch in (list(group) for cell in cells for _, group in groupby(cell, _kind_of_stretch)):
+        is_one = stretch[0].is_aside or (not spaced and _is_one_answer(stretch, question))
+        answers += [joined(stretch)] if is_one else _parted(stretch, question)
+    return answers
+
+
+def _is_one_answer(stretch: Sequence[Token], question: Question) -> bool:
+    # Thai and Chinese need nothing at all between two members.
+    is_run = is_unspaced(stretch[0].word) and sum(question.fits(token.word) for token in stretch) > 1
+    return not (is_run or is_no_word(stretch[0])) and len(stretch) <= LONGEST_ANSWER
+
+
+def _kind_of_stretch(token: Token) -> tuple[bool, bool]:
+    return token.is_aside, is_no_word(token)
+
+
+def _cut(token: Token, question: Question) -> list[Token]:
+    if not question.scheme or not is_unspaced(token.word) or why_no_word(token) in ("remark", "filler"):
+        return [token]
+    pieces = question.scheme.cut(token.word)
+    is_misspelt = len(pieces) > 1 and not all(
+        question.fits(piece) or is_talk(piece, question.language) for piece in pieces
+    )
+    if len(pieces) == 1 or (is_misspelt and question.scheme.mend(token.word)):
+        return [token]
+    return [
+        replace(token, word=piece, raw=piece, opens_cell=place == 0) for place, piece in enumerate(pieces)
+    ]
+
+
+def _with_compounds(tokens: Sequence[Token], question: Question) -> Iterator[Token]:
+    place = 0
+    while place < len(tokens):
+        spans = (tokens[place : place + length] for length in range(LONGEST_ANSWER, 1, -1))
+        span = next((one for one in spans if len(one) > 1 and _is_compound(one, question)), [tokens[place]])
+        yield joined(span)
+        place += len(span)
+
+
+def _is_compound(tokens: Sequence[Token], question: Question) -> bool:
+    if any(token.is_remark for token in tokens):
+        return False
+    phrase, words = joined(tokens).word, [token.word for token in tokens]
+    gaps_s = [b.time.start_s - a.time.end_s for a, b in pairwise(tokens) if a.time and b.time]
+    in_one_cell = not any(token.opens_cell for token in tokens[1:])
+    all_fit = all(map(question.fits, words))
+    if question.scheme:
+        if not (form := question.scheme.find(phrase)):
+            return False
+        if not all_fit:  # "Guinea, pig" can be nothing else.
+            return not all(is_talk(word, question.language) for word in words)
+        # "Cat fish" may well be two animals, and so may a tiger and a shark with a pause between.
+        return " " in form and in_one_cell and max(gaps_s, default=0) < LONGEST_GAP_IN_A_COMPOUND_S
+    if not in_one_cell or not question.fits(words[0]):
+        return False
+    if any(map(question.fits, words[1:])):
+        return phrase in _IN_ONE_LETTER
+    if any(len(word) < 3 or is_talk(word, question.language) for word in words[1:]):
+        return False
+    animals = built_in_scheme(ANIMALS, question.language)
+    return "".join(words) in word_shares(question.language) or bool(animals and animals.find(phrase))
+
+
+def _cells(tokens: Sequence[Token]) -> list[list[Token]]:
+    cells: list[list[Token]] = []
+    for token in tokens:
+        if token.opens_cell or not cells:
+            cells.append([])
+        cells[-1].append(token)
+    return cells
+
+
+def _with_asides(cell: list[Token], question: Question) -> list[Token]:
+    places = [place for place, token in enumerate(cell) if not is_no_word(token)]
+
+    def is_member(word: str) -> bool:
+        return bool(question.scheme) and question.fits(word) and word != "does"  # Not the plural of doe.
+
+    def may_count(word: str) -> bool:
+        return question.may_count(word) and not (question.scheme and is_talk(word, question.language))
+
+    found = find_asides([cell[place].word for place in places], question.language, may_count, is_member)
+    asides = {places[number] for number in found}
+    return [replace(token, is_aside=place in asides) for place, token in enumerate(cell)]
+
+
+def _parted(stretch: list[Token], question: Question) -> list[Token]:
+    """Give each word as an answer, but keep "grey seal" whole, and the pieces of an unlisted Chinese name."""
+    answers = stretch[:1]
+    for token in stretch[1:]:
+        last = answers[-1].word
+        is_kind = last in _KINDS and question.fits(token.word)
+        is_piece = is_unspaced(last) and len(token.word) == 1 and not question.fits(token.word)
+        if question.scheme and not question.fits(last) and not is_no_word(token) and (is_kind or is_piece):
+            answers[-1] = joined([answers[-1], token])
+        else:
+            answers.append(token)
+    return answers
+
+
+def _is_thai_aside(token: Token, question: Question) -> bool:
+    if is_no_word(token) or question.fits(token.word):
+        return False
+    return any(is_talk(piece.word, "th") for piece in cut_by_dictionary(token))

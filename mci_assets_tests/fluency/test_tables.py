@@ -1,0 +1,131 @@
+import openpyxl
+import pytest
+
+from mci_assets.core.errors import InputError
+from mci_assets.core.recording import Recording
+from mci_assets.store.runner import Runner
+from mci_assets.study.folder import Study
+from mci_assets.study.importers.plan import carry_out, plan_import
+from mci_assets.study.params import Params
+from samples.studies import rows
+
+LONG = (
+    "participant,group,task,position,word\nA1,x,letter_s,2,sea\n"
+    "A1,x,letter_s,1,sun\nA1,x,letter_s,3,sock\nB2,y,letter_s,1,salt\n"
+)
+LAYOUTS = {
+    "long": LONG,
+    "long, saved otherwise": "Fluency 2024\n\n" + LONG.upper().replace(",", ";").replace("\n", "\r\n\r\n"),
+    "id in the first row alone": "ID\tLetter\tResponse\nA1\tS\tsun\n\t\tsea\n\t\tsock\nB2\tS\tsalt\n",
+    "snafu": "id,listnum,category,item,rt\nA1,0,phonemic,sun,9\nA1,0,phonemic,sea,7\n"
+    "A1,0,phonemic,sock,8\nB2,0,phonemic,salt,5\n",
+    "wide": "participant,age,response_1,response_2,response_3\nA1,70,sun,sea,sock\nB2,71,salt,NA,\n",
+    "wide by trial": "subject,S1,S2,S3\nA1,sun,sea,sock\nB2,salt,,\n",
+    "ragged": "participant,words\nA1,sun,sea,sock\nB2,salt\n",
+    "a list in a cell": 'id,S words,notes\nA1,"sun, sea, sock",tired\nB2,salt,\n',
+    "a list in a cell, on lines": 'id,S\nA1,"sun\nsea\nsock"\nB2,salt\n',
+    "a column per person": "A1,B2\nsun,salt\nsea,\nsock,\n",
+}
+
+
+def measure(folder, file, **columns):
+    recording = Recording(task="fluency", transcript=file, **columns)
+    return Params().task("fluency", [recording], Runner(folder / "store", workers=1)).measure()[0]
+
+
+def words(measures):
+    return [word["word"] for word in measures.details["words"]]
+
+
+@pytest.fixture
+def study(tmp_path):
+    (tmp_path / "study/data").mkdir(parents=True)
+    (tmp_path / "study/params.yaml").write_text("")
+    (tmp_path / "study/data/participants.csv").write_text("participant,diagnosis\nA1,MCI\nB2,NC\n")
+    return Study.at(tmp_path / "study")
+
+
+def bring(study, text, name="answers.csv", **fixed):
+    if text:
+        (study.root.parent / name).write_bytes(text.encode())
+    carry_out(plan := plan_import(study, "responses", study.root.parent / name, fixed=fixed))
+    lists = [
+        (row, words(measure(study.root, study.data / row["transcript"], prompt=row["prompt"])))
+        for row in rows(study.data / "recordings.csv")
+    ]
+    return [
+        (row["participant"], row["theme"], *filter(None, [row.get("visit")]), said) for row, said in lists
+    ], plan
+
+
+@pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
+def test_every_layout_is_imported_as_a_list_per_person(study, text):
+    assert bring(study, text)[0] == [("A1", "letter-s", ["sun", "sea", "sock"]), ("B2", "letter-s", ["salt"])]
+
+
+@pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
+def test_a_table_given_as_a_transcript_is_never_one_long_list(tmp_path, text):
+    (file := tmp_path / "all.csv").write_bytes(text.encode())
+    assert words(measure(tmp_path, file, prompt="S", participant="A1")) == ["sun", "sea", "sock"]
+    assert "several people" in measure(tmp_path, file, prompt="S").reason
+
+
+def test_one_persons_table_gives_the_column_of_the_prompt(tmp_path):
+    (file := tmp_path / "one.csv").write_text("C,F,L\ncat,fig,leg\ncup,fan,cot\n")
+    assert words(measure(tmp_path, file, prompt="C")) == ["cat", "cup"]
+    assert "none is named" in measure(tmp_path, file, prompt="P").reason
+
+
+def test_a_tables_times_give_counts_per_15_s(tmp_path):
+    (file := tmp_path / "one.csv").write_text("word;time_s\nsun;1,5\nsea;14,9\nsock;15\nsalt;59\n")
+    features = measure(tmp_path, file, prompt="S").features
+    assert [features[f"word_count_{s}_to_{s + 15}_s"] for s in (0, 15, 30, 45)] == [2, 1, 0, 1]
+
+
+def test_trials_and_visits_are_kept_apart(study):
+    text = 'id,visit,F,animals\nA1,1,"fig, fan",dog\nA1,2,fog,"sea lion, cat"\nZ9,1,fir,cow\n'
+    lists, plan = bring(study, text)
+    assert lists == [
+        ("A1", "letter-f", "1", ["fig", "fan"]),
+        ("A1", "animals", "1", ["dog"]),
+        ("A1", "letter-f", "2", ["fog"]),
+        ("A1", "animals", "2", ["sea lion", "cat"]),
+    ]
+    assert any("Z9" in note for note in plan.notes)
+
+
+def test_a_workbook_may_have_a_sheet_for_each_trial(study):
+    book = openpyxl.Workbook()
+    for title, word in (("F", "fig"), ("Animals", "dog")):
+        sheet = book.create_sheet(title)
+        sheet.append(["participant", "word"])
+        sheet.append(["A1", word])
+    book.save(study.root.parent / "answers.xlsx")
+    assert bring(study, None, "answers.xlsx")[0] == [("A1", "letter-f", ["fig"]), ("A1", "animals", ["dog"])]
+
+
+def test_a_corrected_spreadsheet_renews_its_lists_and_another_one_never_does(study):
+    first, _ = bring(study, LONG)
+    assert bring(study, LONG, "copy.csv")[0] == first
+    assert bring(study, LONG.replace("salt", "silk"))[0][1:] == [("B2", "letter-s", ["silk"])]
+    later, _ = bring(study, "participant,letter,word\nB2,S,soap\n", "next year.csv")
+    assert [said for *_, said in later[1:]] == [["silk"], ["soap"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("sun\nsea\nsock\n", "whose answers"),
+        ("A1,sun,sea,sock\nB2,salt,soap,sand\n", "no headings"),
+        ("participant,age,score\nA1,70,12\n", "no column headed"),
+        ("participant,F,A,S\nA1,12,9,14\n", "no words"),
+        (LONG + "B2,y,letter_s,1,soap\n", "second list"),
+        ("participant,word_1,word_2\nA1,sun,sea\nA1,salt,soap\n", "second list"),
+        ('participant,word\nA1,"sun\nB2,sea\n', "quotation mark"),
+        ("participant,word\nA1,saw\nA1,drill\nA1,hammer\n", "--prompt"),
+    ],
+)
+def test_a_table_that_cannot_be_understood_is_refused_and_nothing_is_written(study, text, cause):
+    with pytest.raises(InputError, match=f"answers.csv: .*{cause}"):
+        bring(study, text)
+    assert [file.name for file in study.data.iterdir()] == ["participants.csv"]
