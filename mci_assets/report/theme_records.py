@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from mci_assets.analysis.family_results import family_metrics
 from mci_assets.analysis.theme_evaluation import Evaluation
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.evaluation.validation import ModelResult
@@ -36,6 +37,7 @@ def theme_metrics(run: ThemeRun, evaluation: Evaluation | None, test: dict[str, 
         "shuffles": evaluation.shuffles,
         "outcomes": outcomes.outcome_of,
         "models": models,
+        "families": family_metrics(run),
         "baselines": evaluation.baselines | outcomes.baselines,
     }
     return _rounded(metrics | ({"test": test} if test else {}))

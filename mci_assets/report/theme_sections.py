@@ -9,6 +9,7 @@ from mci_assets.analysis.theme_evaluation import Evaluation
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.evaluation.validation import person_scores
 from mci_assets.report import cohort_tables, model_figures, model_tables
+from mci_assets.report.family_table import family_table
 from mci_assets.report.wording import model_title, outcome_title
 from mci_assets.task.base import Measures
 from mci_assets.task.tables_and_figures import TableOrFigure
@@ -53,6 +54,7 @@ def sections(
             run.class_names,
         ),
         model_tables.classifiers(metrics["models"], run.model_set.primary, run.class_names),
+        family_table(metrics["families"]),
         model_tables.outcome_models(metrics["models"], metrics["outcomes"]),
         model_tables.test_set(metrics.get("test")),
         model_tables.baselines(metrics["baselines"]),

@@ -34,6 +34,8 @@ class Columns:
     """The user's own names, which come before ours and the usual ones."""
     typos: bool = True
     """Whether a name close to one of ours is a slip. In someone else's export it is not."""
+    renamable: bool = True
+    """Whether params.yaml can name these columns."""
 
     def places(self, header: Sequence[str]) -> dict[str, int]:
         """Give the index of each column that this header has."""

@@ -98,9 +98,10 @@ def read_sheet(file: Path, name: str, columns: Columns, code_page: str, problems
         grid = _workbook_grid(file, columns) if is_workbook(file) else _text_grid(file, columns, code_page)
         if grid is None:
             key = columns.names[0]
+            setting = f", or give its name in params.yaml as `tables: {{columns: {{{key}: NAME}}}}`"
             raise InputError(
-                f"{name}, row 1: no column is called `{columns.renamed.get(key, key)}`. Rename the column, "
-                f"or give its name in params.yaml as `tables: {{columns: {{{key}: NAME}}}}`."
+                f"{name}, row 1: no column is called `{columns.renamed.get(key, key)}`. "
+                f"Rename the column{setting if columns.renamable else ''}."
             )
         problems += [f"{name}, row {grid.header_number}: {fault}." for fault in columns.faults(grid.header)]
         rows = list(islice(_rows(grid, name, problems), MOST_ROWS + 1))

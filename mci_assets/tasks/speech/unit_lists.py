@@ -20,7 +20,7 @@ COOKIE_THEFT_LISTS = {
     "zh": Path(__file__).with_name("cookie-theft.zh.units.csv"),
 }
 COOKIE_THEFT = re.compile(r"(the )?cookie([ -]?theft)?")
-COLUMNS = Columns(("unit", "words"), {})
+COLUMNS = Columns(("unit", "words"), {}, renamable=False)
 MOST_PHRASES = 5000
 MOST_WORDS_IN_A_PHRASE = 8
 
