@@ -32,6 +32,14 @@ def test_a_planted_effect_is_found_and_judged_a_signal(finished_study):
     assert set(found["baselines"]) == {"majority", "demographics", "amount"}
 
 
+def test_each_family_has_its_own_auc_and_the_planted_one_has_the_most_weight(finished_study):
+    families = figures(finished_study)["families"]
+    assert max(families, key=lambda name: families[name]["weight"]) == "order"  # Both groups say as many.
+    assert sum(family["weight"] for family in families.values()) == pytest.approx(1, abs=1e-3)
+    shown = f"{families['counts']['auc']:.2f} ("
+    assert rows(finished_study / THEME / "families.csv")[0]["AUC alone (95% interval)"].startswith(shown)
+
+
 def test_predictions_are_one_per_recording_and_agree_with_the_metrics(finished_study):
     predictions = rows(finished_study / THEME / "predictions.csv")
     assert [row["participant"] for row in predictions] == [person_id(n) for n in range(20)]
