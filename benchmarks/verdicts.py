@@ -12,8 +12,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.timing import print_table
+from mci_assets.evaluation.metrics import auc_interval
 from mci_assets.evaluation.verdict import Judgement
 from samples import designs, distortions
+from samples.face_latents import face_study
 
 STUDIES = 200
 ON_REAL_SOUND = 100
@@ -52,14 +54,17 @@ def power() -> None:
 
 
 def networks() -> None:
-    """One round of cross-validation and no shuffles, as a network gets, of a model that is quick to fit."""
+    """The face transformer on 40 people, judged by its one-sided bound and by its two-sided interval."""
     rows = []
-    for people, area in product((40, 100), (0.5, 0.7, 0.8)):
-        studies = [designs.real_effect(seed, people, area) for seed in range(STUDIES)]
-        for study in studies:
-            study.repeats = 1
-        rows.append([people, area, verdicts([study.judged(None) for study in studies])[0]])
-    print_table(["People", "AUC", "Signal"], rows)
+    for area in (0.5, 0.8):
+        judgements, two_sided = [], []
+        with TemporaryDirectory() as scratch:
+            for seed in range(STUDIES):
+                study = face_study(seed, 40, area, Path(scratch))
+                judgements.append(study.judged(None))
+                two_sided.append(auc_interval(study.auc, 20, 20)[0] > 0.5)
+        rows.append([area, float(np.mean(two_sided)), *verdicts(judgements)])
+    print_table(["AUC", "Interval above 0.5", "Signal", "Verdicts"], rows)
 
 
 def outside() -> None:

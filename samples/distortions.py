@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from scipy.signal import butter, fftconvolve, sosfilt
+from scipy.signal import butter, fftconvolve, istft, sosfilt, stft
 
 from mci_assets.analysis.sample import learner_inputs
 from mci_assets.audio.clip import Clip
@@ -36,10 +37,36 @@ def high_pass(samples: np.ndarray, _: np.random.Generator) -> np.ndarray:
     return sosfilt(butter(4, 250, "highpass", fs=RATE, output="sos"), samples)
 
 
-DISTORTIONS: dict[str, Distortion] = {
-    "none": lambda samples, _: samples,
-    "reverberant": reverberant,
-    "high_pass": high_pass,
+def small_room(samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A short echo, about 8 dB under the direct sound."""
+    return (samples + reverberant(samples, random, decay_s=0.25)) / 1.6
+
+
+def laptop_microphone(samples: np.ndarray, _: np.random.Generator) -> np.ndarray:
+    """A resonance of 6 dB around 3 kHz, and a gentle fall above 5 kHz."""
+    resonance = sosfilt(butter(1, (2500, 3500), "bandpass", fs=RATE, output="sos"), samples)
+    return sosfilt(butter(1, 5000, fs=RATE, output="sos"), samples + resonance) / 1.5
+
+
+def call_codec(samples: np.ndarray, _: np.random.Generator) -> np.ndarray:
+    """Opus at 20 kbit/s, as in a video call."""
+    with TemporaryDirectory() as scratch:
+        write_audio(file := Path(scratch, "call.opus"), samples)
+        return decode(Clip(file))
+
+
+def noise_suppression(samples: np.ndarray, _: np.random.Generator) -> np.ndarray:
+    """Spectral subtraction of each band's floor, by at most 15 dB."""
+    spectra = stft(samples, nperseg=512)[2]
+    power = np.abs(spectra) ** 2 + 1e-20
+    floor = 10 * np.quantile(power, 0.1, axis=1, keepdims=True)
+    return istft(spectra * np.sqrt(np.maximum(1 - floor / power, 10**-1.5)), nperseg=512)[1][: len(samples)]
+
+
+# The last four were chosen after the conditions and the verdict's rules were fixed. Do not tune on them.
+DISTORTIONS: dict[str, Distortion] = {"none": lambda samples, _: samples} | {
+    distort.__name__: distort
+    for distort in (reverberant, high_pass, small_room, laptop_microphone, call_codec, noise_suppression)
 }
 
 

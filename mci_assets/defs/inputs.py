@@ -10,6 +10,7 @@ from mci_assets.study.findings import Findings
 from mci_assets.study.inputs import Inputs, Theme
 from mci_assets.study.params_file import all_settings
 from mci_assets.study.probes import probe_theme
+from mci_assets.study.theme_count import themes_tested
 from mci_assets.task.registry import declaration_of
 
 ERRORS = {
@@ -57,7 +58,8 @@ def _measure_settings(opened: OpenStudy, theme: Theme) -> dict[str, object]:
 
 
 def _model_settings(opened: OpenStudy, theme: Theme) -> object:
-    return [opened.inputs.params.for_task(theme.task), opened.inputs.params.labels]
+    params = opened.inputs.params
+    return [params.for_task(theme.task), params.labels, themes_tested(opened.inputs, theme)]
 
 
 def _count_recordings(opened: OpenStudy, theme: Theme, _: Collection[int]) -> dict[str, Any]:
@@ -77,6 +79,10 @@ INPUTS: dict[str, tuple[str, Callable[[OpenStudy, Theme], object], Callable[...,
         OpenStudy.data_version,
         _count_people,
     ),
-    "model_settings": ("All the settings that can change a model.", _model_settings, lambda *_: {}),
+    "model_settings": (
+        "All the settings that can change a model or its verdict, with the number of themes.",
+        _model_settings,
+        lambda *_: {},
+    ),
 }
 """Each input's description, its content, and its metadata."""

@@ -17,6 +17,7 @@ from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study, safe_name
 from mci_assets.study.headers import CIRCUMSTANCES
 from mci_assets.study.listing import Listing, list_recordings, recording_ids
+from mci_assets.study.named_columns import naming_problems
 from mci_assets.study.params import Params
 from mci_assets.study.params_file import read_usable_params
 from mci_assets.study.participants import Assessment, Participants, read_participants
@@ -121,7 +122,13 @@ def examine(study: Study, digests: Digests, findings: Findings) -> Inputs:
     for place in corrections.keys() & entries.keys():
         corrected = replace(entries[place].recording, transcript=corrections[place])
         entries[place] = replace(entries[place], recording=corrected)
-    return Inputs(study, params, _themes(entries), listing.listed_files, listing.matched_files)
+    themes = _themes(entries)
+    if tables.participants and not findings.tables:
+        names = [f"{theme.task}/{theme.name}" for theme in themes]
+        visits = {(entry.recording.participant, entry.visit): entry.assessment for entry in entries.values()}
+        further = tables.participants.further_columns
+        findings.settings.extend(naming_problems(params, names, further, list(visits.values())))
+    return Inputs(study, params, themes, listing.listed_files, listing.matched_files)
 
 
 def _entries(

@@ -150,7 +150,8 @@ def test_materialize_all_takes_in_a_new_theme_and_names_today_s_data(served):
         (served.root / f"data/lists/{person_id(number)}.txt").write_text(
             f"fig\nfox\nfarm\n{'fuel' * (number % 4 > 1)}"
         )
-    wait_for(lambda: served.dagster.not_fresh().get("fluency/final_model"), {"new"})
+    # The others' verdicts must now allow for a third theme.
+    wait_for(lambda: served.dagster.not_fresh().get("fluency/final_model"), {"new", "letter-f", "other"})
     served.dagster.materialize_all()
     assert before != dvc_data_version(served.root) == mlflow_runs(served, "new")[0]["dvc_data_version"]
     assert dvc_data_version(served.root) in (served.root / "results/report.html").read_text()

@@ -8,6 +8,7 @@ from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.theme_evaluation import evaluate, judge_theme
 from mci_assets.analysis.theme_outcomes import predict_outcomes
 from mci_assets.core.csv_files import write_records
+from mci_assets.core.errors import InputError
 from mci_assets.core.files import write_text
 from mci_assets.report.evaluation_methods import evaluation_methods
 from mci_assets.report.theme_records import theme_metrics
@@ -62,6 +63,23 @@ def test_a_column_of_ones_own_is_a_confound_once_it_is_named(study):
     assert verdict(study) == ("signal", [])
     change_params(study, evaluation={"confounds": ["hearing_aid"]})
     assert verdict(study) == ("cannot_tell", ["hearing_aid"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "cell", "said"),
+    [
+        ({"evaluation": {"confounds": ["hearing"]}}, str, "`hearing`, which is no column"),
+        ({"evaluation": {"confounds": ["mine"]}}, lambda n: n or "a lot", "has 'a lot' there"),
+        ({"evaluation": {"confounds": ["mine"]}}, "2024-01-{:02}".format, "nearly everyone differs"),
+        ({"analysis": {"outcomes": ["mine"]}}, lambda n: n % 2 or "low", "has 'low' there"),
+        ({"evaluation": {"primary_theme": "letter-f"}}, str, "the themes are: fluency/letter-f"),
+    ],
+)
+def test_a_name_in_the_settings_that_could_not_be_used_stops_the_run(tmp_path, settings, cell, said):
+    set_columns(make_study(tmp_path), mine=cell)
+    change_params(tmp_path, **settings)
+    with pytest.raises(InputError, match=said):
+        theme_run(tmp_path)
 
 
 def test_correcting_one_groups_lists_is_blamed_on_the_kind_of_input(study):
