@@ -20,6 +20,8 @@ class ThemeSummary(BaseModel):
     dictionary: dict[str, str]
     recordings: list[dict[str, str | None]]
     """Its rows of results/recordings.csv. These and `centred_scores` hold ids, and stay out of the report."""
+    features: dict[str, dict[str, float | None]] = {}
+    """By `recording_id`."""
     centred_scores: dict[str, tuple[int, float]]
     confounds: dict[str, list[tuple[dict[str, str | float], dict[str, str | float]]]] = {}
     """By id, what is stated and what is measured of each recording of the first visit. For fusion."""

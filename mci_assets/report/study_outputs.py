@@ -13,6 +13,7 @@ from mci_assets.evaluation.fusion import fuse
 from mci_assets.report import model_figures, model_tables
 from mci_assets.report.theme_outputs import write_tables_and_figures
 from mci_assets.report.theme_tables import STATUS_COLUMNS
+from mci_assets.report.visit_totals import visit_total_rows
 from mci_assets.report.wording import TASK_TITLES, VERDICT_TITLES
 from mci_assets.store.code_version import code_version
 from mci_assets.store.versioning import dvc_data_version
@@ -55,6 +56,8 @@ def _write_results(
         }
     write_json(folder / "metrics.json", metrics)
     write_records(folder / "recordings.csv", [row for s in summaries for row in s.recordings], STATUS_COLUMNS)
+    if totals := visit_total_rows(summaries):
+        write_records(folder / "visit_totals.csv", totals)
     tables_and_figures = [
         e for e in (model_figures.overview(summaries), model_tables.fusion(_fused(current))) if e
     ]

@@ -25,6 +25,7 @@ from mci_assets.report.theme_records import log_to_mlflow, theme_metrics
 from mci_assets.report.theme_sections import cautions, inclusion_statuses, sections
 from mci_assets.study.inputs import Theme
 from mci_assets.study.result_files import MODEL
+from mci_assets.task.base import Measures
 from mci_assets.task.tables_and_figures import Table, TableOrFigure
 
 
@@ -121,6 +122,7 @@ def _summarise(run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut) 
         methods=" ".join(filter(None, methods)),
         dictionary={name: meaning for name, meaning in run.declaration.meanings.items() if name in features},
         recordings=recordings,
+        features={e.recording_id: dict(m.features) for e, m in run.measured if isinstance(m, Measures)},
         centred_scores=scores,
         confounds=confounds,
         roc=roc,

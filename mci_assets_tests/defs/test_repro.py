@@ -22,7 +22,7 @@ def test_dvc_notices_edited_code_under_one_version_number_but_not_compiled_files
     (code / "__pycache__/other.pyc").write_bytes(b"compiled")
     assert json.loads(tool(root, "dvc", "status", "--json")) == {}
     edit(
-        code / "tasks/fluency/measures/scoring.py",
+        code / "tasks/fluency/measures/clusters.py",
         "def count_switches(",
         "LIMIT = 1\n\n\ndef count_switches(",
     )

@@ -46,6 +46,16 @@ def test_a_copied_model_scores_by_the_scheme_that_it_was_trained_with(finished, 
     assert inspected["features"] == features
 
 
+def test_a_visits_letters_are_summed_across_themes(finished):
+    totals = rows(finished / "results/visit_totals.csv")
+    assert [
+        (r["participant"], r["letters"], r["letters_word_count"], r["letters_repeat_count"]) for r in totals
+    ] == [
+        (person_id(0), "FS", "5", "0"),
+        (person_id(1), "FS", "2", "1"),
+    ]
+
+
 def test_check_names_the_scheme_that_a_category_lacks(tmp_path):
     (imported(tmp_path / "study") / "data/prompts/Tools.en.scheme.csv").unlink()
     assert "tools.LANGUAGE.scheme.csv" in mci("check", "--study", tmp_path / "study", status=2)["reason"]

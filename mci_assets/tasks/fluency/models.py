@@ -8,21 +8,29 @@ from mci_assets.evaluation.families import Family, FamilyLearner
 from mci_assets.evaluation.forest import ForestLearner
 from mci_assets.evaluation.svm import SvmLearner
 from mci_assets.evaluation.tabular import TabularLearner
-from mci_assets.tasks.fluency.dictionary import INTERVALS, SILENCE_FEATURES, TOTALS, WORD_TIME_FEATURES
+from mci_assets.tasks.fluency.dictionary import INTERVALS, TOTALS, WORD_TIME_FEATURES
 from mci_assets.tasks.fluency.settings import ModelSettings
 
 DEFAULT, DEFAULT_TITLE = "families", "Counts, order and timing"
 TITLES = {"svm": "Support vector machine", "random_forest": "Random forest", "xgboost": "XGBoost"}
 
+SILENCES = (
+    "total_silence_s",
+    "mean_silence_s",
+    "q1_silence_s",
+    "q2_silence_s",
+    "silence_before_first_word_s",
+)
+SPEECH = ("total_voiced_s", "voiced_segment_count")
 FAMILIES = {
     "counts": ("word_count", "repeat_count", "intrusion_count"),
     "order": tuple(TOTALS),
-    "timing": (*SILENCE_FEATURES, *WORD_TIME_FEATURES),
+    "timing": (*SILENCES, *SPEECH, *WORD_TIME_FEATURES),
 }
 # The order of words enters as totals and not as means, since a new word can only add to a total.
-# Under these signs, then, a further word never raises the risk and a repeat never lowers it.
-WORSE_IF_LOW = ("word_count", *TOTALS, *INTERVALS)
-WORSE_IF_HIGH = ("repeat_count", "intrusion_count")
+# Under these signs, then, a further word never raises a typed list's risk, and a repeat never lowers it.
+WORSE_IF_LOW = ("word_count", *TOTALS, *INTERVALS, *SPEECH)
+WORSE_IF_HIGH = ("repeat_count", "intrusion_count", *SILENCES)
 
 
 def family_learner(defined: Collection[str]) -> FamilyLearner:
