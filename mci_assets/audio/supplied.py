@@ -2,16 +2,72 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from mci_assets.audio.formats.document import Document
-from mci_assets.audio.roles import choose_participant
+from mci_assets.audio.formats.files import read_document
+from mci_assets.audio.instructions import gives_instruction
+from mci_assets.audio.languages import settle_language
+from mci_assets.audio.line_times import (
+    Part,
+    fitted_to_speech,
+    is_in_part,
+    is_stamped,
+    on_part_clock,
+    with_ends,
+    without_stray_stamps,
+)
+from mci_assets.audio.roles import PARTICIPANT, choose_participant, find_speaker, names_somebody, role_of
+from mci_assets.audio.sections import task_section
+from mci_assets.audio.settings import AudioSettings
 from mci_assets.audio.spans import Span, intersect, total_s
 from mci_assets.audio.transcript import Line, Transcript, Turns, Voices, Word
 from mci_assets.audio.voices import turns_of
-from mci_assets.audio.words import find_words, has_filler, language_by_script, one_script
+from mci_assets.audio.words import find_words, has_filler, one_script
 from mci_assets.core.errors import Unusable
+from mci_assets.core.recording import Recording
+from mci_assets.core.text import code_page_of
 
 LEAST_TIMED_SHARE = 0.9
+NO_WORDS = "the transcript holds no words of the participant"
+EXAMINER_UNMARKED = (
+    "the transcript holds the examiner's instructions, but does not say who speaks; put `Interviewer:` or "
+    "`Participant:` before each turn, or write `only` in `speaker` if all of it is the participant's"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    """What a recording's row and the settings ask of its transcript."""
+
+    code_page: str = code_page_of(None)
+    speaker: str | None = None
+    language: str | None = None
+    candidates: Sequence[str] = ()
+    verbatim: bool | None = None
+    part: Part = (None, None)
+    prompt: str | None = None
+    theme: str | None = None
+    is_list: bool = False
+    has_sound: bool = False
+    has_turns: bool = False
+    """Whether a file of turns comes with it, whose labels `speaker` may mean."""
+
+    @classmethod
+    def of(cls, recording: Recording, settings: AudioSettings, is_list: bool = False) -> "Wanted":
+        return cls(
+            code_page=settings.code_page or code_page_of(recording.language or settings.languages[0]),
+            speaker=recording.speaker,
+            language=recording.language,
+            candidates=() if recording.language else settings.languages,
+            verbatim=settings.verbatim,
+            part=(recording.start_s, recording.end_s),
+            prompt=recording.prompt,
+            theme=recording.theme,
+            is_list=is_list,
+            has_sound=recording.file is not None,
+            has_turns=recording.turns is not None,
+        )
 
 
 @dataclass(frozen=True)
@@ -21,49 +77,119 @@ class Supplied:
     """Who speaks when, where the transcript has both speakers and times."""
     shared: bool
     """Whether the lines may be anybody's: they have times, but no speakers."""
+    stamped: bool = False
+    """Whether the turns come from time stamps, which give only the second in which each begins."""
+
+    def turns_in(self, speech: Sequence[Span]) -> Turns | None:
+        return fitted_to_speech(self.turns, speech) if self.turns and self.stamped and speech else self.turns
 
 
-def participant_part(
-    document: Document,
-    speaker: str | None = None,
-    language: str | None = None,
-    candidates: Sequence[str] = (),
-    verbatim: bool | None = None,
-    part: tuple[float | None, float | None] = (None, None),
-) -> Supplied:
-    """Keep the participant's lines. Those with times are kept if their middle lies in `part`."""
-    name, warnings = choose_participant(document.lines, speaker)
-    start_s, end_s = part[0] or 0.0, part[1] or float("inf")
-    own = [line for line in document.lines if line.speaker == name]
-    timed = sum(line.start_s is not None for line in own) >= LEAST_TIMED_SHARE * len(own) > 0
-    turns = turns_of(document.lines, name, part) if timed and name else None
-    lines = [moved for line in own if (moved := _in_part(line, start_s, end_s))]
+def read_supplied(file: Path, wanted: Wanted) -> Supplied:
+    return participant_part(read_document(file, wanted.code_page, wanted.speaker), wanted)
 
-    text = "\n".join(line.text for line in lines)
-    if not language:
-        language = document.language or language_by_script(text, candidates)
-        if language and candidates and language not in candidates:
-            raise Unusable(f"the transcript is in {language[:8]}, which is not among audio.languages")
-    lines = [replace(line, text=one_script(line.text, language), speaker=None) for line in lines]
-    if verbatim is None:
-        verbatim = has_filler(text) if document.verbatim is None else document.verbatim
-    words = [word for line in lines for word in _words(line, document.segmented)]
-    transcript = Transcript(
-        lines=lines, words=words, language=language, origin="supplied", verbatim=verbatim, warnings=warnings
-    )
-    return Supplied(transcript, turns, shared=timed and name is None)
+
+def try_transcript(recording: Recording, settings: AudioSettings) -> None:
+    """For `mci check`: raise Unusable for whatever a run would find in the transcript alone."""
+    assert recording.transcript
+    transcript = read_supplied(recording.transcript, Wanted.of(recording, settings)).transcript
+    if not (transcript.words or recording.file):
+        raise Unusable(NO_WORDS)
+
+
+def participant_part(document: Document, wanted: Wanted) -> Supplied:
+    """Keep the participant's lines of the task. A timed one is kept if its middle lies in the part."""
+    if document.is_unknown_table and not wanted.is_list:
+        raise Unusable(
+            "the transcript is a table with no column of speech; head its columns `speaker` and `text`"
+        )
+    name, warnings = _participant(document, wanted)
+    everyone = without_stray_stamps(document.lines)
+    bounded = with_ends(everyone)
+    own = [(line, whole) for line, whole in zip(everyone, bounded, strict=True) if line.speaker == name]
+    timed = sum(whole.end_s is not None for _, whole in own) >= LEAST_TIMED_SHARE * len(own) > 0
+    stamped = timed and any(is_stamped(line) for line, _ in own)
+    lines = [on_part_clock(line, wanted.part) for line, whole in own if is_in_part(whole, wanted.part)]
+    is_cut = timed and wanted.part != (None, None)
+    if section := task_section(lines, wanted.prompt, wanted.theme, is_cut):
+        lines = [line for line in lines if section in line.sections]
+    # What the participant says in another task, or aside, is neither their speech in this one nor a pause.
+    of_task = [
+        replace(line, speaker=None) if _is_aside(line) or (section and section not in line.sections) else line
+        for line in bounded
+    ]
+    turns = turns_of(of_task, name, wanted.part) if timed and name else None
+    shared = timed and name is None and not stamped and (wanted.speaker or "").lower() != "only"
+    is_claimed = names_somebody(wanted.speaker) or (wanted.speaker or "").lower() == "only"
+    is_alone = len({line.speaker for line in everyone} - {None}) < 2 and role_of(name or "") != PARTICIPANT
+    if is_alone and not (is_claimed or document.is_unknown_table or (shared and wanted.has_sound)):
+        _refuse_instructions(lines)
+    transcript = _transcript(lines, document, wanted)
+    return Supplied(replace(transcript, warnings=[*document.warnings, *warnings]), turns, shared, stamped)
 
 
 def without_other_voices(transcript: Transcript, voices: Voices) -> Transcript:
     """Drop the captions that fall mostly in other people's turns."""
     own = [line for line in transcript.lines if not _belongs_to_others(line, voices)]
+    _refuse_instructions(own)
     if len(own) == len(transcript.lines):
         return transcript
     warning = (
         f"{len(transcript.lines) - len(own)} line(s) of the transcript were left out as another speaker's"
     )
-    words = [word for line in own for word in _words(line, segmented=False)]
+    words = [word for line in own for word in _words(line, transcript.segmented)]
     return replace(transcript, lines=own, words=words, warnings=[*transcript.warnings, warning])
+
+
+def _participant(document: Document, wanted: Wanted) -> tuple[str | None, list[str]]:
+    speaker = wanted.speaker
+    labels = list(dict.fromkeys(line.speaker for line in document.lines if line.speaker))
+    if wanted.has_turns and names_somebody(speaker) and not find_speaker(labels, speaker, document.aliases):
+        speaker = None
+    if document.is_unknown_table:  # A word list's own reader looks for the person.
+        speaker = None
+    return choose_participant(document.lines, speaker, document.aliases)
+
+
+def _transcript(lines: Sequence[Line], document: Document, wanted: Wanted) -> Transcript:
+    # A timed line without a word, such as an export's xxx, only marks a turn.
+    lines = [line for line in lines if line.start_s is None or _is_said(line)]
+    text = "\n".join(line.speech for line in lines)
+    language = wanted.language or document.language
+    if not (language and (document.is_export or document.is_unknown_table)):
+        language = settle_language(text, language, wanted.candidates, wanted.is_list)
+    if language and not wanted.language and wanted.candidates and language not in wanted.candidates:
+        raise Unusable(f"the transcript is in {language[:8]}, which is not among audio.languages")
+    lines = [_in_one_script(line, language) for line in lines]
+    verbatim = next(v for v in (wanted.verbatim, document.verbatim, has_filler(text)) if v is not None)
+    words = [word for line in lines for word in _words(line, document.segmented)]
+    return Transcript(
+        lines=lines,
+        words=words,
+        language=language,
+        origin="supplied",
+        verbatim=verbatim,
+        segmented=document.segmented,
+    )
+
+
+def _refuse_instructions(lines: Sequence[Line]) -> None:
+    texts = [line.speech for line in lines]
+    if gives_instruction(f"{' '.join(texts)} . {' . '.join(texts)}"):
+        raise Unusable(EXAMINER_UNMARKED)
+
+
+def _is_said(line: Line) -> bool:
+    return any(part.kind != "note" and find_words(part.text) for part in line.parts)
+
+
+def _is_aside(line: Line) -> bool:
+    return all(part.kind == "aside" for part in line.parts)
+
+
+def _in_one_script(line: Line, language: str | None) -> Line:
+    pieces = tuple(replace(piece, text=one_script(piece.text, language)) for piece in line.pieces)
+    text = "".join(piece.text for piece in pieces) or one_script(line.text, language)
+    return Line(text, line.start_s, line.end_s, pieces=pieces)
 
 
 def _belongs_to_others(line: Line, voices: Voices) -> bool:
@@ -73,14 +199,13 @@ def _belongs_to_others(line: Line, voices: Voices) -> bool:
     return total_s(intersect(voices.others, span)) > total_s(intersect(voices.participant, span))
 
 
-def _in_part(line: Line, start_s: float, end_s: float) -> Line | None:
-    if line.start_s is None or line.end_s is None:
-        return line
-    if not line.text or not start_s <= (line.start_s + line.end_s) / 2 <= end_s:
-        return None
-    return Line(line.text, round(max(0, line.start_s - start_s), 3), round(line.end_s - start_s, 3))
-
-
 def _words(line: Line, segmented: bool) -> list[Word]:
-    found = [match[0] for match in find_words(line.text, segmented)]
-    return [Word(found[0], line.start_s, line.end_s)] if len(found) == 1 else [Word(text) for text in found]
+    words = []
+    for part in line.parts:
+        if part.kind in ("speech", "filler"):
+            found = [match[0] for match in find_words(part.text, segmented)]
+            times = (part.start_s, part.end_s) if len(found) == 1 else (None, None)
+            words += [Word(text, *times, is_filler=part.kind == "filler") for text in found]
+    if len(words) == 1 and words[0].start_s is None and line.end_s is not None:
+        return [replace(words[0], start_s=line.start_s, end_s=line.end_s)]
+    return words

@@ -8,6 +8,9 @@ from mci_assets.audio.spans import Span, merge, subtract
 
 UTTERANCE_GAP_S = 0.4
 
+Kind = Literal["speech", "filler", "fragment", "aside", "note"]
+"""What a transcriber marked. An aside is speech that is no part of the task; a note is not speech at all."""
+
 
 @dataclass(frozen=True)
 class Word:
@@ -19,16 +22,41 @@ class Word:
     text: str
     start_s: float | None = None
     end_s: float | None = None
+    is_filler: bool = False
+    """Whether the transcriber marked it as one. An unmarked "um" is known only by its spelling."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of a line's text, with the spaces round it."""
+
+    text: str
+    kind: Kind = "speech"
+    start_s: float | None = None
+    end_s: float | None = None
 
 
 @dataclass(frozen=True)
 class Line:
-    """An utterance, a caption or a line of a text file."""
+    """An utterance, a caption or a line of a text file. A typed time stamp gives a start and no end."""
 
     text: str
     start_s: float | None = None
     end_s: float | None = None
     speaker: str | None = None
+    pieces: tuple[Piece, ...] = ()
+    """The text divided by its markup or its word times, if it has any."""
+    sections: tuple[str, ...] = ()
+    """The tasks that the file puts the line under, such as CHAT's gems."""
+
+    @property
+    def parts(self) -> tuple[Piece, ...]:
+        return self.pieces or (Piece(self.text),)
+
+    @property
+    def speech(self) -> str:
+        """The text without whatever is marked."""
+        return "".join(part.text if part.kind == "speech" else " " for part in self.parts)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +70,8 @@ class Transcript:
     """`none` where there was no speech to recognise, or recognition was not asked for."""
     verbatim: bool = False
     """Whether fillers were kept. If not, their number is unknown, not zero."""
+    segmented: bool = False
+    """Whether a space always parts two words, as in CHAT, which joins the words of a compound."""
     warnings: list[str] = field(default_factory=list)
 
     @property

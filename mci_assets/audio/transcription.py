@@ -8,16 +8,16 @@ from typing import TypeVar
 
 from mci_assets.audio import transcription_steps as steps
 from mci_assets.audio.clip import Channel, Clip
+from mci_assets.audio.formats.files import turns_of_recording
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.audio.spans import subtract, total_s
-from mci_assets.audio.supplied import Supplied, without_other_voices
+from mci_assets.audio.supplied import Supplied, Wanted, without_other_voices
 from mci_assets.audio.transcript import Line, Recognition, Separation, Transcript, Voices
 from mci_assets.audio.transcription_steps import Sound, Whisper
 from mci_assets.audio.voices import LEAST_SEPARATED_S, by_named_turns, by_separation, by_turns
 from mci_assets.core.errors import Unusable
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
-from mci_assets.core.text import code_page_of
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import OUTPUT, Call, Exclusion, Stored
 
@@ -182,13 +182,11 @@ class Transcriber:
         if not (recording.file and sound):
             return Transcribed(clip=None, voices=None, conditions={}, transcript=transcript)
         if turns:
-            if len(turns) > 1 and recording.file.stem not in turns:
-                raise Unusable(f"the RTTM file covers {len(turns)} recordings, and none has this file's name")
-            lines = turns.get(recording.file.stem) or next(iter(turns.values()))
+            lines = turns_of_recording(turns, recording.file)
             part = (recording.start_s, recording.end_s)
             voices = by_named_turns(sound.speech, lines, recording.speaker, part, sound.duration_s)
-        elif supplied and supplied.turns:
-            voices = by_turns(sound.speech, supplied.turns, sound.duration_s)
+        elif supplied and (marked := supplied.turns_in(sound.speech)):
+            voices = by_turns(sound.speech, marked, sound.duration_s)
         elif not self._is_own_track(recording):
             voices = by_separation(
                 sound.speech, split, recording.speaker, sound.duration_s, bool(self.word_list_prompts)
@@ -205,18 +203,10 @@ class Transcriber:
         )
 
     def _reading(self, recording: Recording, file: Path) -> Call[Supplied]:
-        return steps.READ_SUPPLIED(
-            file,
-            self._code_page(recording),
-            recording.speaker,
-            recording.language,
-            () if recording.language else self.settings.languages,
-            self.settings.verbatim,
-            (recording.start_s, recording.end_s),
-        )
+        return steps.READ_SUPPLIED(file, Wanted.of(recording, self.settings, bool(self.word_list_prompts)))
 
     def _code_page(self, recording: Recording) -> str:
-        return self.settings.code_page or code_page_of(recording.language or self.settings.languages[0])
+        return Wanted.of(recording, self.settings).code_page
 
     def _is_own_track(self, recording: Recording) -> bool:
         return not self.settings.speakers.separate or (recording.speaker or "").lower() in ("only", *CHANNELS)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mci_assets.audio.clip import Clip
-from mci_assets.audio.formats.files import read_document, read_turns
+from mci_assets.audio.formats.files import read_turns
 from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import Span
-from mci_assets.audio.supplied import Supplied, participant_part
+from mci_assets.audio.supplied import read_supplied
 from mci_assets.audio.transcript import Recognition, Separation, Transcript, Voices
 from mci_assets.core.errors import Unusable
 from mci_assets.core.hardware import Hardware
@@ -52,20 +52,6 @@ def _detect_speech(clip: Clip, settings: ActivitySettings) -> Sound:
     speech = silero_voice(samples, settings)
     held = bool(speech) and is_held_vowel(samples)
     return Sound(round(duration_s, 3), speech, recording_conditions(samples, speech), held, other_channel)
-
-
-def _read_supplied(
-    file: Path,
-    code_page: str,
-    speaker: str | None,
-    language: str | None,
-    candidates: Sequence[str],
-    verbatim: bool | None,
-    part: tuple[float | None, float | None],
-) -> Supplied:
-    return participant_part(
-        read_document(file, code_page, speaker), speaker, language, candidates, verbatim, part
-    )
 
 
 def _separate(clip: Clip, speech: Sequence[Span]) -> Separation | None:
@@ -120,7 +106,7 @@ def _review(
 
 
 DETECT_SPEECH = Step("sound", _detect_speech)
-READ_SUPPLIED = Step("supplied_transcript", _read_supplied, in_workers=False)
+READ_SUPPLIED = Step("supplied_transcript", read_supplied, in_workers=False)
 READ_TURNS = Step("supplied_turns", read_turns, in_workers=False)
 SEPARATE = Step("speaker_separation", _separate)
 RECOGNISE = Step("recognition", _recognise)

@@ -8,11 +8,11 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Literal, NamedTuple
 
+from mci_assets.audio.settings import AudioSettings
 from mci_assets.core.errors import Unusable
 from mci_assets.core.files import read_json, write_json
 from mci_assets.core.progress import with_progress
 from mci_assets.core.recording import Recording
-from mci_assets.core.text import code_page_of
 from mci_assets.store.code_version import code_version
 from mci_assets.study.inputs import Inputs, Theme
 from mci_assets.task.registry import declaration_of
@@ -40,24 +40,23 @@ def probe_theme(inputs: Inputs, theme: Theme) -> list[Probed]:
     """Findings are remembered under a hash of each file's name, size and time."""
     memory = inputs.study.theme_records / theme.task / theme.key / "probes.json"
     remembered, current = read_json(memory, {}), {}
+    audio = inputs.params.audio
 
     def look(file: Path, use: Use, recording: Recording) -> Probe:
         if not (os.access(file, os.R_OK) and file.is_file()):  # That is a problem, and listed as one.
             return Probe()
-        code_page = inputs.params.audio.code_page or code_page_of(recording.language)
         about = file.stat()
         stamp = (
             str(file),
             about.st_size,
             about.st_mtime_ns,
             use,
-            code_page,
-            recording.speaker,
+            (recording, audio) if use in ("transcript", "turns") else None,
             code_version(),
         )
         key = hashlib.sha256(ascii(stamp).encode()).hexdigest()[:24]
         if key not in current:
-            current[key] = remembered.get(key) or _probe(file, use, code_page, recording)
+            current[key] = remembered.get(key) or _probe(file, use, recording, audio)
         return Probe(*current[key])
 
     probed = []
@@ -83,7 +82,7 @@ def _uses(recording: Recording) -> list[tuple[Path, Use]]:
     return [(file, use) for file, use in uses if file]
 
 
-def _probe(file: Path, use: Use, code_page: str, recording: Recording) -> Probe:
+def _probe(file: Path, use: Use, recording: Recording, audio: AudioSettings) -> Probe:
     try:
         if file == recording.file and (try_file := declaration_of(recording.task).try_file):
             resolve_name(try_file)(file)
@@ -91,12 +90,23 @@ def _probe(file: Path, use: Use, code_page: str, recording: Recording) -> Probe:
             return Probe()
         if use in ("video", "sound"):
             return Probe(duration_s=_media_length_s(file, use))
-        from mci_assets.audio.formats.files import read_document, read_turns
-
-        (read_turns if use == "turns" else read_document)(file, code_page, recording.speaker)
+        if use == "transcript":
+            resolve_name(declaration_of(recording.task).try_transcript)(recording, audio)
+        else:
+            _try_turns(file, recording, audio)
     except Unusable as unusable:
         return Probe(str(unusable))
     return Probe()
+
+
+def _try_turns(file: Path, recording: Recording, audio: AudioSettings) -> None:
+    from mci_assets.audio.formats.files import read_turns, turns_of_recording
+    from mci_assets.audio.roles import choose_participant
+    from mci_assets.audio.supplied import Wanted
+
+    turns = read_turns(file, Wanted.of(recording, audio).code_page, recording.speaker)
+    if recording.file:
+        choose_participant(turns_of_recording(turns, recording.file), recording.speaker)
 
 
 def _media_length_s(file: Path, use: Use) -> float | None:

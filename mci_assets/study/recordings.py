@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from mci_assets.audio.formats.document import TRANSCRIPT_SUFFIXES as TRANSCRIPT_SUFFIXES
 from mci_assets.core import cells
 from mci_assets.core.recording import Recording
 from mci_assets.study.dates import date_reader
@@ -35,7 +36,6 @@ COLUMNS = (
     "exclude",
 )
 FILE_COLUMNS = ("file", "transcript", "turns")
-TRANSCRIPT_SUFFIXES = (".cha", ".textgrid", ".vtt", ".srt", ".txt", ".csv", ".tsv")
 LONGEST_THEME_BYTES = 80
 NOT_EXCLUDED = {"no", "n", "false", "f", "0", "0.0"}
 

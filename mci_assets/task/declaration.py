@@ -92,6 +92,8 @@ class Declaration:
     """What `file` holds. With sound, the task gets the `audio` settings, transcripts and corrections."""
     try_file: str | None = None
     """For `mci check`: opens the start of a file, and raises `Unusable` if a run would."""
+    try_transcript: str = "mci_assets.audio.supplied:try_transcript"
+    """The same for a row's transcript. It is given the recording and the `audio` settings."""
     columns: Mapping[str, Column] = field(default_factory=dict)
     row_problem: Callable[[Recording], str | None] = lambda _: None
     """Says what is wrong with a row of recordings.csv."""

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from mci_assets.audio.formats.export import exports
 from mci_assets.audio.formats.files import read_document, read_turns
 from mci_assets.audio.spans import Span, merge
-from mci_assets.audio.supplied import participant_part
+from mci_assets.audio.supplied import Wanted, participant_part
 from mci_assets.audio.transcript import Line, Transcript, Voices, utterances
 from mci_assets.audio.voices import by_turns
 from mci_assets.audio.words import find_words
@@ -23,7 +23,7 @@ def read(tmp_path):
     def read(name, text, speaker=None, encoding="utf-8", **options):
         (tmp_path / name).write_bytes(text.encode(encoding))
         document = read_document(tmp_path / name, "cp1252", speaker)
-        return participant_part(document, speaker, **options).transcript
+        return participant_part(document, Wanted(speaker=speaker, **options)).transcript
 
     return read
 
@@ -91,7 +91,7 @@ def test_a_real_chat_error_is_named_with_its_line(read, body, cause):
         ("michaelandsickmichael_short_tg.TextGrid", "sickmichael", "uh so this is the sick"),
         (
             "primock57_day1_consultation01_doctor.TextGrid",
-            None,
+            "doctor",
             "Hello Hi Um should we start Yeah okay Hello how",
         ),
         ("vietnamese.TextGrid", None, "ở địa bàn"),
@@ -104,7 +104,7 @@ def test_a_real_chat_error_is_named_with_its_line(read, body, cause):
 )
 def test_a_sample_gives_the_chosen_speakers_words(data, name, speaker, opening):
     document = read_document(data / "formats/textgrid" / name, "cp1252")
-    assert " ".join(words(participant_part(document, speaker).transcript)).startswith(opening)
+    assert " ".join(words(participant_part(document, Wanted(speaker=speaker)).transcript)).startswith(opening)
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,9 @@ def test_thai_in_the_wrong_code_page_is_not_taken_for_english(read):
 
 def test_a_speaker_whom_the_file_lacks_is_not_guessed(data):
     with pytest.raises(Unusable, match="names none of the 2"):
-        participant_part(read_document(data / "formats/vtt/teams_style.vtt", "cp1252"), "Speaker C")
+        participant_part(
+            read_document(data / "formats/vtt/teams_style.vtt", "cp1252"), Wanted(speaker="Speaker C")
+        )
 
 
 def test_a_transcript_over_20_mb_is_refused(read):
@@ -202,7 +204,9 @@ def test_an_export_reads_back_as_the_same_words_and_turns(tmp_path_factory, turn
     file = tmp_path_factory.mktemp("export") / name
     file.write_bytes(exports(Transcript(lines=lines, language="de"), voices, offset_s)[name].encode())
 
-    back = participant_part(read_document(file, "cp1252", "PAR"), "PAR", part=(offset_s, None))
+    back = participant_part(
+        read_document(file, "cp1252", "PAR"), Wanted(speaker="PAR", part=(offset_s, None))
+    )
     assert (back.transcript.lines, back.transcript.language, back.transcript.verbatim) == (lines, "de", False)
     again = by_turns(merge(spans[True] + spans[False]), back.turns, voices.duration_s)
     assert (again.participant, again.others) == (voices.participant, voices.others)

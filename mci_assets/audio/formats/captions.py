@@ -3,23 +3,27 @@
 import html
 import io
 import re
+from dataclasses import replace
+from itertools import groupby
 from typing import Any, Literal
 
 import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
+from mci_assets.audio.formats.dialogue import read_dialogue
 from mci_assets.audio.formats.document import Document
-from mci_assets.audio.formats.plain import with_speakers
+from mci_assets.audio.formats.markup import unwrap_notes
 from mci_assets.audio.transcript import Line
-from mci_assets.audio.words import without_notes
 from mci_assets.core.errors import Unusable
 
 # webvtt-py drops an SRT cue that has no number, so such cues are given one.
 UNNUMBERED = re.compile(r"(\A|\n\n)(?=[ \d:,.]+-->)")
+VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
+TAG = re.compile(r"<[^<>]*>")
 
 
 def read_captions(text: str, kind: Literal["vtt", "srt"], speaker: str | None) -> Document:
-    """Take speakers from voice tags, or else from a name and a colon at the start of a caption."""
+    """Take speakers from voice tags, or else from the names that open the captions."""
     text = UNNUMBERED.sub(r"\g<1>0\n", text.strip()) if kind == "srt" else text.strip()
     try:
         captions = webvtt.from_buffer(io.StringIO(text), format=kind).captions
@@ -32,12 +36,25 @@ def read_captions(text: str, kind: Literal["vtt", "srt"], speaker: str | None) -
             f"the times of {with_text - len(captions)} caption(s) in the transcript cannot be read"
         )
     lines = [
-        Line(without_notes(html.unescape(c.text)), _seconds(c.start_time), _seconds(c.end_time), c.voice)
-        for c in captions
+        Line(said, _seconds(caption.start_time), _seconds(caption.end_time), voice)
+        for caption in captions
+        for voice, said in _voices(caption.raw_text)
     ]
-    tagged = any(line.speaker for line in lines)
     # Captioning services remove most fillers, so one that slipped through proves nothing.
-    return Document(lines if tagged else with_speakers(lines, speaker, any_name=True), verbatim=False)
+    if any(line.speaker for line in lines):
+        return Document([replace(line, text=" ".join(line.text.split())) for line in lines], verbatim=False)
+    rows = [replace(line, text=row) for line in lines for row in unwrap_notes(line.text).split("\n")]
+    dialogue = read_dialogue(rows, speaker)
+    by_caption = groupby(dialogue.lines, lambda line: (line.start_s, line.end_s, line.speaker))
+    joined = [Line(" ".join(row.text.strip() for row in group), *caption) for caption, group in by_caption]
+    return replace(dialogue, lines=joined, verbatim=False)
+
+
+def _voices(raw: str) -> list[tuple[str | None, str]]:
+    """Part a caption at its voice tags. Two people may share one."""
+    before, *rest = (html.unescape(TAG.sub("", part)).strip() for part in VOICE.split(raw))
+    voices: list[tuple[str | None, str]] = list(zip(rest[::2], rest[1::2], strict=True))
+    return [(None, before), *voices] if before or not voices else voices
 
 
 def _seconds(time: Any) -> float:

@@ -1,11 +1,16 @@
 """TalkBank's CHAT format."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 
 import pylangacq
 
 from mci_assets.audio.formats.document import Document
-from mci_assets.audio.transcript import Line
+from mci_assets.audio.formats.markup import with_pieces
+from mci_assets.audio.languages import SCRIPTS
+from mci_assets.audio.transcript import Kind, Line, Piece
+from mci_assets.audio.words import is_filler
 from mci_assets.core.errors import Unusable
 
 LANGUAGES = {
@@ -26,35 +31,84 @@ LANGUAGES = {
 UNINTELLIGIBLE = {"xxx", "yyy", "www"}
 # A tier runs on over any lines that begin with white space.
 TIER = re.compile(r"^\S.*(?:\n[ \t].*)*", re.MULTILINE)
+MAIN_TIER = re.compile(r"^[*].*(?:\n[ \t].*)*", re.MULTILINE)
 SHORTENING = re.compile(r"\(([^\W\d]+)\)")
 OVERLAP_MARK_OR_CODE = re.compile(r"\+<|\[[^\[\]]*\]")
+BULLET = re.compile(r"\x15[^\x15]*?(\d+)_(\d+)-?\x15")
+GEM = re.compile(r"@(G|Bg|Eg)(?::\s*(.*?))?\s*", re.IGNORECASE | re.DOTALL)
+EXCLUDED_UTTERANCE = re.compile(r"\[\+\s*exc\s*\]")
+EXCLUDED_WORDS = re.compile(r"(<[^<>]*>|[^\s<>\[\]]+)\s*\[e\]")
+PREFIXED = re.compile(r"(?<![^\s<])&(?!=)([-+~*]?)([^\s>]+)")
+# pylangacq takes the prefix off a filler or a fragment. These characters, which no text has, survive it.
+FILLER, FRAGMENT, ASIDE = "\ue000", "\ue001", "\ue002"
+KINDS: dict[str, Kind] = {FILLER: "filler", FRAGMENT: "fragment", ASIDE: "aside"}
 
 
 def read_chat(text: str) -> Document:
-    """Give the words as spoken, with fillers, repeats and fragments. Dependent tiers are ignored."""
+    """Give the words as spoken, with fillers and fragments marked. Dependent tiers are ignored."""
     _check(text)
-    text = re.sub(
-        r"^[*].*(?:\n[ \t].*)*", lambda tier: SHORTENING.sub(r"\1", tier[0]), text, flags=re.MULTILINE
-    )
-    # Strict parsing would refuse the old &uh, which most of DementiaBank was first written with.
-    chat = pylangacq.CHAT.from_strs([text], parallel=False, strict=False, mor_tier=None, gra_tier=None)
+    prepared = MAIN_TIER.sub(lambda tier: _with_kinds(tier[0]), text)
+    # Strict parsing would refuse much of what older versions of CLAN wrote.
+    chat = pylangacq.CHAT.from_strs([prepared], parallel=False, strict=False, mor_tier=None, gra_tier=None)
+    utterances = [utterance for utterance in chat.utterances() if utterance.participant]
+    tiers = list(_main_tiers(text))
+    if len(tiers) != len(utterances):
+        raise Unusable("some lines of the CHAT transcript cannot be read; run CLAN's CHECK on it")
     lines = []
-    for utterance in chat.utterances():
-        if utterance.participant:
-            times = [mark / 1000 for mark in utterance.time_marks] if utterance.time_marks else [None, None]
-            lines.append(Line(_spoken(utterance.audible or ""), times[0], times[1], utterance.participant))
-    languages = [LANGUAGES.get(code, code) for code in chat.headers()[0].languages]
-    return Document(lines, languages[0] if languages else None, verbatim=True, segmented=True)
+    for utterance, (tier, gems) in zip(utterances, tiers, strict=True):
+        marks = [int(mark) / 1000 for bullet in BULLET.findall(tier) for mark in bullet]
+        start_s, end_s = (min(marks), max(marks)) if marks else (None, None)
+        pieces = _pieces(utterance.audible or "", is_aside=bool(EXCLUDED_UTTERANCE.search(tier)))
+        lines.append(with_pieces(Line("", start_s, end_s, utterance.participant, sections=gems), pieces))
+    header = chat.headers()[0]
+    languages = [LANGUAGES.get(code, code) for code in header.languages]
+    if len(languages) > 1 and set(languages) & set(SCRIPTS):  # The script will tell which is spoken.
+        languages = []
+    roles = {person.code: person.role for person in header.participants}
+    return Document(lines, next(iter(languages), None), verbatim=True, segmented=True, aliases=roles)
 
 
-def _spoken(audible: str) -> str:
-    spoken = ""
+def _main_tiers(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Give each with its gems. One opened by @G lasts until the next, and one opened by @Bg until its @Eg."""
+    lazy: list[str] = []
+    opened: list[str] = []
+    for tier in TIER.findall(text):
+        if tier[0] == "*":
+            yield tier, tuple(name for name in (*lazy, *opened) if name)
+        elif gem := GEM.fullmatch(tier):
+            kind, name = gem[1].lower(), gem[2] or ""
+            if kind == "g":
+                lazy = [name]
+            elif kind == "bg":
+                lazy, opened = [], [*opened, name]
+            else:
+                opened = [other for other in opened if other != name] if name in opened else opened[:-1]
+
+
+def _with_kinds(tier: str) -> str:
+    def prefixed(match: re.Match[str]) -> str:
+        prefix, word = match.groups()
+        if prefix == "*":  # Somebody else's word, said meanwhile.
+            return ""
+        # Most of DementiaBank was first written with a bare & for both.
+        return (FILLER if prefix == "-" or (not prefix and is_filler(word)) else FRAGMENT) + word
+
+    tier = PREFIXED.sub(prefixed, SHORTENING.sub(r"\1", tier))
+    tier = re.sub(r"([^\s<]+)@fp\b", rf"{FILLER}\1", tier)
+    return EXCLUDED_WORDS.sub(lambda m: re.sub(r"(?<![^\s<])(?=[^\W\d])", ASIDE, m[1]), tier)
+
+
+def _pieces(audible: str, is_aside: bool) -> list[Piece]:
+    pieces: list[Piece] = []
     for token in audible.split():
+        kind, token = "aside" if is_aside else KINDS.get(token[0], "speech"), token.lstrip("".join(KINDS))
         if not re.search(r"\w", token):
-            spoken += token[-1] if spoken and token[-1] in ".?!," else ""
-        elif token not in UNINTELLIGIBLE and not token.startswith(("&=", "&*")):
-            spoken += " " + re.sub(r"[+_]", "-", token.replace(":", "")).strip("-")
-    return spoken.strip()
+            if pieces and token.endswith((".", "?", "!", ",")):
+                pieces[-1] = replace(pieces[-1], text=pieces[-1].text + token[-1])
+        elif token not in UNINTELLIGIBLE and not token.startswith("&="):
+            word = re.sub(r"[+_]", "-", token.replace(":", "")).strip("-")
+            pieces.append(Piece(f" {word}" if pieces else word, kind))
+    return pieces
 
 
 def _check(text: str) -> None:

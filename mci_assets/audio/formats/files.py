@@ -2,17 +2,31 @@
 
 import csv
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from mci_assets.audio.formats.document import Document
+from mci_assets.audio.formats.document import MOST_LINES, TOO_MANY_LINES, TRANSCRIPT_SUFFIXES, Document
+from mci_assets.audio.formats.markup import with_notes
 from mci_assets.audio.formats.plain import read_plain
+from mci_assets.audio.formats.segments import read_segments
 from mci_assets.audio.transcript import Line
 from mci_assets.core.errors import Unusable
 from mci_assets.core.text import read_text
 
 LARGEST_BYTES = 20_000_000
-TRANSCRIPT_SUFFIXES = (".txt", ".csv", ".cha", ".textgrid", ".vtt", ".srt")
+TOO_LARGE = "the transcript or file of turns is over 20 MB"
+# Mail and editors add .txt to any name, so its content says what such a file is.
+OPENINGS = {
+    ".cha": r"@(?:UTF8|Begin|Font|PID)\b",
+    ".eaf": r"<\?xml(?s:.{0,300})<ANNOTATION_DOCUMENT",
+    ".textgrid": r'File type = "ooTextFile',
+    ".vtt": r"WEBVTT",
+    ".srt": r"\d+\n\d\d:\d\d:\d\d,\d{3} -->",
+    ".json": r'(?:\[\s*)?\{\s*"',
+    "markup": r"\{\\rtf|%PDF|<\?xml|<(?i:!doctype|html)",
+}
 
 
 def read_document(file: Path, code_page: str, speaker: str | None = None) -> Document:
@@ -20,12 +34,31 @@ def read_document(file: Path, code_page: str, speaker: str | None = None) -> Doc
     suffix = file.suffix.lower()
     if suffix not in TRANSCRIPT_SUFFIXES:
         raise Unusable(f"a transcript's name must end in one of {', '.join(TRANSCRIPT_SUFFIXES)}")
+    if file.stat().st_size > LARGEST_BYTES:
+        raise Unusable(TOO_LARGE)
+    document = _read(file, suffix, code_page, speaker)
+    if len(document.lines) > MOST_LINES:
+        raise Unusable(TOO_MANY_LINES)
+    return replace(document, lines=[with_notes(line) for line in document.lines])
+
+
+def _read(file: Path, suffix: str, code_page: str, speaker: str | None) -> Document:
+    if suffix == ".docx":
+        from mci_assets.audio.formats.word import word_text
+
+        return read_plain(word_text(file), speaker)
     text = _text(file, code_page)
+    if suffix == ".txt":
+        suffix = next((kind for kind, start in OPENINGS.items() if re.match(start, text.lstrip())), suffix)
     match suffix:
         case ".cha":
             from mci_assets.audio.formats.chat import read_chat
 
             return read_chat(text)
+        case ".eaf":
+            from mci_assets.audio.formats.elan import read_elan
+
+            return read_elan(text)
         case ".textgrid":
             from mci_assets.audio.formats.textgrid import read_textgrid
 
@@ -34,7 +67,11 @@ def read_document(file: Path, code_page: str, speaker: str | None = None) -> Doc
             from mci_assets.audio.formats.captions import read_captions
 
             return read_captions(text, "vtt" if suffix == ".vtt" else "srt", speaker)
-    return read_plain(text, speaker)
+        case ".json":
+            return read_segments(text)
+        case "markup":
+            raise Unusable("the transcript is RTF, PDF, HTML or XML; save it as plain text or as .docx")
+    return read_plain(text, speaker, is_table=suffix in (".csv", ".tsv"))
 
 
 def read_turns(file: Path, code_page: str, speaker: str | None = None) -> dict[str, list[Line]]:
@@ -45,20 +82,31 @@ def read_turns(file: Path, code_page: str, speaker: str | None = None) -> dict[s
             if fields[:1] == ["SPEAKER"]:
                 start, length = _times(fields[3:5] if len(fields) > 7 else [], number)
                 turns.setdefault(fields[1], []).append(Line("", start, start + length, fields[7]))
-    elif file.suffix.lower() == ".csv":
-        rows = csv.DictReader(_text(file, code_page).split("\n"), restval="")
-        if not {"speaker", "begin", "end"} <= set(rows.fieldnames or ()):
-            raise Unusable("a CSV file of turns needs the columns speaker, begin and end, in milliseconds")
+    elif file.suffix.lower() == ".csv" and (rows := _rows_of_turns(_text(file, code_page))):
         for row in rows:
             begin, end = _times([row["begin"], row["end"]], rows.line_num)
             turns.setdefault("", []).append(Line("", begin / 1000, end / 1000, row["speaker"]))
     else:
-        for line in read_document(file, code_page, speaker).lines:
-            if line.speaker and line.start_s is not None:
-                turns.setdefault("", []).append(Line("", line.start_s, line.end_s, line.speaker))
+        lines = read_document(file, code_page, speaker).lines
+        if timed := [line for line in lines if line.speaker and line.end_s is not None]:
+            turns[""] = [Line(line.speech, line.start_s, line.end_s, line.speaker) for line in timed]
+        elif file.suffix.lower() == ".csv":
+            raise Unusable("a CSV file of turns needs the columns speaker, begin and end, in milliseconds")
     if not turns:
-        raise Unusable("the file of turns has no line with both a speaker and times")
+        raise Unusable("the file of turns has no line with a speaker, a start and an end")
     return turns
+
+
+def turns_of_recording(turns: Mapping[str, list[Line]], sound: Path) -> list[Line]:
+    if len(turns) > 1 and sound.stem not in turns:
+        raise Unusable(f"the RTTM file covers {len(turns)} recordings, and none has this file's name")
+    return turns.get(sound.stem) or next(iter(turns.values()))
+
+
+def _rows_of_turns(text: str) -> "csv.DictReader[str] | None":
+    """Read ADReSSo's table, whose times are in milliseconds."""
+    rows = csv.DictReader(text.split("\n"), restval="")
+    return rows if {"speaker", "begin", "end"} <= set(rows.fieldnames or ()) else None
 
 
 def _times(fields: Iterable[str], number: int) -> tuple[float, float]:
@@ -73,7 +121,7 @@ def _times(fields: Iterable[str], number: int) -> tuple[float, float]:
 
 def _text(file: Path, code_page: str) -> str:
     if file.stat().st_size > LARGEST_BYTES:
-        raise Unusable("the transcript or file of turns is over 20 MB")
+        raise Unusable(TOO_LARGE)
     text = read_text(file, code_page)
     if "\0" in text:
         raise Unusable("the transcript or file of turns is not a text file")

@@ -1,7 +1,6 @@
 """Praat's TextGrid format."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,41 +10,31 @@ from praatio.utilities.errors import PraatioException
 
 from mci_assets.audio.formats.document import Document
 from mci_assets.audio.formats.plain import MARK, marked
+from mci_assets.audio.formats.tiers import Tier, read_tiers
 from mci_assets.audio.transcript import Line
-from mci_assets.audio.words import without_notes
 from mci_assets.core.errors import Unusable
 
-NOT_WORDS = re.compile(r"phon(e|eme|etic)?s?|syllables?|pitch|tones?|notes?|comments?|pos|mau", re.IGNORECASE)
-# What a tier holds, in order of choice, as opposed to who speaks in it.
-LEVELS = ("word", "phrase", "utterance", "sentence", "transcript", "text")
 SILENCES = {"sil", "!sil", "sp", "spn"}
 FILLER_PREFIX = "FILLEDPAUSE_"
 
 
 def read_textgrid(text: str) -> Document:
     """Take each tier of words for a speaker. Of an aligner's tiers, such as `Ann - words`, take the words."""
-    tiers = _interval_tiers(text)
-    about = next((tier["entries"][0].label for tier in tiers if tier["name"] == MARK and tier["entries"]), "")
-    by_speaker: dict[str, list[tuple[int, Any]]] = {}
-    for tier in tiers:
-        speaker, _, kind = tier["name"].strip('" ').rpartition(" - ")
-        if kind == MARK or NOT_WORDS.fullmatch(kind):
-            continue
-        if (level := kind.lower().removesuffix("s")) in LEVELS:
-            by_speaker.setdefault(speaker or "words", []).append((LEVELS.index(level), tier))
-        else:
-            by_speaker.setdefault(tier["name"], []).append((len(LEVELS), tier))
-    if not by_speaker:
-        raise Unusable("the TextGrid has no tier of words: only phones, points or notes")
-    lines = []
-    for speaker, ranked in by_speaker.items():
-        best, count = min(Counter(rank for rank, _ in ranked).items())
-        if count > 1:
-            raise Unusable("several tiers of the TextGrid have the same name; give each speaker their own")
-        for start, end, label in next(tier for rank, tier in ranked if rank == best)["entries"]:
-            if label.lower() not in SILENCES:
-                lines.append(Line(without_notes(label.removeprefix(FILLER_PREFIX)), start, end, speaker))
-    return marked(sorted(lines, key=lambda line: line.start_s or 0), about)
+    grid = _interval_tiers(text)
+    about = next((tier["entries"][0].label for tier in grid if tier["name"] == MARK and tier["entries"]), "")
+    tiers = [
+        Tier(
+            tier["name"].strip('" '),
+            [
+                Line(label.removeprefix(FILLER_PREFIX), start, end)
+                for start, end, label in tier["entries"]
+                if label.lower() not in SILENCES
+            ],
+        )
+        for tier in grid
+        if tier["name"] != MARK
+    ]
+    return marked(read_tiers(tiers, "TextGrid"), about)
 
 
 def write_textgrid(lines: Sequence[Line], end_s: float, about: str) -> str:

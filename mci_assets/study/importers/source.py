@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from mci_assets.audio.formats.document import TRANSCRIPT_SUFFIXES
 from mci_assets.core.errors import InputError
 from mci_assets.study.folder import Study
 from mci_assets.study.headers import Columns
 from mci_assets.study.params import Params
-from mci_assets.study.recordings import TRANSCRIPT_SUFFIXES
 from mci_assets.study.sheets import Sheet, read_sheet
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".wmv", ".mpg", ".mts", ".3gp")
@@ -122,6 +122,7 @@ class Found:
 def by_role(files: Collection[Path]) -> dict[str, Path]:
     """Of files that share a name, pick the recording and the transcript, each in its best format."""
     chosen: dict[str, Path] = {}
+    files = [file for file in files if not _is_sidecar(file)]
     for column, suffixes in (
         ("file", (*AUDIO_SUFFIXES, *VIDEO_SUFFIXES)),
         ("transcript", TRANSCRIPT_SUFFIXES),
@@ -129,3 +130,14 @@ def by_role(files: Collection[Path]) -> dict[str, Path]:
         ranked = [file for suffix in suffixes for file in files if file.suffix.lower() == suffix]
         chosen |= {column: ranked[0]} if ranked else {}
     return chosen
+
+
+def _is_sidecar(file: Path) -> bool:
+    """Recorders and BIDS put a JSON file of facts beside the sound."""
+    if file.suffix.lower() != ".json":
+        return False
+    try:
+        with file.open("rb") as content:
+            return b'"text"' not in content.read(100_000)
+    except OSError:
+        return True

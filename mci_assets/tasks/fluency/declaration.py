@@ -30,6 +30,7 @@ TASK = Declaration(
     model_settings=["models", "primary"],
     paper_settings=PAPER,
     media="sound",
+    try_transcript=f"{HERE}.typed_lists:try_list",
     row_problem=lambda recording: prompt_problem(recording.prompt or ""),
     reads_prompts=True,
     prompt_file_problem=missing_scheme,

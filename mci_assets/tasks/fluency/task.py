@@ -15,12 +15,12 @@ from mci_assets.task.tables_and_figures import TableOrFigure
 from mci_assets.tasks.fluency import models, steps
 from mci_assets.tasks.fluency.dictionary import PAPER_FEATURES
 from mci_assets.tasks.fluency.measures.trial import Setup, Trial
-from mci_assets.tasks.fluency.measures.word_table import choose_list, read_table
 from mci_assets.tasks.fluency.methods import describe_methods
-from mci_assets.tasks.fluency.prompts import is_category, is_letter, is_thai, prompt_of, prompt_problem
+from mci_assets.tasks.fluency.prompts import is_category, prompt_of, prompt_problem
 from mci_assets.tasks.fluency.recognition import whisper_prompts
 from mci_assets.tasks.fluency.settings import FluencySettings
 from mci_assets.tasks.fluency.tables_and_figures import grid_table
+from mci_assets.tasks.fluency.typed_lists import cells_of_list, language_of_list
 
 TRANSCRIPTS = "fluency/transcripts"
 FEATURES_ASSET = "fluency/pvf_features"
@@ -95,14 +95,11 @@ class FluencyTask(Task[FluencySettings]):
 
     def _narrowed(self, recording: Recording) -> Recording:
         """Listen no further than the task lasts, and in the one language that its letter can belong to."""
-        end_s, language = recording.end_s, recording.language
+        end_s = recording.end_s
         if recording.file and recording.start_s is not None:
             task_end_s = recording.start_s + self.settings.task_length_s
             end_s = min(end_s or task_end_s, task_end_s)
-        if not language and is_letter(letter := prompt_of(recording.prompt or "")):
-            possible = {"th"} if is_thai(letter) else set(self.audio.languages) - {"th", "zh"}
-            language = possible.pop() if len(possible) == 1 else None
-        return replace(recording, end_s=end_s, language=language)
+        return replace(recording, end_s=end_s, language=language_of_list(recording, self.audio))
 
     def _trials(self, transcribed: list[Transcribed | Exclusion]) -> list[Stored[Trial] | Exclusion]:
         if self.settings.silence_detector == "pydub":
@@ -115,13 +112,11 @@ class FluencyTask(Task[FluencySettings]):
 
     def _scoring(self, recording: Recording, transcribed: Transcribed) -> Call[Trial] | Exclusion:
         transcript, prompt = transcribed.transcript, prompt_of(recording.prompt or "")
-        lines = [f"{line.text}\n" for line in transcript.lines if line.start_s is None]
         try:
-            table = read_table(lines, [prompt]) if transcript.origin == "supplied" else None
-            cells = choose_list(table, recording.participant, prompt) if table else None
+            cells = cells_of_list(transcript, recording)
         except Unusable as unusable:
             return Exclusion(str(unusable))
-        if table:  # The stored step must not depend on other people's rows.
+        if cells is not None:  # The stored step must not depend on other people's rows.
             transcript = replace(transcript, lines=[], words=[])
         names = (f"{name}.{transcript.language}.scheme.csv" for name in (recording.prompt, prompt))
         setup = Setup(

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
+from mci_assets.audio.languages import is_dialect
+from mci_assets.audio.supplied import NO_WORDS
 from mci_assets.audio.transcription import Transcribed
 from mci_assets.store.steps import Exclusion, Stored
 from mci_assets.task.base import Measures
@@ -26,6 +28,11 @@ def units_of(transcribed: Transcribed) -> list[str]:
     return to_units(word.text for word in transcribed.transcript.words)
 
 
+def unmarked_units(transcribed: Transcribed) -> list[str]:
+    """Leave out what the transcriber marked as a filler, such as "like"."""
+    return to_units(word.text for word in transcribed.transcript.words if not word.is_filler)
+
+
 def describes(transcribed: Transcribed) -> bool:
     return is_description(units_of(transcribed), transcribed.transcript.language)
 
@@ -38,7 +45,7 @@ def require_something(
     if acoustics.value.voiced or typed or describes(transcribed):
         return acoustics
     if transcribed.voices is None:
-        return Exclusion("the transcript holds no words of the participant")
+        return Exclusion(NO_WORDS)
     if transcribed.voices.others:
         return Exclusion("no words and no voice of the participant were found, only other people's")
     return Exclusion("no words and no voice were found: the recording is silence or noise, or too short")
@@ -54,8 +61,12 @@ class SpeechFeatures:
     @cached_property
     def words(self) -> list[str]:
         """The words of connected speech. A held vowel has none."""
-        units = units_of(self.transcribed) if describes(self.transcribed) else []
+        units = unmarked_units(self.transcribed) if describes(self.transcribed) else []
         return split_words(units, self.transcribed.transcript.language)
+
+    @cached_property
+    def in_dialect(self) -> bool:
+        return is_dialect("".join(self.words))
 
     @cached_property
     def content(self) -> list[str]:
@@ -77,8 +88,10 @@ class SpeechFeatures:
         transcript = self.transcribed.transcript
         features: dict[str, float | None] = dict.fromkeys(MEASURES)
         features |= self.acoustics.measures
-        features |= measure_words(units_of(self.transcribed), transcript.language, transcript.verbatim)
-        features |= measure_frequency(self.content, transcript.language)
+        units, fillers = unmarked_units(self.transcribed), sum(word.is_filler for word in transcript.words)
+        features |= measure_words(units, transcript.language, transcript.verbatim, fillers)
+        if not self.in_dialect:
+            features |= measure_frequency(self.content, transcript.language)
         if self.earned_units and (words := features["word_count"]):
             features |= measure_units(self.earned_units, words)
         if self.timing.runs and (voices := self.transcribed.voices):
@@ -96,6 +109,8 @@ class SpeechFeatures:
             yield "no voice was found in the sound, so voice measures are undefined"
         if not describes(self.transcribed):
             yield "there are too few words for the text models"
+        elif self.in_dialect:
+            yield "the Chinese is not Mandarin, so fillers, pronouns and other kinds of word are undefined"
         elif self.features["fillers_per_100_words"] is None:
             yield "fillers are counted only in verbatim English or Chinese transcripts"
 

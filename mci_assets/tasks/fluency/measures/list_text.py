@@ -1,8 +1,9 @@
 """The words of a transcript, each with its time where that is known."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from mci_assets.audio.spans import Span
 from mci_assets.audio.transcript import Line, Word
@@ -25,14 +26,39 @@ def tokens_of_cells(cells: Sequence[Cell]) -> list[Token]:
 def tokens_of_lines(lines: Sequence[Line]) -> list[Token]:
     """An aligner gives each word a line, so there only a pause ends a phrase."""
     if len(lines) == 1:
-        return split_list(without_outer_brackets(lines[0].text), _time(lines[0]))
-    by_line = [tokens for line in lines if (tokens := split_list(line.text, _time(line)))]
+        whole = without_outer_brackets(lines[0].text)
+        return _tokens_of_line(
+            lines[0] if whole == lines[0].text else replace(lines[0], text=whole, pieces=())
+        )
+    by_line = [tokens for line in lines if (tokens := _tokens_of_line(line))]
     tokens = [token for line in by_line for token in line]
     if any(len(line) > 1 for line in by_line):
         return tokens
     return tokens[:1] + [
         replace(token, opens_cell=not _follows_at_once(before, token)) for before, token in pairwise(tokens)
     ]
+
+
+def _tokens_of_line(line: Line) -> list[Token]:
+    """Keep what the transcriber marked. Marks do not part answers as commas do."""
+    tokens: list[Token] = []
+    before = ""
+    for kind, parts in groupby(line.parts, lambda part: part.kind):
+        text = "".join(part.text for part in parts)
+        if kind == "note":
+            found = [Token(text.lower(), text, is_remark=True, time=_time(line))]
+        else:
+            found = [
+                replace(t, marked=None if kind == "speech" else kind) for t in split_list(text, _time(line))
+            ]
+        if found and tokens and not is_unspaced(found[0].word):
+            is_parted = re.search(r"[^\w\s]\s*$", before) or (
+                kind != "note" and re.match(r"\s*[^\w\s]", text)
+            )
+            found[0] = replace(found[0], opens_cell=bool(is_parted))
+        tokens += found
+        before = "" if kind == "note" else text
+    return tokens
 
 
 def with_word_times(answers: Sequence[Token], words: Sequence[Word]) -> Iterator[Token]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from mci_assets.audio.words import language_by_script
+from mci_assets.audio.languages import language_by_script
 from mci_assets.core.errors import Unusable
 from mci_assets.tasks.fluency.measures.asides import is_talk
 from mci_assets.tasks.fluency.measures.scheme import Scheme, built_in_scheme
@@ -57,7 +57,7 @@ def find_question(
         if is_thai(prompt) != (language == "th"):
             raise Unusable("the letter does not belong to the language; check `prompt` and `language`")
         return Question(prompt, language)
-    language = language or language_by_script(" ".join(words), ()) or "en"
+    language = language or language_by_script(" ".join(words)) or "en"
     if not (scheme := scheme or built_in_scheme(prompt, language)):
         raise Unusable(
             f"this category has no scheme in the language {language}; check `prompt`, or list its members "
@@ -70,7 +70,7 @@ def infer_prompt(words: Collection[str], language: str | None) -> str | None:
     """Give the letter or the built-in category that most of the words fit."""
     if not language and words:
         text = " ".join(words)
-        language = language_by_script(text, ()) if is_unspaced(text) else "en"
+        language = language_by_script(text) if is_unspaced(text) else "en"
     if letter := infer_letter(words) or infer_letter(w for w in words if not is_talk(w, language)):
         return letter
     if not (animals := built_in_scheme(ANIMALS, language)):

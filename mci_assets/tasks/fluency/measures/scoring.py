@@ -7,9 +7,10 @@ from os import PathLike
 from pathlib import Path
 from statistics import fmean
 
+from mci_assets.audio.languages import language_by_script
 from mci_assets.audio.spans import Span
 from mci_assets.audio.word_frequency import word_shares
-from mci_assets.audio.words import language_by_script, one_script
+from mci_assets.audio.words import one_script
 from mci_assets.core.errors import Unusable
 from mci_assets.core.text import code_page_of
 from mci_assets.tasks.fluency.dictionary import MOCA_WORDS, WORD_FEATURES
@@ -62,7 +63,7 @@ def score_words(
     text = without_outer_brackets(words) if isinstance(words, str) else "\n".join(words)
     tokens = split_list(text)
     if is_category(prompt_of(letter)) or (not letter and tokens and is_unspaced(tokens[0].word)):
-        language = language or language_by_script(text, ())
+        language = language or language_by_script(text)
         tokens = split_list(one_script(text, language))
     if isinstance(words, str) and not is_category(prompt_of(letter)):
         tokens = cut_if_unseparated(tokens)

@@ -45,6 +45,8 @@ class Token:
     opens_cell: bool = True
     """Whether more than a space parts it from the word before."""
     is_aside: bool = False
+    marked: NoWord | None = None
+    """What the transcriber marked it as."""
 
 
 def split_list(text: str, time: Span | None = None) -> list[Token]:
@@ -93,6 +95,8 @@ def is_no_word(token: Token) -> bool:
 def why_no_word(token: Token) -> NoWord | None:
     """Rule out what is no answer under any prompt."""
     word = token.word
+    if token.marked:
+        return token.marked
     if token.is_remark or word in _ALIGNERS_SILENCE:
         return "remark"
     if token.is_aside:

@@ -63,7 +63,7 @@ def score_trial(
     is_draft = transcript.origin == "recognised" and transcript.language == "th"
     if transcript.origin == "none":
         raise Unusable("no speech was found")
-    question, answers = _answers(transcript, cells, setup, is_draft)
+    question, answers = read_answers(transcript, cells, setup, is_draft)
     on_clip = answers if cells is None else []
     window, no_silence_because = _window(on_clip, question, voices, setup)
     features: Features = dict.fromkeys(FEATURES)
@@ -109,7 +109,7 @@ def score_trial(
     return Trial(scored.language, scored.words, features, notes + scored.notes)
 
 
-def _answers(
+def read_answers(
     transcript: Transcript, cells: Sequence[Cell] | None, setup: Setup, is_draft: bool
 ) -> tuple[Question, list[Token]]:
     language, prompt = transcript.language, prompt_of(setup.prompt)
@@ -122,7 +122,7 @@ def _answers(
     code_page = setup.code_page or code_page_of(language)
     scheme = read_scheme(setup.scheme, language, code_page) if setup.scheme else None
     question = find_question(tokens, prompt, language, scheme)
-    spoken = is_recognised or (cells is None and any(token.time for token in tokens))
+    spoken = is_recognised or transcript.segmented or (cells is None and any(token.time for token in tokens))
     answers = find_answers(tokens, question, spoken)
     if is_recognised and language == "zh":  # Its words are known only now.
         answers = list(with_word_times(answers, transcript.words))

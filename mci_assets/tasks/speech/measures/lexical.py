@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from mci_assets.audio.languages import is_dialect
 from mci_assets.audio.words import HAN
 from mci_assets.tasks.speech.dictionary import WORD_MEASURES
 
@@ -11,7 +12,7 @@ LONGEST_REPEAT = 4
 FEWEST_DISTINCT_WORDS = 3
 
 UNIT = re.compile(f"[{HAN}]|[^{HAN}]+")
-FILLER = re.compile("u+h+m*|u+m+|e+r+m*|a+h+|e+h+|h+m+|m+h?m+|[嗯呃]")
+FILLER = re.compile("u+h+m*|u+m+|e+r+m*|a+h+|e+h+|h+m+|m+h?m+|[嗯呃诶欸]")
 # Other languages have their own fillers, and "um" and "er" are words in some.
 PRONOUNS = {
     "en": re.compile(
@@ -41,19 +42,22 @@ def is_description(units: Sequence[str], language: str | None) -> bool:
     return len(set(drop_fillers(units, language))) >= FEWEST_DISTINCT_WORDS
 
 
-def measure_words(units: Sequence[str], language: str | None, verbatim: bool) -> dict[str, float | None]:
+def measure_words(
+    units: Sequence[str], language: str | None, verbatim: bool, marked_fillers: int = 0
+) -> dict[str, float | None]:
+    """`marked_fillers` are those that a transcriber marked, which are not among the units."""
     words = drop_fillers(units, language)
     measures: dict[str, float | None] = dict.fromkeys(WORD_MEASURES)
     measures |= {"word_count": len(words), "mattr_ratio": mattr(words)}
     if not words:
         return measures
     counts = {"repeats": count_repeats(words)}
-    if language in PRONOUNS:
+    if language in PRONOUNS and not is_dialect("".join(words)):
         text = " ".join(words)
         counts["pronouns"] = len(PRONOUNS[language].findall(text))
         counts["vague_words"] = len(VAGUE_WORDS[language].findall(text))
         if verbatim:
-            counts["fillers"] = len(units) - len(words)
+            counts["fillers"] = len(units) - len(words) + marked_fillers
     return measures | {f"{name}_per_100_words": 100 * count / len(words) for name, count in counts.items()}
 
 

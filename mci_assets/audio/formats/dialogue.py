@@ -1,0 +1,135 @@
+"""From typed rows to lines with speakers and times."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+from rapidfuzz.distance import OSA
+
+from mci_assets.audio.formats.document import Document
+from mci_assets.audio.formats.front_matter import is_comment, task_heading
+from mci_assets.audio.formats.labels import (
+    COLON,
+    is_generic,
+    is_talk,
+    looks_like_name,
+    match_label,
+    without_remark,
+)
+from mci_assets.audio.formats.layouts import Labels, find_labels
+from mci_assets.audio.formats.stamps import read_stamp
+from mci_assets.audio.roles import role_of
+from mci_assets.audio.transcript import Line, Piece
+from mci_assets.core.errors import Unusable
+
+SHORTEST_MISSPELT_NAME = 7
+INNER_LABEL = re.compile(
+    r"(?:(?<=[.?!…)\]]) +|(?<=[。？！）]) *|(?<=[\u0e00-\u0e7f]) +)"
+    r"(\[?(?:[A-Z][\w'’-]{0,20}(?: [A-Z\d]\w{0,20}){0,2}"
+    r"|[\u0e00-\u0e7f\u3400-\u9fff]{1,20} ?\d?)\]?) ?(?::(?!\d)|：)"
+)
+
+
+def read_dialogue(rows: Sequence[Line], speaker: str | None) -> Document:
+    """Move names such as "Interviewer:" from the text to the speaker, who lasts until the next name."""
+    rows = [_as_note(row) if is_comment(row.text) else row for row in rows]
+    filled = [row for row in rows if row.text.strip() and not row.pieces]
+    filled = list(_one_turn_a_row(filled))
+    if not (labels := find_labels(filled, speaker)):
+        return Document(list(accumulate(rows, _under_last_stamp)))
+    names, aliases = unite_names([label.name for _, label in sorted(labels.items())])
+    unowned = sum(is_talk(row.text) for row in filled[: min(labels)])
+    if unowned and len(set(names.values())) == 1 and not any(map(role_of, names)) and rows[0].end_s is None:
+        raise Unusable("only some lines of the transcript name their speaker; put a name before each turn")
+    warnings = [f"{unowned} line(s) above the transcript's first speaker were left out"] if unowned else []
+    return Document(list(_turns(filled, labels, names)), aliases=aliases, warnings=warnings)
+
+
+def unite_names(labels: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:
+    """Give each label's speaker, and each speaker's short name.
+
+    One speaker may be typed in another case, with a remark, with a slip, or by initials after the first turn.
+    """
+    first: dict[str, str] = {}
+    names = {label: first.setdefault(_bare(label).casefold(), _bare(label)) for label in labels}
+    order = [names[label] for label in labels]
+    counts = Counter(order)
+    aliases: dict[str, str] = {}
+    last_use = {name: place for place, name in enumerate(order)}
+    for name in counts if len(counts) < 50 else ():
+        done = [other for other in counts if last_use[other] < order.index(name)]
+        longer = [other for other in done if _is_short_for(name, other)]
+        meant = [other for other in counts if _is_slip_for(name, other)]
+        if len(same := longer or meant) == 1:
+            names = {label: same[0] if known == name else known for label, known in names.items()}
+            aliases |= {same[0]: name} if longer else {}
+    return names, aliases
+
+
+def _bare(label: str) -> str:
+    """Drop a remark such as "(laughing)", but not one that tells two people apart."""
+    remark = re.search(r"[(（](.*)[)）]$", label)
+    if not remark or role_of(remark[1]) or re.fullmatch(r"(?i:(?:fe)?male|(?:wo)?man)|.*\d.*", remark[1]):
+        return label
+    is_manner = remark[1][:1].islower() or re.match("(?i)cont|[^\0-\u024f]", remark[1])
+    return without_remark(label) if is_manner else label
+
+
+def _is_short_for(short: str, long: str) -> bool:
+    if short.casefold() == without_remark(long).casefold() or f"({short})" in long:
+        return True
+    initials = "".join(word[0] for word in without_remark(long).split())
+    is_start = len(short) <= 4 < len(long) and long.casefold().startswith(short.casefold())
+    return short == initials or is_start or short == long.split()[0]
+
+
+def _is_slip_for(slip: str, name: str) -> bool:
+    is_word = slip.isalpha() and len(name) >= SHORTEST_MISSPELT_NAME and not role_of(slip)
+    return is_word and bool(role_of(name)) and OSA.distance(slip.lower(), name.lower()) <= 2
+
+
+def _one_turn_a_row(rows: Sequence[Line]) -> Iterator[Line]:
+    """Part turns that were run together in a paragraph."""
+    names = Counter(label.name for row in rows if (label := match_label(COLON, row.text)))
+    inner = [list(INNER_LABEL.finditer(row.text)) for row in rows]
+    names.update(match[1].strip("[]") for matches in inner for match in matches)
+    for row, matches in zip(rows, inner, strict=True):
+        place = 0
+        for match in matches:
+            name, before = match[1].strip("[]"), row.text[place : match.start()]
+            is_name = role_of(name) or is_generic(name) or (names[name] > 1 and looks_like_name(name))
+            in_note = sum(map(before.count, "([（")) > sum(map(before.count, ")]）"))
+            if is_name and not in_note and not re.fullmatch(r"\W*(?:\d+|Dra?|Mr?s?|Sra?|Prof)\.", before):
+                yield replace(row, text=before)
+                place = match.start(1)
+        yield replace(row, text=row.text[place:])
+
+
+def _turns(rows: Sequence[Line], labels: Labels, names: dict[str, str]) -> Iterator[Line]:
+    turn = Line("")
+    for n, row in enumerate(rows):
+        if label := labels.get(n):
+            start_s, end_s = read_stamp(label.stamp) if label.stamp else (row.start_s, row.end_s)
+            turn = Line("", start_s, end_s, names[label.name], sections=turn.sections)
+            if label.text.strip():
+                yield replace(turn, text=label.text)
+        elif n + 1 in labels and not _awaits_text(n - 1, labels) and (task := task_heading(row.text)):
+            turn = replace(turn, sections=(task,))
+        else:
+            if row.start_s is not None:
+                turn = replace(turn, start_s=row.start_s, end_s=row.end_s)
+            yield replace(turn, text=row.text)
+
+
+def _under_last_stamp(last: Line, row: Line) -> Line:
+    return replace(row, start_s=last.start_s) if row.start_s is None and last.end_s is None else row
+
+
+def _awaits_text(n: int, labels: Labels) -> bool:
+    return n in labels and not labels[n].text.strip()
+
+
+def _as_note(row: Line) -> Line:
+    return replace(row, pieces=(Piece(row.text, "note"),))

@@ -1,0 +1,84 @@
+"""The JSON of Whisper, WhisperX and whisper.cpp."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Annotated
+
+from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, ValidationError
+
+from mci_assets.audio.formats.document import Document
+from mci_assets.audio.formats.markup import with_notes, with_pieces
+from mci_assets.audio.transcript import Line, Piece
+from mci_assets.audio.words import THAI
+from mci_assets.core.cells import language_code
+from mci_assets.core.errors import Unusable
+
+Time = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class TimedText(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    text: str = Field(validation_alias=AliasChoices("text", "word"))
+    start: Time | None = None
+    end: Time | None = None
+    speaker: str | None = None
+
+
+class Segment(TimedText):
+    words: list[TimedText] | None = None
+    start_ms: Time | None = Field(None, validation_alias=AliasPath("offsets", "from"))
+    end_ms: Time | None = Field(None, validation_alias=AliasPath("offsets", "to"))
+
+
+class Recognised(BaseModel):
+    segments: list[Segment] = Field(validation_alias=AliasChoices("segments", "transcription"))
+    language: str | None = Field(
+        None, validation_alias=AliasChoices("language", AliasPath("result", "language"))
+    )
+
+
+def read_segments(text: str) -> Document:
+    text = text.strip()
+    try:
+        found = Recognised.model_validate_json(f'{{"segments": {text}}}' if text[:1] == "[" else text)
+    except ValidationError as error:
+        if error.errors()[0]["type"] == "json_invalid":
+            raise Unusable("the transcript is not valid JSON, and may be cut short") from error
+        raise Unusable(
+            "the JSON transcript is not Whisper's or WhisperX's: it needs `segments`, each with `text`"
+        ) from error
+    lines = [line for segment in found.segments for line in _lines(segment)]
+    # Some services give the name of the language. The text itself is checked later.
+    code = language_code(found.language or "")
+    # Whisper leaves out most fillers.
+    return Document(lines, code if len(code) == 2 else None, verbatim=False)
+
+
+def _lines(segment: Segment) -> Iterator[Line]:
+    """Part a segment where WhisperX hears another speaker, and keep the times of its words."""
+    text, words = segment.text.strip(), segment.words or []
+    start_s, end_s = segment.start, segment.end
+    if segment.start_ms is not None and segment.end_ms is not None:
+        start_s, end_s = segment.start_ms / 1000, segment.end_ms / 1000
+    # Whoever corrects such a file by hand changes the text, and not the list of words.
+    if not text or "".join(text.split()) != "".join("".join(word.text for word in words).split()):
+        yield Line(text, start_s, end_s, segment.speaker)
+        return
+    spoken, rest, speaker = [], text, segment.speaker
+    for word in words:
+        length = len(rest) - len(rest.lstrip()) + len(word.text.strip())
+        speaker = word.speaker or speaker
+        spoken.append((speaker, Piece(rest[:length], "speech", word.start, word.end)))
+        rest = rest[length:]
+    turns = [(name, [piece for _, piece in group]) for name, group in groupby(spoken, lambda pair: pair[0])]
+    for name, pieces in turns:
+        times = [time for piece in pieces for time in (piece.start_s, piece.end_s) if time is not None]
+        span = (min(times), max(times)) if times and len(turns) > 1 else (start_s, end_s)
+        line = with_notes(Line("".join(piece.text for piece in pieces).strip(), *span, name))
+        # Thai, and a word with a hyphen, come in pieces smaller than a word.
+        are_parts = re.search(f"[{THAI}]", text) or any(
+            re.match(r"[-'’a-z]|[.,]\d", p.text) for p in pieces[1:]
+        )
+        yield line if line.pieces or are_parts else with_pieces(line, pieces)

@@ -1,0 +1,32 @@
+"""The lines of one task, in a transcript that holds several."""
+
+import re
+from collections.abc import Sequence
+
+from mci_assets.audio.transcript import Line
+from mci_assets.core.cells import folded
+from mci_assets.core.errors import Unusable
+
+
+def task_section(lines: Sequence[Line], prompt: str | None, theme: str | None, is_cut: bool) -> str | None:
+    """Name the section, such as a gem in CHAT, that the prompt or else the theme asks for. None is all.
+
+    `is_cut` says that `start_s` or `end_s` has chosen the lines already.
+    """
+    names = list(dict.fromkeys(name for line in lines for name in line.sections))
+    for wanted in (_words(name) for name in (prompt, theme) if name):
+        same = [name for name in names if _words(name) == wanted]
+        alike = [name for name in names if _words(name) and (_words(name) < wanted or wanted < _words(name))]
+        if len(found := same[:1] or alike) == 1:
+            return found[0]
+    if is_cut or not prompt or len({line.sections for line in lines}) <= 1:
+        return None
+    raise Unusable(
+        f"the transcript is divided into tasks, and `prompt` names none of the {len(names)}, or several; "
+        "write one task's name there, or give start_s and end_s"
+    )
+
+
+def _words(name: str) -> set[str]:
+    words = re.findall(r"[^\s\d.,:;()/-]+|\d+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+    return {word.removesuffix("s") if len(word) > 3 else word for word in words}

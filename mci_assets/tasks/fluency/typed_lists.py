@@ -1,0 +1,42 @@
+"""Finding a row's list in a supplied transcript, alike for a run and for `mci check`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mci_assets.audio.settings import AudioSettings
+from mci_assets.audio.supplied import Wanted, read_supplied
+from mci_assets.audio.transcript import Transcript
+from mci_assets.core.recording import Recording
+from mci_assets.tasks.fluency.measures.question import require_an_attempt
+from mci_assets.tasks.fluency.measures.rulings import INTRUSIONS, QUALIFYING, rule_on
+from mci_assets.tasks.fluency.measures.trial import Setup, read_answers
+from mci_assets.tasks.fluency.measures.word_table import Cell, choose_list, read_table
+from mci_assets.tasks.fluency.prompts import is_category, is_letter, is_thai, prompt_of
+
+
+def language_of_list(recording: Recording, audio: AudioSettings) -> str | None:
+    """Give the row's language, or else the one language of the study that its letter can belong to."""
+    if recording.language or not is_letter(letter := prompt_of(recording.prompt or "")):
+        return recording.language
+    possible = {"th"} if is_thai(letter) else set(audio.languages) - {"th", "zh"}
+    return possible.pop() if len(possible) == 1 else None
+
+
+def cells_of_list(transcript: Transcript, recording: Recording) -> Sequence[Cell] | None:
+    """Give this row's cells, or None if the transcript is no table."""
+    prompt = prompt_of(recording.prompt or "")
+    lines = [f"{line.text}\n" for line in transcript.lines if line.start_s is None]
+    table = read_table(lines, [prompt]) if transcript.origin == "supplied" else None
+    return choose_list(table, recording.participant, prompt) if table else None
+
+
+def try_list(recording: Recording, audio: AudioSettings) -> None:
+    """Raise Unusable if a run would. A category is left to the run, which has the study's schemes."""
+    assert recording.transcript
+    recording = replace(recording, language=language_of_list(recording, audio))
+    transcript = read_supplied(recording.transcript, Wanted.of(recording, audio, is_list=True)).transcript
+    cells, prompt = cells_of_list(transcript, recording), prompt_of(recording.prompt or "")
+    if not is_category(prompt):
+        question, answers = read_answers(transcript, cells, Setup(prompt=prompt), is_draft=False)
+        ruled = rule_on(answers, question, None)
+        require_an_attempt({word.word for word in ruled if word.ruling in QUALIFYING | INTRUSIONS}, question)
