@@ -101,9 +101,10 @@ def adjust(
     suspects = _suspects(scores, labels, {name: blocks[name] for name in differing})
     found = replace(found, p=fit.p, partial_correlation=fit.partial_correlation, metrics=metrics)
     is_explained = fit.p > DIFFERENCE_LEVEL and suspects and CONDITIONS not in suspects
-    if CONDITIONS in values and not is_explained:
+    if CONDITIONS in values:
         controls = values[CONDITIONS][used][:, ~confounds.measured.columns.isin(OF_THE_SPEAKER)]
-        if area := _negative_control(standardised(controls), labels, scores.mean(axis=0), blocks):
+        area = _negative_control(standardised(controls), labels, scores.mean(axis=0), blocks)
+        if area and not is_explained:
             differing = {CONDITIONS: area} | differing
             return replace(found, differing=differing, suspects=[CONDITIONS], obstacle="negative_control")
     return replace(found, suspects=suspects)

@@ -105,6 +105,8 @@ def _adjustment(metrics: Record) -> Iterator[str]:
             "As a negative control, the recording conditions were tested for a difference between the "
             f"groups, at {_percent(NEGATIVE_CONTROL_LEVEL)}."
         )
+    if metrics["look_alikes"]:
+        yield f"{metrics['look_alikes']} participants who may have been enrolled twice were left out of this."
     if metrics["unchecked"]:
         yield f"Too little was known of {confound_names(metrics['unchecked'])} to adjust for."
 

@@ -19,6 +19,8 @@ def headline(metrics: Record, class_names: tuple[str, str], statuses: Sequence[I
     found = metrics["models"].get(metrics["primary"], {}) | dict(metrics)
     sentences = [finding(found, class_names)]
     if test := metrics.get("test"):
+        said = metrics["unchecked"] if metrics["verdict"] not in ("too_few", "no_signal") else []
+        test = test | {"unchecked": [name for name in test["unchecked"] if name not in said]}
         sentences.append(
             f"Outside test: {VERDICT_TITLES[test['verdict']].lower()}. {finding(test, class_names)}"
         )
