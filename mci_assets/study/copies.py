@@ -1,11 +1,14 @@
 """The same recording listed more than once. Under two ids it would sit on both sides of a split."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from mci_assets.core.errors import Unusable
 from mci_assets.core.recording import Recording
+from mci_assets.core.text import code_page_of
 from mci_assets.store.digests import Digests
 from mci_assets.study.findings import Findings
 from mci_assets.study.recordings import files_of
@@ -13,8 +16,9 @@ from mci_assets.task.registry import declaration_of
 
 # Failed recordings are often just a header, and short word lists may agree: neither is then a copy.
 SMALLEST_COPY_BYTES = 1024
+FEWEST_COPIED_WORDS = 10
 
-Listing = tuple[str, Recording]
+Listing = tuple[str, Recording, Path]
 
 
 def find_copies(
@@ -24,18 +28,42 @@ def find_copies(
     files_of_size = Counter(sizes.values())
     uses: dict[object, list[Listing]] = defaultdict(list)
     for place, r in recordings.items():
-        if (file := files_of(r)[0]) in sizes:
-            may_be_copy = sizes[file] >= SMALLEST_COPY_BYTES and files_of_size[sizes[file]] > 1
-            uses[digests.of_file(file) if may_be_copy else file, _who(r)].append((place, r))
+        for file in filter(None, (r.file, r.transcript)):
+            if file in sizes:
+                content = digests.of_file(file) if files_of_size[sizes[file]] > 1 else file
+                uses[content, _who(r)].append((place, r, file))
+    reported = set()
     for listings in uses.values():
-        for (place, r), (other_place, other) in _overlapping(listings):
+        for (place, r, file), (other_place, other, other_file) in _overlapping(listings):
+            is_main = file == files_of(r)[0]
+            # Many recordings with one transcript are a passage that everyone reads.
+            if place in reported or (not is_main and len(listings) > 2):
+                continue
+            if not ((is_main and file == other_file) or _is_distinctive(file, sizes[file], r)):
+                continue
             if r.participant != other.participant:
+                reported.add(place)
                 findings.shared_media.append(
-                    f"{place}: {r.participant} has the same recording as {other.participant} "
-                    f"({other_place}). Correct the id or the file."
+                    f"{place}: {r.participant} has the same {'recording' if is_main else 'transcript'} as "
+                    f"{other.participant} ({other_place}). Correct the id or the file."
                 )
-            elif (r.task, r.theme) == (other.task, other.theme):
+            elif is_main and (r.task, r.theme) == (other.task, other.theme):
                 findings.copies.append(f"{place}: it repeats the recording of {other_place}. Keep one.")
+
+
+def _is_distinctive(file: Path, size: int, recording: Recording) -> bool:
+    """Tell whether a file holds too much to equal another by chance."""
+    if size >= SMALLEST_COPY_BYTES or file != recording.transcript:
+        return size >= SMALLEST_COPY_BYTES
+    from mci_assets.audio.formats.files import read_document
+
+    try:
+        lines = read_document(file, code_page_of(recording.language), recording.speaker).lines
+    except Unusable:
+        return False
+    own = [line for line in lines if line.speaker == recording.speaker] or lines
+    pieces = (piece for line in own for piece in re.split(r"[\s,;、，；]+", line.speech))
+    return sum(any(map(str.isalpha, piece)) for piece in pieces) >= FEWEST_COPIED_WORDS
 
 
 def _who(recording: Recording) -> tuple[object, ...]:

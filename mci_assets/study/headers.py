@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+ACCESS_GROUP = ("redcap_data_access_group", "data_access_group")
 USUAL_NAMES = {
     "participant": ("participant_id", "subject_id", "subject", "study_id", "record_id", "id"),
     "diagnosis": ("dx",),
@@ -13,6 +14,7 @@ USUAL_NAMES = {
     "moca": ("moca_score", "moca_total"),
     "age": ("age_years",),
     "sex": ("gender",),
+    "site": ACCESS_GROUP,
     "education": ("education_years", "years_of_education", "educ"),
     "assessed_on": ("assessment_date", "visit_date"),
     "recorded_on": ("recording_date",),

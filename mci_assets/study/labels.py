@@ -13,7 +13,7 @@ SCORE_NAMES = {"moca": "MoCA", "mmse": "MMSE"}
 
 
 def group_named(diagnosis: str, labels: LabelSettings) -> Group | None:
-    return _groups_by_name(labels).get(_spelling(diagnosis))
+    return _groups_by_name(labels).get(code_of(diagnosis))
 
 
 def read_diagnosis(cell: str, labels: LabelSettings) -> str | None:
@@ -47,10 +47,10 @@ def classify(values: Mapping[str, Any], labels: LabelSettings, moca_point: float
 
 @cache
 def _groups_by_name(labels: LabelSettings) -> dict[str | float, Group]:
-    return {_spelling(name): group for group in GROUPS for name in getattr(labels, group)}
+    return {code_of(name): group for group in GROUPS for name in getattr(labels, group)}
 
 
-def _spelling(diagnosis: str) -> str | float:
+def code_of(diagnosis: str) -> str | float:
     """The codes 1, 1.0 and 1,0 are one code."""
     try:
         return cells.number(-1e9, 1e9)(diagnosis)

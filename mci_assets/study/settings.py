@@ -45,6 +45,8 @@ class TableSettings(Settings):
     """Your own column names, such as `{participant: record_id, diagnosis: dx}`."""
     date_order: Literal["day_first", "month_first"] | None = None
     """How to read 01/02/2024. Needed only where a column's other dates do not settle it."""
+    missing: Names = ()
+    """Your codes for an unknown value in participants.csv, such as `[99, -4]`. They hold in every column."""
 
 
 class FilePattern(Settings):

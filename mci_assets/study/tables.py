@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mci_assets.core import cells
@@ -16,6 +16,7 @@ from mci_assets.study.headers import Columns
 from mci_assets.study.params import Params
 from mci_assets.study.patterns import listing_fault, rows_matching
 from mci_assets.study.sheets import MARK_COLUMN, MOST_BYTES, TABLE_SUFFIXES, Row, Sheet, read_sheet
+from mci_assets.study.spellings import respelt, usual_spellings, without_missing_codes
 from mci_assets.study.workbooks import is_workbook
 
 COLUMNS_OF = {"participants": participants.COLUMNS, "recordings": recordings.COLUMNS}
@@ -46,7 +47,11 @@ def read_tables(study: Study, params: Params, findings: Findings) -> Tables:
         findings.notes.append(f"{sheet.name}: these columns are not used: {', '.join(unused[:20])}.")
     findings.settings.extend(_stray_renamings(params, None if findings.tables else list(sheets.values())))
     listed = sheets["recordings"].rows if "recordings" in sheets else []
-    return Tables(sheets.get("participants"), listed, _matched(study, params, findings))
+    matched = _matched(study, params, findings)
+    people = without_missing_codes(sheets["participants"], params) if "participants" in sheets else None
+    spellings = usual_spellings([*(people.rows if people else ()), *listed, *matched])
+    people = people and replace(people, rows=respelt(people.rows, spellings))
+    return Tables(people, respelt(listed, spellings), respelt(matched, spellings))
 
 
 def read_table(study: Study, stem: str, params: Params, code_page: str, problems: list[str]) -> Sheet | None:

@@ -1,19 +1,17 @@
 """A plain folder, whose file names follow a pattern. Copies are named afresh, so names stay behind."""
 
-import hashlib
-import os
 from collections import defaultdict
 from pathlib import Path
 
-from mci_assets.core.errors import InputError
+from mci_assets.core.errors import InputError, Unusable
 from mci_assets.study.folder import safe_name
+from mci_assets.study.importers.origins import Origins
 from mci_assets.study.importers.source import VIDEO_SUFFIXES, Cells, Found, Request, by_role
 from mci_assets.study.patterns import matcher
 from mci_assets.study.sheets import clean
 from mci_assets.task.registry import declaration_of, declarations
 
 DEFAULT_PATTERN = "{participant}.*"
-SAMPLED_BYTES = 1 << 20
 
 
 def read_folder(request: Request) -> Found:
@@ -21,7 +19,7 @@ def read_folder(request: Request) -> Found:
     if not request.tasks and "{task}" not in pattern:
         raise InputError("Say what the recordings are with --task, or with {task} in --pattern.")
     matches, found = matcher(pattern).fullmatch, Found()
-    siblings = defaultdict(list)
+    siblings, origins = defaultdict(list), Origins(request)
     for file in request.files:
         siblings[file.with_suffix("")].append(file)
     for files in siblings.values():
@@ -31,11 +29,12 @@ def read_folder(request: Request) -> Found:
             continue
         cells = {name: clean(cell) for name, cell in next(iter(matched.values())).groupdict().items()}
         if person := request.id_of(cells["participant"]):
-            _add(found, request, cells | {"participant": person}, list(matched), files)
+            _add(found, request, origins, cells | {"participant": person}, list(matched), files)
         else:
             found.passed_over.update(
                 dict.fromkeys(files, f"'{cells['participant']}' is not in participants.csv")
             )
+    found.marks.update(origins.marks)
     return found
 
 
@@ -44,7 +43,9 @@ def _tail(request: Request, file: Path, pattern: str) -> str:
     return "/".join(request.name_of(file).split("/")[-pattern.count("/") - 1 :])
 
 
-def _add(found: Found, request: Request, cells: Cells, matched: list[Path], siblings: list[Path]) -> None:
+def _add(
+    found: Found, request: Request, origins: Origins, cells: Cells, matched: list[Path], siblings: list[Path]
+) -> None:
     """A transcript beside a recording, under the same name, goes with it."""
     for task in [cells["task"].lower()] if "task" in cells else request.tasks:
         if task not in declarations():
@@ -58,17 +59,11 @@ def _add(found: Found, request: Request, cells: Cells, matched: list[Path], sibl
             found.passed_over.update(dict.fromkeys(matched, f"the {task} task needs a video"))
             continue
         described = "-".join(cells[c] for c in ("theme", "prompt", "recorded_on") if c in cells)
-        stem = f"{safe_name(described[:40])}-{_mark(request, chosen)}".lstrip("-")
-        name = f"imported/{safe_name(cells['participant'])}/{stem}"
+        start = f"imported/{safe_name(cells['participant'])}/" + f"{safe_name(described[:40])}-".lstrip("-")
+        try:
+            name = origins.name_for(chosen.get("file") or chosen["transcript"], start, "file" in chosen)
+        except Unusable as unusable:
+            found.passed_over.update(dict.fromkeys(chosen.values(), str(unusable)))
+            continue
         files = {column: (name + file.suffix.lower(), file) for column, file in chosen.items()}
         found.add_recording(name, dict(request.fixed) | cells | {"task": task}, files)
-
-
-def _mark(request: Request, chosen: dict[str, Path]) -> str:
-    """Know a recording by its content, as it may be renamed, and a text by its path, as it may be edited."""
-    if "file" in chosen:
-        with chosen["file"].open("rb") as content:
-            known_by = content.read(SAMPLED_BYTES) + str(content.seek(0, 2)).encode()
-    else:
-        known_by = os.fsencode(f"{request.source.name}/{request.name_of(chosen['transcript'])}")
-    return hashlib.sha256(known_by).hexdigest()[:8]

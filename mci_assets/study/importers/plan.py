@@ -1,6 +1,5 @@
 """An import, first as a plan that changes nothing and then carried out."""
 
-import filecmp
 import json
 import os
 import re
@@ -14,17 +13,17 @@ from typing import Any
 import yaml
 
 from mci_assets.core.errors import InputError
-from mci_assets.core.files import copy_file, write_text
-from mci_assets.core.progress import with_progress
+from mci_assets.core.files import write_text
 from mci_assets.core.text import read_text
 from mci_assets.study.folder import Study
+from mci_assets.study.importers.copying import Copying, copy_files, plan_copying, stays
 from mci_assets.study.importers.marks import mark_of, marks_text, read_marks
 from mci_assets.study.importers.merging import Merge, merge, rewritten
 from mci_assets.study.importers.source import Found, Request
 from mci_assets.study.params import Params, overlay
 from mci_assets.study.params_file import read_params
 from mci_assets.study.patterns import listing_fault, pattern_fault, rows_matching
-from mci_assets.study.recordings import FILE_COLUMNS, TRANSCRIPT_SUFFIXES, cell_readers
+from mci_assets.study.recordings import FILE_COLUMNS, cell_readers
 from mci_assets.study.sheets import Row, Sheet, read_cells
 from mci_assets.study.tables import COLUMNS_OF, read_table, tables_code_page
 from mci_assets.study.workbooks import is_workbook
@@ -42,8 +41,7 @@ SAME_BY = {
 class Plan:
     study: Study
     merges: Mapping[str, Merge]
-    copies: Mapping[str, Path]
-    """By path in data/."""
+    copying: Copying
     texts: Mapping[Path, str]
     """The study's files that are written anew, the tables last."""
     unmatched_files: Mapping[str, str]
@@ -53,6 +51,11 @@ class Plan:
     """People who have recordings and no row in participants.csv."""
     has_recordings: bool
     notes: Sequence[str]
+
+    @property
+    def copies(self) -> Mapping[str, Path]:
+        """By path in data/."""
+        return self.copying.due
 
     @property
     def copied_bytes(self) -> int:
@@ -77,19 +80,19 @@ def plan_import(study: Study, kind: str, source: Path, **options: Any) -> Plan:
     merges = {stem: merge(sheets[stem], offers[stem], SAME_BY[stem], before) for stem in COLUMNS_OF}
     listed = {row.get(column) for row in merges["recordings"].rows for column in FILE_COLUMNS}
     content = {name: item for name, item in found.content.items() if name in listed}
-    new = {name: item for name, item in content.items() if _is_due(study.data / name, item, before)}
-    notes = found.notes + [
-        f"data/{name} differs from its source, and stays. Delete it to have it copied again."
-        for name, item in content.items()
-        if name not in new and not _is_copy(study.data / name, item)
-    ]
-    texts = {study.data / name: item for name, item in new.items() if isinstance(item, str)}
+    files = {name: item for name, item in content.items() if isinstance(item, Path)}
+    copying = plan_copying(study.data, files, request.files, before)
+    notes, texts = [*found.notes, *copying.notes], {}
+    written = {name: item for name, item in content.items() if isinstance(item, str)}
+    for name, text in written.items():
+        if _is_due(study.data / name, text, before):
+            texts[study.data / name] = text
+        elif not _holds(study.data / name, text):
+            notes.append(stays(name))
     texts |= {} if people else _with_settings(study, params, found, notes)
     texts |= _tables(study, sheets, merges)
-    written = {
-        _text_mark(Path(name), item.encode()) for name, item in content.items() if isinstance(item, str)
-    }
-    if marks := written.union(*(merged.marks for merged in merges.values())) - before:
+    marks = found.marks | {_text_mark(Path(name), text.encode()) for name, text in written.items()}
+    if marks := marks.union(*(merged.marks for merged in merges.values())) - before:
         texts[study.import_marks] = marks_text(before | marks)
 
     used = found.read | set(found.content.values())
@@ -99,7 +102,7 @@ def plan_import(study: Study, kind: str, source: Path, **options: Any) -> Plan:
     return Plan(
         study,
         merges,
-        {name: item for name, item in new.items() if isinstance(item, Path)},
+        copying,
         texts,
         {request.name_of(f): found.passed_over.get(f, "not needed") for f in request.files if f not in used},
         sorted(described - recorded - {""}),
@@ -115,10 +118,10 @@ def carry_out(plan: Plan) -> None:
         raise InputError(
             f"The copies need {plan.copied_bytes / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free."
         )
-    for name, source in with_progress(list(plan.copies.items()), "Copying"):
-        copy_file(source, plan.study.data / name)
+    copy_files(plan.study, plan.copying)
     for file, text in plan.texts.items():
-        write_text(file, text)
+        is_marks = file == plan.study.import_marks  # Copying has added to them.
+        write_text(file, marks_text(read_marks(plan.study).union(text.split())) if is_marks else text)
 
 
 def _read_source(kind: str, request: Request) -> Found:
@@ -148,9 +151,9 @@ def _people(rows: Sequence[Row]) -> set[str]:
     return {row.cells["participant"] for row in rows if "participant" in row.cells}
 
 
-def _is_due(file: Path, item: Path | str, before: set[str]) -> bool:
+def _is_due(file: Path, text: str, before: set[str]) -> bool:
     """Text that an import wrote follows its source, unless the user has changed it since."""
-    if isinstance(item, str) and file.is_file() and not _is_copy(file, item):
+    if file.is_file() and not _holds(file, text):
         return _text_mark(file, file.read_bytes()) in before
     return not os.path.lexists(file)
 
@@ -159,14 +162,8 @@ def _text_mark(file: Path, content: bytes) -> str:
     return mark_of([file.name, *(line.hex() for line in content.splitlines())])
 
 
-def _is_copy(copy: Path, source: Path | str) -> bool:
-    """Recordings are too large to compare at every import, and an edit changes their size."""
-    if isinstance(source, str):
-        return copy.is_file() and copy.read_bytes().splitlines() == source.encode().splitlines()
-    same_size = copy.exists() and copy.stat().st_size == source.stat().st_size
-    return same_size and (
-        source.suffix.lower() not in TRANSCRIPT_SUFFIXES or filecmp.cmp(copy, source, False)
-    )
+def _holds(file: Path, text: str) -> bool:
+    return file.is_file() and file.read_bytes().splitlines() == text.encode().splitlines()
 
 
 def _tables(study: Study, sheets: Mapping[str, Sheet | None], merges: Mapping[str, Merge]) -> dict[Path, str]:

@@ -1,61 +1,87 @@
 """A REDCap export, or any other table of people. Columns that no study needs are taken only on request."""
 
-import os
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
-from mci_assets.study.headers import CIRCUMSTANCES, heading
+from mci_assets.study.headers import ACCESS_GROUP, CIRCUMSTANCES, Columns, heading
+from mci_assets.study.importers.redcap_dictionary import is_dictionary, read_choices
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
 from mci_assets.study.labels import group_named
 from mci_assets.study.participants import COLUMNS
 from mci_assets.study.sheets import MARK_COLUMN, TABLE_SUFFIXES, Sheet, filled
+from mci_assets.study.spellings import is_missing_code
 
-EVENT = "redcap_event_name"
-ROW_MARKS = (EVENT, "redcap_repeat_instrument", "redcap_repeat_instance")
-CHOICES = "Choices, Calculations, OR Slider Labels"
+EVENT, INSTRUMENT = "redcap_event_name", "redcap_repeat_instrument"
+ROW_MARKS = (EVENT, INSTRUMENT, "redcap_repeat_instance")
+LABELLED_EVENT, LABELLED_INSTRUMENT = "event_name", "repeat_instrument"
+READ = (*COLUMNS, *ROW_MARKS, LABELLED_EVENT, LABELLED_INSTRUMENT)
 CODED = ("diagnosis", "sex", "site", "split", "education", *CIRCUMSTANCES)
+# A checkbox field has a column for each box: `dx___1`, or in a labelled export `Diagnosis (choice=MCI)`.
+BOX = re.compile(r"(.+?)___(\w+)|(.+?)\s*\(choice='?(.+?)'?\)")
+UNTICKED = ("", "0", "0.0", "unchecked", "false", "no")
+
+Boxes = dict[str, Cells]
+"""For each checkbox field, its columns with their codes."""
 
 
 def read_redcap(request: Request) -> Found:
     export = _export(request)
     renamed = {"participant": _first_column(export), **request.params.tables.columns, **request.columns}
-    sheet = request.sheet(export, (*COLUMNS, *ROW_MARKS), renamed)
+    sheet = request.sheet(export, READ, renamed)
     taken = {column: sheet.grid.header[i] for column, i in sheet.grid.places.items() if column in COLUMNS}
+    boxes = _boxes(sheet)
+    ticked = Columns([c for c in CODED if c not in taken], renamed).places(list(boxes))
+    taken |= {column: list(boxes)[index] for column, index in ticked.items()}
     if absent := [column for column in request.columns if column not in taken]:
         raise InputError(
             *(f"{sheet.name} has no column `{request.columns[c]}` to take as {c}." for c in absent)
         )
-    taken |= {name: name for name in _kept(sheet, request.keep)}
+    taken |= {name: name for name in _kept(sheet, boxes, request.keep)}
     found = Found(read={export})
-    choices = _choices(request, export, taken, found)
-    if choices.pop("education", None):
+    fields = read_choices(request, sheet, found)
+    choices = {c: fields.get(taken[c].casefold(), {}) for c in taken if c in CODED or c not in COLUMNS}
+    if "education" in ticked or choices.get("education"):
         found.notes.append(
             f"`{taken.pop('education')}` holds categories and not years, so it is left behind."
         )
-    found.notes.append(
-        f"Columns taken: {', '.join(f'{ours} from `{name}`' for ours, name in taken.items())}."
-    )
-    if left := [name for name in sheet.further_columns if name not in taken]:
-        found.notes.append(f"Columns left behind: {', '.join(left)}. Take any with --keep A,B.")
-    if (source := request.params.labels.from_score or "diagnosis") not in taken:
-        found.notes.append(f"No column is taken as the {source}. Name it with --column {source}=NAME.")
-
-    if unnamed := [row.place for row in sheet.rows if "participant" not in row.cells]:
-        found.notes.append(f"Rows without an id are left behind: {'; '.join(unnamed)}.")
-    _offer_rows(sheet, taken, choices, request, found)
+    boxes = {column: boxes[taken[column]] for column in ticked if column in taken}
+    found.notes.extend(_notes(sheet, taken, boxes, request))
+    _offer_rows(sheet, taken, choices, boxes, request, found)
     return found
 
 
-def _kept(sheet: Sheet, wanted: Sequence[str]) -> list[str]:
-    """Find the columns asked for. A checkbox field has one for each box, as `race___1`."""
+def _notes(sheet: Sheet, taken: Cells, boxes: Boxes, request: Request) -> list[str]:
+    notes = [f"Columns taken: {', '.join(f'{ours} from `{name}`' for ours, name in taken.items())}."]
+    used = set(taken).union(*boxes.values())
+    if left := [name for name in sheet.further_columns if name not in used]:
+        notes.append(f"Columns left behind: {', '.join(left)}. Take any with --keep A,B.")
+    wanted = [request.params.labels.from_score or "diagnosis"]
+    wanted += ["assessed_on"] if {EVENT, LABELLED_EVENT} & set(sheet.columns) else []
+    notes += [
+        f"No column is taken as the {c}. Name it with --column {c}=NAME." for c in wanted if c not in taken
+    ]
+    if unnamed := [row.place for row in sheet.rows if "participant" not in row.cells]:
+        notes.append(f"Rows without an id are left behind: {'; '.join(unnamed)}.")
+    return notes
+
+
+def _boxes(sheet: Sheet) -> Boxes:
+    boxes: Boxes = defaultdict(dict)
+    for column in sheet.further_columns:
+        if box := BOX.fullmatch(column):
+            boxes[box[1] or box[3]][column] = box[2] or box[4]
+    return dict(boxes)
+
+
+def _kept(sheet: Sheet, boxes: Boxes, wanted: Sequence[str]) -> list[str]:
+    """Find the columns asked for."""
     kept = []
     for name in wanted:
-        columns = [
-            c for c in sheet.further_columns if heading(name) in (heading(c), heading(c.split("___")[0]))
-        ]
+        columns = [c for c in sheet.further_columns if heading(c) == heading(name)]
+        columns += [c for field in boxes if heading(field) == heading(name) for c in boxes[field]]
         if not columns and heading(name) not in map(heading, sheet.grid.header):
             raise InputError(f"{sheet.name} has no column `{name}` to keep.")
         if columns and heading(name) in (*COLUMNS, MARK_COLUMN):
@@ -67,52 +93,66 @@ def _kept(sheet: Sheet, wanted: Sequence[str]) -> list[str]:
 
 
 def _offer_rows(
-    sheet: Sheet, taken: Cells, choices: dict[str, Cells], request: Request, found: Found
+    sheet: Sheet, taken: Cells, choices: dict[str, Cells], boxes: Boxes, request: Request, found: Found
 ) -> None:
     """Keep a row for each event that says something, and one for a person of whom none does."""
     rows = [{**sheet.further_cells(row), **row.cells} for row in sheet.rows if "participant" in row.cells]
     # A repeating instrument has a row of its own, and its event's date stands on another.
     event_dates = {
-        (row["participant"], row[EVENT]): row["assessed_on"]
+        _event(row): row["assessed_on"]
         for row in rows
-        if EVENT in row and "assessed_on" in row and ROW_MARKS[1] not in row
+        if _event(row)[1] and not row.keys() & {INSTRUMENT, LABELLED_INSTRUMENT}
+        if "assessed_on" in filled(row) and not is_missing_code("", row["assessed_on"], request.params)
     }
+    # The access group stands in every row, even one that says nothing else.
+    everywhere = {"participant", *(["site"] if heading(taken.get("site", "")) in ACCESS_GROUP else [])}
     seen: Counter[tuple[str, ...]] = Counter()
+    plainest = {}
     for row in rows:
         person = row["participant"]
-        cells = {c: _decoded(c, cell, choices, request) for c, cell in filled(row).items() if c in taken}
-        if cells.keys() - {"participant", "assessed_on", "visit"}:
-            day = event_dates.get((person, row.get(EVENT, "")))
+        written = {column: [cell] for column, cell in filled(row).items() if column in taken}
+        written |= {column: codes for column in boxes if (codes := _ticked(row, boxes[column]))}
+        cells = {c: _decoded(c, codes, choices.get(c, {}), request) for c, codes in written.items()}
+        cells["participant"] = person
+        plainest[person] = {column: cell for column, cell in cells.items() if column in everywhere}
+        if cells.keys() - {*everywhere, "assessed_on", "visit"}:
             marks = [row[mark] for mark in ROW_MARKS if mark in row] or [row.get("assessed_on", "")]
             seen[identity := (person, *marks)] += 1
-            cells = (
-                dict.fromkeys(taken, "")
-                | ({"assessed_on": day} if day else {})
-                | cells
-                | {"participant": person}
+            if day := cells.get("assessed_on") or event_dates.get(_event(row)):
+                cells["assessed_on"] = day
+            found.participants.append(
+                Offer((*identity, str(seen[identity])), dict.fromkeys(taken, "") | cells)
             )
-            found.participants.append(Offer((*identity, str(seen[identity])), cells))
     described = {identity[0] for identity in seen}
-    for person in dict.fromkeys(row["participant"] for row in rows):
-        if person not in described:
-            found.participants.append(Offer((person,), {"participant": person}))
+    found.participants.extend(Offer((p,), cells) for p, cells in plainest.items() if p not in described)
 
 
-def _decoded(column: str, cell: str, choices: dict[str, Cells], request: Request) -> str:
-    """A code that params.yaml lists as a label stays a code."""
-    if column == "diagnosis" and group_named(cell, request.params.labels):
-        return cell
-    return choices.get(column, {}).get(cell, cell)
+def _event(row: Mapping[str, str]) -> tuple[str, str]:
+    return row["participant"], row.get(EVENT) or row.get(LABELLED_EVENT, "")
 
 
-def _is_dictionary(file: Path) -> bool:
-    return "dictionary" in file.name.lower() and file.suffix.lower() == ".csv"
+def _ticked(row: Mapping[str, str], boxes: Cells) -> list[str]:
+    """A column's name has an underscore for the minus of a code."""
+    ticked = [code for column, code in boxes.items() if row.get(column, "").casefold() not in UNTICKED]
+    return [re.sub(r"^_(?=\d)", "-", code) for code in ticked]
+
+
+def _decoded(column: str, codes: Sequence[str], meanings: Cells, request: Request) -> str:
+    """Several ticks make a category of their own. A code that params.yaml lists as a label stays a code."""
+    meanings = {code.casefold(): meaning for code, meaning in meanings.items()}
+    return " + ".join(
+        code
+        if column == "diagnosis" and group_named(code, request.params.labels)
+        else meanings.get(code.casefold(), code)
+        for code in codes
+        if not is_missing_code(column, code, request.params)
+    )
 
 
 def _export(request: Request) -> Path:
-    if request.source.is_file() and not _is_dictionary(request.source):
+    if request.source.is_file() and not is_dictionary(request.source):
         return request.source
-    tables = [f for f in request.files if f.suffix.lower() in TABLE_SUFFIXES and not _is_dictionary(f)]
+    tables = [f for f in request.files if f.suffix.lower() in TABLE_SUFFIXES and not is_dictionary(f)]
     if len(tables) != 1:
         raise InputError(
             f"{request.source.name} holds {len(tables)} tables of records; a data dictionary is not one. "
@@ -124,28 +164,4 @@ def _export(request: Request) -> Path:
 def _first_column(export: Path) -> str:
     """REDCap puts the record's id first, under whatever name the project gave it."""
     with export.open("rb") as content:
-        return re.split(r"[,;\t\r\n]", content.read(200).decode(errors="ignore"))[0]
-
-
-def _choices(request: Request, export: Path, taken: Cells, found: Found) -> dict[str, Cells]:
-    """Read what the codes mean from the data dictionary beside the export."""
-    likeness = {
-        file: len(os.path.commonprefix([file.name, export.name]))  # noqa: RUF071  These are names, not paths.
-        for file in sorted(export.parent.iterdir())
-        if _is_dictionary(file)
-    }
-    if not likeness:
-        return {}
-    dictionary = max(likeness, key=likeness.__getitem__)
-    renamed = {"field": "Variable / Field Name", "choices": CHOICES}
-    rows = request.sheet(dictionary, ("field", "choices"), renamed).rows
-    written = {row.cells.get("field"): row.cells.get("choices", "") for row in rows}
-    if taken["participant"] not in written:
-        return {}
-    found.read.add(dictionary)
-    found.notes.append(f"Codes are read by {dictionary.name}.")
-    return {
-        column: dict(re.findall(r"(?:^|\|)\s*([\w.\-]+)\s*,\s*([^|]*[^|\s])", written.get(taken[column], "")))
-        for column in taken
-        if column in CODED or column not in COLUMNS
-    }
+        return re.split(r"[,;\t\r\n]", content.read(200).replace(b"\0", b"").decode(errors="ignore"))[0]

@@ -111,6 +111,8 @@ class Found:
     settings: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     """By section: what params.yaml needs for this layout."""
     notes: list[str] = field(default_factory=list)
+    marks: set[str] = field(default_factory=set)
+    """Further lines for data/imported.txt."""
 
     def add_recording(self, identity: str, cells: Cells, files: Mapping[str, tuple[str, Path | str]]) -> None:
         """`files` gives each file column its path in data/ and its content."""

@@ -1,8 +1,9 @@
-"""Zoom's local recordings. Topics, track names and captions hold people's names, and none is copied."""
+"""Zoom's recordings. Topics, track names and captions hold people's names, and none is copied."""
 
+import glob
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,16 +12,23 @@ from mci_assets.audio.roles import OTHER, PARTICIPANT
 from mci_assets.audio.transcript import Line
 from mci_assets.core.errors import InputError, Unusable
 from mci_assets.study.folder import safe_name
-from mci_assets.study.importers.source import Cells, Found, Request
+from mci_assets.study.importers.marks import mark_of, read_marks
+from mci_assets.study.importers.source import Cells, Found, Offer, Request
+from mci_assets.study.importers.zoom_files import CLOUD_FILE, Meeting, find_meetings, parts_of, track_names
 from mci_assets.study.patterns import matcher
 from mci_assets.study.sheets import clean
 from mci_assets.task.registry import declaration_of, declarations
 
-SESSION = re.compile(r"(\d{4}-\d\d-\d\d) (\d\d)\.(\d\d)\.(\d\d)(.*)")
-TRACKS = "Audio Record"
 ID_LIKE = re.compile(r"[A-Za-z]{1,5}[-_]?\d{2,6}|0\d{2,5}")
 COUNTED = re.compile(r"(?i)(visit|session|interview|week|day|month|year|part|wave|room)[ #_-]*\d{1,2}\b")
 DEVICE = re.compile(r"ipad|iphone|android|galaxy|user|guest")
+# Others put the participant's id in their own names, as in "S11 examiner" or "S11's wife".
+SOMEONE_ELSE = re.compile(
+    r"interviewer|examiner|assessor|rater|tester|coordinator|researcher|"
+    r"wife|husband|spouse|daughter|partner|caregiver|carer|informant"
+)
+# Zoom's own number has at least this many digits.
+RANDOM_DIGITS = 8
 
 Parts = list[dict[str, tuple[str, Path | str]]]
 """For each stretch of recording, by file column: the ending of its name in data/, and its content."""
@@ -39,6 +47,7 @@ class Session:
     """Each with its speaker's name."""
     captions: Path | None
     turns: list[Line]
+    has_views: bool
 
     @property
     def speakers(self) -> set[str]:
@@ -46,14 +55,14 @@ class Session:
 
 
 def read_zoom(request: Request) -> Found:
-    found, folders = Found(), defaultdict(list)
-    for file in request.files:
-        folder = file.parent.parent if file.parent.name == TRACKS else file.parent
-        if SESSION.fullmatch(folder.name):
-            folders[folder].append(file)
-    if not folders:
-        raise InputError("The source has no Zoom folders, named like `2024-03-01 10.15.00 Topic`.")
-    sessions = [s for folder, files in folders.items() if (s := _session(request, folder, files, found))]
+    found, meetings = Found(), find_meetings(request.source, request.files)
+    if not meetings:
+        raise InputError(
+            "The source has no Zoom folders, named like `2024-03-01 10.15.00 Topic`, and no cloud "
+            "recordings, named like `GMT20240301-101500_Recording.m4a`."
+        )
+    sessions = [session for meeting in meetings if (session := _session(request, meeting, found))]
+    before = read_marks(request.study)
     staff = _staff(sessions) | set(map(_squashed, request.interviewers))
     for session in sessions:
         cells = {**request.fixed, "participant": session.participant, "recorded_on": session.day}
@@ -66,34 +75,58 @@ def read_zoom(request: Request) -> Found:
                 name = session.name + (f"-{number}" if number > 1 else "")
                 named = {column: (name + ending, content) for column, (ending, content) in files.items()}
                 found.add_recording(name, cells | more | {"task": task}, named)
+    for session in (session for session in sessions if session.has_views):
+        found.recordings.extend(_surplus_views(session, request.study.data, found, before))
     return found
 
 
-def _session(request: Request, folder: Path, files: list[Path], found: Found) -> Session | None:
-    day, hour, minute, second, topic = SESSION.findall(folder.name)[0]
-    people = _ids_in(clean(topic), request)
-    if len(people) != 1:
-        problem = "names several participants" if people else "has no id from participants.csv"
-        found.passed_over.update(dict.fromkeys(files, f"the topic {problem}; see --pattern"))
-        return None
-    found.passed_over.update({f: "Zoom has not converted it yet" for f in files if f.suffix == ".zoom"})
-    own = [file for file in files if file.parent == folder]
-    captions, turns = next((file for file in own if file.suffix.lower() == ".vtt"), None), []
+def _surplus_views(session: Session, data: Path, found: Found, before: set[str]) -> Iterator[Offer]:
+    """Exclude the rows of release 0.1.0, which took each view of a cloud recording for a further stretch."""
+    tasks = [offer.identity[1] for offer in found.recordings if offer.identity[0] == session.name]
+    for copy in sorted(data.glob(f"{glob.escape(session.name)}-[0-9]*")):
+        name = session.name + copy.name.removeprefix(Path(session.name).name)
+        for task in tasks:
+            if (
+                name not in found.content
+                and mark_of(identity := (name.removesuffix(copy.suffix), task)) in before
+            ):
+                cells = {"participant": session.participant, "task": task, "file": name}
+                yield Offer(identity, cells | {"exclude": "another view of the same recording"})
+
+
+def _session(request: Request, meeting: Meeting, found: Found) -> Session | None:
+    captions, turns, fault = next(iter(parts_of(meeting, ".vtt")), None), [], None
     try:
         turns = read_turns(captions, request.code_page)[""] if captions else []
     except Unusable as unusable:
-        found.notes.append(f"{folder.name}: the captions are not used: {unusable}.")
+        fault = f"{meeting.label}: the captions are not used: {unusable}."
+    people = next(filter(None, (_ids_in(clean(topic), request) for topic in meeting.topics)), set[str]())
+    if meeting.is_cloud and not people:
+        speakers = {line.speaker or "" for line in turns}
+        people = {p for p in request.people if len(p) > 2 and any(_holds_id(s, p) for s in speakers)}
+    if len(people) != 1:
+        problem = "names several participants" if people else "has no id from participants.csv"
+        reason = f"the topic {problem}; see --pattern"
+        if meeting.is_cloud:
+            reason = f"the cloud recording {problem}; put it in a folder named by the id"
+        found.passed_over.update(dict.fromkeys(meeting.files, reason))
+        return None
+    found.notes.extend([fault] if fault else [])
+    found.passed_over.update(
+        {f: "Zoom has not converted it yet" for f in meeting.files if f.suffix == ".zoom"}
+    )
     (person,) = people
     return Session(
         person,
-        day,
-        f"zoom/{safe_name(person)}/{day}_{hour}{minute}{second}",
-        folder.name,
-        [file for file in own if file.suffix.lower() == ".mp4"],
-        [file for file in own if file.suffix.lower() == ".m4a"],
-        {f: _track_speaker(f, person) for f in files if f not in own and f.suffix.lower() == ".m4a"},
+        meeting.day,
+        f"zoom/{safe_name(person)}/{meeting.day}_{meeting.time}",
+        meeting.label,
+        parts_of(meeting, ".mp4"),
+        parts_of(meeting, ".m4a"),
+        {track: _track_speaker(*name, person) for track, name in track_names(meeting).items()},
         captions,
         turns,
+        any(CLOUD_FILE.fullmatch(file.stem) for file in meeting.files),
     )
 
 
@@ -114,11 +147,18 @@ def _squashed(name: str) -> str:
     return re.sub(r"[\W_]", "", clean(name).casefold())
 
 
-def _track_speaker(track: Path, person: str) -> str:
-    """Zoom writes `audio`, the speaker's name without spaces, and digits of its own."""
-    name = _squashed(track.stem).removeprefix("audio")
-    is_theirs = name.startswith(_squashed(person)) or (not person.isdigit() and _squashed(person) in name)
-    return person if is_theirs else re.sub(r"^only|\d", "", name)
+def _track_speaker(name: str, ends_in_number: bool, person: str) -> str:
+    """An id counts only as a word of its own: the `s11` that ends SarahJones11472583690 is none."""
+    letters = r"[\W_]?".join(map(re.escape, _squashed(person)))
+    theirs = rf"(?:^|(?<=[\W_])|(?<=[a-z])(?=[A-Z\d]))(?i:{letters})(?![\da-z])"
+    if ends_in_number:
+        theirs = rf"{theirs}(?=.*\D)|^(?i:{letters})\d{{{RANDOM_DIGITS},}}$"
+    is_theirs = re.search(theirs, clean(name)) and not SOMEONE_ELSE.search(_squashed(name))
+    return person if is_theirs else re.sub(r"\d", "", _squashed(name))
+
+
+def _holds_id(speaker: str, person: str) -> bool:
+    return bool(re.search(rf"(?i)(?<![^\W_]){re.escape(person)}(?![^\W_])", speaker))
 
 
 def _staff(sessions: Iterable[Session]) -> set[str]:
@@ -131,10 +171,11 @@ def _staff(sessions: Iterable[Session]) -> set[str]:
 
 
 def _participant_among(speakers: Collection[str], person: str, staff: set[str]) -> str | None:
-    by_id = [s for s in speakers if re.search(rf"(?i)(?<![^\W_]){re.escape(person)}(?![^\W_])", s)]
     guests = [speaker for speaker in speakers if _squashed(speaker) not in staff]
+    by_id = [s for s in guests if _holds_id(s, person) and not SOMEONE_ELSE.search(_squashed(s))]
     candidates = by_id or (guests if len(guests) < len(speakers) else [])
-    return candidates[0] if len(candidates) == 1 else None
+    is_settled = len(candidates) == 1 and not SOMEONE_ELSE.search(_squashed(candidates[0]))
+    return candidates[0] if is_settled else None
 
 
 def _sound(session: Session, staff: set[str], found: Found) -> tuple[Parts, Cells]:
@@ -155,7 +196,7 @@ def _sound(session: Session, staff: set[str], found: Found) -> tuple[Parts, Cell
             f"{session.label}: nothing says which speaker is the participant, so the voices will be told "
             "apart automatically. Name the staff with --interviewer to use Zoom's own tracks or captions."
         )
-    return parts, {}
+    return parts, {"speaker": "", "turns": ""}
 
 
 def _as_rttm(turns: Iterable[Line], participant: str) -> str:

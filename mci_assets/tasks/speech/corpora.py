@@ -12,6 +12,7 @@ from mci_assets.study.sheets import filled
 
 PERSON_COLUMNS = ("participant", "diagnosis", *SCORES, *DEMOGRAPHICS)
 COOKIE_THEFT = {"task": "speech", "theme": "cookie-theft", "language": "en", "prompt": "cookie-theft"}
+ADRESSO_ID = r"adrs(?:o|dt)\d+"
 CONTROL, DEMENTIA = "control", "AD"
 # Folders, table names and labels of the two ADReSS corpora.
 DIAGNOSES = dict.fromkeys(["cc", "cn", "0", "control"], CONTROL) | dict.fromkeys(
@@ -54,11 +55,12 @@ def read_adress(request: Request) -> Found:
 
 def read_adresso(request: Request) -> Found:
     found, facts = Found(settings={"labels": {"positive": [DEMENTIA]}}), Facts()
-    recordings = _recordings(request, r"adrs(o|dt)\d+")
-    for table in request.files:
-        if table.suffix.lower() == ".csv" and b"adressfname" in _first_line(table).lower():
-            for place, name, cells in _rows(request, table, {"participant": "adressfname"}, found):
-                _learn(facts, name, _one_spelling(cells), place)
+    recordings = _recordings(request, ADRESSO_ID)
+    for table in filter(_lists_adresso, request.files):
+        for place, name, cells in _rows(request, table, {"participant": "adressfname"}, found):
+            if re.fullmatch(ADRESSO_ID, name):
+                split = {"split": "test"} if name.startswith("adrsdt") else {}
+                _learn(facts, name, _one_spelling(cells) | split, place)
     for person, files in recordings.items():
         _learn_from_folders(request, facts, person, files)
         turns = [file for file in files if file.suffix.lower() == ".csv"]
@@ -69,9 +71,16 @@ def read_adresso(request: Request) -> Found:
     return _with_people(found, facts, "train/audio/ad/adrso024.wav")
 
 
-def _first_line(file: Path) -> bytes:
+def _lists_adresso(file: Path) -> bool:
+    """The test set's labels came later, as `ID,Dx` and `ID,MMSE`. Its table of `ID,Prediction` holds none."""
+    if file.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        return False
     with file.open("rb") as content:
-        return content.readline(1000)
+        start = content.read(2000).replace(b"\0", b"").decode("latin_1")
+    heading = r"(?im)adressfname|^(?=.*(?<![a-z])id\b).*(?<![a-z])(dx|diagnosis|mmse)\b"
+    return (
+        bool(re.search(heading, start) and re.search(ADRESSO_ID, start)) and "readme" not in file.name.lower()
+    )
 
 
 def _rows(request: Request, table: Path, renamed: Cells, found: Found) -> Iterator[tuple[str, str, Cells]]:

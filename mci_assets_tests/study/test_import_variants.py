@@ -1,0 +1,287 @@
+"""Exports and folders as Zoom, REDCap and people really leave them."""
+
+import pytest
+
+from mci_assets.study.folder import Study
+from mci_assets.study.importers.plan import carry_out, plan_import
+from mci_assets_tests.studies import rows
+from mci_assets_tests.study.samples import (
+    adresso,
+    captions,
+    entries,
+    noise,
+    problems,
+    read,
+    small_study,
+    snapshot,
+    write,
+)
+
+MEETING = "2024-03-01 10.15.00 Visit S11"
+NUMBER = "1472583690"
+
+
+@pytest.fixture
+def root(tmp_path):
+    return write(tmp_path / "study", {"params.yaml": ""})
+
+
+@pytest.fixture
+def source(tmp_path):
+    return tmp_path / "source"
+
+
+def bring(root, kind, source, **options):
+    carry_out(plan := plan_import(Study.at(root), kind, source, **options))
+    return plan
+
+
+def recordings(root):
+    return [
+        (row["task"], (root / "data" / row["file"]).read_bytes())
+        for row in rows(root / "data/recordings.csv")
+        if not row.get("exclude")
+    ]
+
+
+def people(root, *columns):
+    return [tuple(row.get(column, "") for column in columns) for row in rows(root / "data/participants.csv")]
+
+
+@pytest.mark.parametrize("mix", [NUMBER, "55"], ids=["one number throughout", "unrelated numbers"])
+@pytest.mark.parametrize(
+    ("names", "taken"),
+    [
+        (["SarahJones1"], "mix"),
+        (["SarahJones1", "Ann2"], "mix"),
+        (["SarahS1", "Ann2"], "mix"),
+        (["S11examiner1", "Ann2"], "mix"),
+        (["S11Wife1", "Ann2"], "mix"),
+        (["SarahJones1", "S112"], "S112"),
+        (["SarahJones1", "AnnS112"], "AnnS112"),
+        (["SarahJones1", "s11Ann2"], "s11Ann2"),
+        (["SarahJones1", "S1122"], "mix"),
+    ],
+)
+def test_zooms_own_digits_never_make_a_track_the_participants(root, source, mix, names, taken):
+    files = {f"Audio Record/audio{name}{NUMBER}.m4a": name for name in names} | {f"audio{mix}.m4a": "mix"}
+    bring(root, "zoom", write(source / MEETING, files))
+    assert recordings(root) == [("speech", taken.encode())]
+
+
+def test_tracks_in_zooms_older_naming_are_read(root, source):
+    names = ["audio_only_16778240_SarahJones.m4a", "audio_only_11279264_S11.m4a"]
+    bring(root, "zoom", write(source / MEETING, {f"Audio Record/{name}": name for name in names}))
+    assert recordings(root) == [("speech", names[1].encode())]
+
+
+def cloud(guest):
+    endings = [".m4a", "_avo_640x360.mp4", "_gvo_1280x720.mp4", "_as_1920x1080.mp4", "_separate1.m4a"]
+    files = {ending: ending for ending in endings} | {".transcript.vtt": captions(guest), ".cc.vtt": "WEBVTT"}
+    return {f"GMT20240301-101500_Recording{ending}": content for ending, content in files.items()}
+
+
+@pytest.mark.parametrize(
+    ("folder", "guest"), [("S11", "Ann"), (MEETING, "Ann"), ("S11/year 1", "Ann"), ("all", "S11")]
+)
+def test_the_files_of_a_cloud_recording_are_one_session(root, source, folder, guest):
+    write(root, {"data/participants.csv": "participant,diagnosis\nS11,MCI\n"})
+    write(source / folder, cloud(guest))
+    bring(root, "zoom", source, interviewers=["Dr Okonkwo"])
+    assert recordings(root) == [("face", b"_avo_640x360.mp4"), ("speech", b".m4a")]
+    speech = entries(root)[1].recording
+    assert (speech.participant, str(speech.recorded_on), speech.speaker) == (
+        "S11",
+        "2024-03-01",
+        "participant",
+    )
+
+
+def test_a_cloud_recording_that_names_nobody_is_left_with_the_remedy(root, source):
+    write(root, {"data/participants.csv": "participant,diagnosis\n640,MCI\n101500,NC\n"})
+    plan = bring(root, "zoom", write(source, cloud("Ann")))
+    assert all("folder named by the id" in reason for reason in plan.unmatched_files.values())
+    assert len(plan.unmatched_files) == 7
+
+
+EXPORT = "record_id,dx,sex\nL1,1,2\nL2,2,1\n"
+WEB = '"Variable / Field Name",Form Name,Field Type,"Choices, Calculations, OR Slider Labels"\n'
+API = "field_name,form_name,field_type,select_choices_or_calculations\n"
+ID, DX, SEX = "record_id,a,text,\n", 'dx,a,radio,"1, Normal | 2, MCI"\n', 'sex,a,radio,"1, F | 2, M"\n'
+MORE = "gds,a,text,\n"
+
+
+@pytest.mark.parametrize(
+    ("export", "name", "dictionary", "is_own"),
+    [
+        ("Leeds_DATA_2024-03-01", "Leeds_DataDictionary_2024-01-05", WEB + ID + SEX + DX + MORE, True),
+        ("Leeds-Visits_DATA", "Leeds_DataDictionary", WEB + ID + SEX + DX + MORE, True),
+        ("Leeds_DATA", "data_dictionary", API + ID + DX + MORE + SEX, True),
+        ("records", "metadata", API + ID + DX + SEX, True),
+        ("people", "Memory_DataDictionary", WEB + ID + DX + SEX, True),
+        ("Leeds_DATA", "Memory_DataDictionary", WEB + ID + DX + SEX, False),
+        ("Leeds2_DATA", "Leeds_DataDictionary", WEB + ID + DX + SEX, False),
+        ("people", "Memory_DataDictionary", WEB + ID + DX + SEX + MORE, False),
+        ("Leeds_DATA", "data_dictionary", API + ID + DX, False),
+        ("Leeds_DATA", "data_dictionary", API + ID + SEX + DX, False),
+        ("Leeds_DATA", "thai_dictionary", "word,meaning\n", False),
+    ],
+)
+def test_a_dictionary_is_used_only_if_it_is_the_exports_own(root, source, export, name, dictionary, is_own):
+    plan = bring(root, "redcap", write(source, {f"{export}.csv": EXPORT, f"{name}.csv": dictionary}))
+    assert people(root, "diagnosis") == ([("Normal",), ("MCI",)] if is_own else [("1",), ("2",)])
+    assert any("is not used" in note for note in plan.notes) != is_own
+
+
+def test_the_access_group_is_the_site_and_adds_no_rows(root, source):
+    export = "record_id,redcap_event_name,redcap_data_access_group,dx\n1,a,lyon,MCI\n1,b,lyon,\n2,a,oslo,\n"
+    bring(root, "redcap", write(source, {"e.csv": export}))
+    assert people(root, "participant", "site") == [("1", "lyon"), ("2", "oslo")]
+
+
+CODED = "participant,dx,age,education,mmse,site\nP1,UNK,NI,99,-4,Not asked (NASK)\nP2,NC,ASKU,12,29,Nice\n"
+
+
+@pytest.mark.parametrize("imported", [True, False])
+def test_codes_for_a_missing_value_are_unknown(root, source, imported):
+    small_study(root, None if imported else CODED, params="tables: {missing: [99, -4]}")
+    if imported:
+        bring(root, "redcap", write(source, {"e.csv": CODED}))
+    found = [entry.assessment for entry in entries(root)]
+    assert [(a.diagnosis, a.age, a.education, a.mmse, a.site) for a in found] == [
+        (None, None, None, None, None),
+        ("NC", None, 12, 29, "Nice"),
+    ]
+
+
+def test_a_listed_diagnosis_is_never_a_missing_code(root):
+    small_study(root, "participant,dx\nP1,MCI\nP2,NI\n", params="labels: {negative: [NI]}")
+    assert entries(root)[1].assessment.label == 0
+
+
+def test_a_labelled_export_dates_a_repeating_form_by_its_event(root, source):
+    export = (
+        "Study ID,Event Name,Repeat Instrument,Repeat Instance,Data Access Group,Visit date,Diagnosis\n"
+        "7,Entry,,,Oslo,2021-05-04,\n7,Entry,Panel,1,Oslo,,NC\n"
+        "7,Year 2,,,Oslo,2023-05-09,\n7,Year 2,Panel,1,Oslo,,MCI\n"
+    )
+    bring(root, "redcap", write(source, {"e.csv": export}))
+    assert people(root, "assessed_on", "diagnosis", "site") == [
+        ("2021-05-04", "NC", "Oslo"),
+        ("2023-05-09", "MCI", "Oslo"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "A_DATA.csv": "record_id,dx___1,dx___2,dx___unk\n1,1,0,0\n2,0,1,0\n3,1,1,0\n4,0,0,1\n",
+            "A_DataDictionary.csv": WEB + ID + DX,
+        },
+        {
+            "A.csv": "Record ID,Diagnosis (choice=Normal),Diagnosis (choice=MCI)\n"
+            "1,Checked,Unchecked\n2,Unchecked,Checked\n3,Checked,Checked\n4,Unchecked,Unchecked\n"
+        },
+    ],
+    ids=["raw", "labelled"],
+)
+def test_ticked_boxes_give_the_diagnosis_and_two_are_not_taken_for_one(root, source, files):
+    bring(root, "redcap", write(source, files))
+    assert people(root, "diagnosis") == [("Normal",), ("MCI",), ("Normal + MCI",), ("",)]
+
+
+def test_adressos_test_set_gets_its_labels_and_not_anybodys_predictions(root, source):
+    later = {
+        "test-dist/audio/adrsdt1.wav": noise("a"),
+        "test-dist/audio/adrsdt2.wav": noise("b"),
+        "test-dist/test_results_task1.csv": "ID,Prediction\nadrsdt1,0\nadrsdt2,1\n",
+        "task1.csv": '"ID","Dx"\n"adrsdt1","ProbableAD"\n"adrsdt2","Control"\n',
+        "task2.csv": "ID;MMSE\r\nadrsdt1;17\r\nadrsdt2;30\r\n".encode("utf-16"),
+    }
+    bring(root, "adresso", write(adresso(source), later))
+    found = [entry.assessment for entry in entries(root) if entry.assessment.held_out]
+    assert [(a.label, a.mmse) for a in found] == [(1, 17), (0, 30)]
+
+
+def test_sites_rooms_and_themes_that_differ_by_case_or_spacing_are_one(root):
+    small_study(
+        root,
+        "participant,dx,site,room\nP1,MCI,Royal Free,B 2\nP2,NC,royal\u00a0free,\n",
+        "file,participant,task,theme,room\n"
+        "a.txt,P1,fluency,first list,\nb.txt,P2,fluency,First\u00a0 list,b 2\n",
+    )
+    (theme,) = read(root).themes
+    assert {(e.assessment.site, e.assessment.room) for e in theme.entries} == {("Royal Free", "B 2")}
+
+
+WHOLE = noise("whole", seconds=40)
+EDITS = {
+    "the same length": (WHOLE, noise("other", seconds=40)),
+    "its end silenced": (WHOLE, WHOLE[:-900] + bytes(900)),
+    "half copied": (WHOLE[: len(WHOLE) // 2], WHOLE),
+    "half filled": (WHOLE[:5000].ljust(len(WHOLE), b"\0"), WHOLE),
+    "trimmed": (WHOLE, WHOLE[:44] + WHOLE[64_044:]),
+}
+LAYOUTS = {"folder": "S11.wav", "zoom": f"{MEETING}/audio1.m4a", "adress": "cc/S11.wav"}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("kind", LAYOUTS)
+def test_a_changed_source_replaces_its_copy(root, source, kind, edit):
+    for content in EDITS[edit]:
+        bring(root, kind, write(source, {LAYOUTS[kind]: content}), tasks=["speech"])
+    assert recordings(root) == [("speech", content)]
+    before = snapshot(root)
+    bring(root, kind, source, tasks=["speech"])
+    assert snapshot(root) == before
+
+
+def test_an_edited_source_is_still_the_same_recording_once_renamed(root, source):
+    for seed in "ab":
+        bring(root, "folder", write(source, {"S11.wav": noise(seed)}), tasks=["speech"])
+    bring(root, "folder", source.rename(source.with_name("moved")), tasks=["speech"])
+    assert recordings(root) == [("speech", noise("b"))]
+
+
+def test_neither_the_users_edit_nor_a_whole_copy_is_overwritten(root, source):
+    bring(root, "adress", write(source, {"cc/S1.wav": noise(1), "cc/S2.wav": WHOLE}))
+    write(root, {"data/adress/S1.wav": noise("cleaned")})
+    plan = bring(root, "adress", write(source, {"cc/S1.wav": noise(3), "cc/S2.wav": WHOLE[:9000]}))
+    assert recordings(root) == [("speech", noise("cleaned")), ("speech", WHOLE)]
+    assert all("stays" in note for note in plan.notes)
+
+
+def test_another_recording_under_an_earlier_name_is_refused_until_the_user_decides(root, source):
+    bring(root, "folder", write(source, {"S11.wav": noise(1)}), tasks=["speech"])
+    plan = bring(root, "folder", write(source, {"S11.wav": noise(2, seconds=1)}), tasks=["speech"])
+    assert "delete that copy" in plan.unmatched_files["S11.wav"]
+    assert recordings(root) == [("speech", noise(1))]
+    (root / "data" / rows(root / "data/recordings.csv")[0]["file"]).unlink()
+    bring(root, "folder", source, tasks=["speech"])
+    assert recordings(root) == [("speech", noise(2, seconds=1))]
+
+
+def test_next_years_list_does_not_replace_this_years(root, source):
+    for year, words in (("2023", "fig"), ("2024", "fox")):
+        plan = bring(root, "folder", write(source / year / "lists", {"S11.txt": words}), tasks=["fluency"])
+    assert "rename its folder" in plan.unmatched_files["S11.txt"]
+    assert [file.read_text() for file in (root / "data/imported/S11").iterdir()] == ["fig"]
+
+
+TEN = ["fig", "fox", "fun", "far", "fit", "fan", "fog", "fee", "fur", "fly"]
+
+
+@pytest.mark.parametrize("separator", ["\n", ", ", "、"])
+def test_ten_words_under_two_ids_are_a_copy_and_nine_may_be_chance(root, separator):
+    small_study(root, files=dict.fromkeys(["a.txt", "b.txt"], separator.join(TEN[:9])))
+    assert len(entries(root)) == 2
+    small_study(root, files=dict.fromkeys(["a.txt", "b.txt"], separator.join(TEN)))
+    assert "P2 has the same recording as P1" in problems(root)[0]
+
+
+def test_a_list_is_a_copy_even_beside_different_sound(root):
+    table = "file,transcript,participant,task\na.wav,a.txt,P1,fluency\nb.wav,b.txt,P2,fluency\n"
+    lists = dict.fromkeys(["a.txt", "b.txt"], " ".join(TEN))
+    small_study(root, recordings=table, files=lists | {"a.wav": noise(1), "b.wav": noise(2)})
+    assert "P2 has the same transcript as P1" in problems(root)[0]
