@@ -77,9 +77,13 @@ def test_one_persons_table_gives_the_column_of_the_prompt(tmp_path):
 
 
 def test_a_tables_times_give_counts_per_15_s(tmp_path):
-    (file := tmp_path / "one.csv").write_text("word;time_s\nsun;1,5\nsea;14,9\nsock;15\nsalt;59\n")
+    (file := tmp_path / "one.csv").write_text("word;time_s\nsun;1,5\nsea;14.9 s\nsock;15\nsalt;59\n")
     features = measure(tmp_path, file, prompt="S").features
     assert [features[f"word_count_{s}_to_{s + 15}_s"] for s in (0, 15, 30, 45)] == [2, 1, 0, 1]
+
+
+def test_a_line_break_within_a_cell_parts_two_answers(study):
+    assert bring(study, 'id,S\nA1,"sun\nsea"\nA1,sock\n')[0] == [("A1", "letter-s", ["sun", "sea", "sock"])]
 
 
 def test_trials_and_visits_are_kept_apart(study):

@@ -122,12 +122,12 @@ def read_scheme(file: Path, language: str | None, code_page: str) -> Scheme:
 @cache
 def _read_scheme(file: Path, modified_ns: int, language: str | None, code_page: str) -> Scheme:
     name, problems = f"prompts/{file.name}", list[str]()
-    columns = Columns(["category", "word"], {"word": "item"}, typos=False)
+    columns = Columns(["category", "word"], {"word": "item"}, typos=False, renamable=False)
     layout = f"{name} needs the columns `category` and `word`, and a row for each member."
     try:
         rows = read_sheet(file, name, columns, code_page, problems).rows
     except InputError as error:
-        raise InputError(str(error).partition(" Rename the column")[0], layout) from error
+        raise InputError(str(error), layout) from error
     if len(rows) > MOST_ENTRIES:
         raise InputError(f"{name} is over the limit of {MOST_ENTRIES:,} rows.")
     if not any("word" in row.cells for row in rows):

@@ -84,22 +84,9 @@ def score_trial(
     no_moca_because = _why_no_moca_point(answers, transcript, word_window, setup)
     scored = score_answers(answers, question, settings, word_window, no_moca_because)
     features |= scored.features
-    new = [word for word in scored.words if word.ruling in NEW]
-    starts_s = [word.start_s for word in new if word.start_s is not None]
-    is_timed = any(answer.time for answer in answers) and len(starts_s) == len(new)
-    # The words of one caption share its time, which says little of each.
-    if is_timed and len(set(starts_s)) >= LEAST_SHARE_TIMED_ALONE * len(new):
-        from_zero = (cells is not None or not voices) and max(
-            starts_s, default=0
-        ) <= setup.length_s + silence.SLACK_S
-        if clock := word_window or (Span(0, setup.length_s) if from_zero else None):
-            features |= count_by_interval(starts_s, clock)
-        else:
-            notes.append("No counts per 15 s: it is not known when the task began.")
-        if has_clusters(question):
-            features |= mean_gaps(
-                starts_s, find_links([w.word for w in new], question, settings.thai_clusters)
-            )
+    if any(answer.time for answer in answers):
+        from_zero = Span(0, setup.length_s) if cells is not None or not voices else None
+        features |= _time_words(scored.words, question, word_window or from_zero, settings, notes)
     if not setup.prompt:
         notes.append(
             f"The {'category' if question.scheme else 'letter'} was inferred, since `prompt` is empty."
@@ -127,6 +114,29 @@ def read_answers(
     if is_recognised and language == "zh":  # Its words are known only now.
         answers = list(with_word_times(answers, transcript.words))
     return question, answers
+
+
+def _time_words(
+    words: Sequence[RuledWord],
+    question: Question,
+    clock: Span | None,
+    settings: WordSettings,
+    notes: list[str],
+) -> Features:
+    new = [word for word in words if word.ruling in NEW]
+    starts_s = [word.start_s for word in new if word.start_s is not None]
+    # The words of one caption share its time, which says little of each.
+    if len(starts_s) < len(new) or len(set(starts_s)) < LEAST_SHARE_TIMED_ALONE * len(new):
+        notes.append("No counts per 15 s or gaps: not every word has a time of its own.")
+        return {}
+    features: Features = {}
+    if has_clusters(question):
+        links = find_links([word.word for word in new], question, settings.thai_clusters)
+        features |= mean_gaps(starts_s, links)
+    if clock and max(starts_s, default=0) <= clock.end_s + silence.SLACK_S:
+        return features | count_by_interval(starts_s, clock)
+    notes.append("No counts per 15 s: it is not known when the task began.")
+    return features
 
 
 def _window(

@@ -4,6 +4,7 @@ A table is read by its structure or refused. It is never scored as one long list
 """
 
 import csv
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -12,7 +13,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from mci_assets.core.cells import UNKNOWN
+from mci_assets.core.cells import UNKNOWN, folded
 from mci_assets.core.errors import Unusable
 from mci_assets.study.sheets import MOST_TITLE_ROWS, SEPARATORS, clean, split_cells
 from mci_assets.tasks.fluency.measures.table_headings import (
@@ -70,7 +71,7 @@ def read_table(
     if not header.answers:
         raise Unusable("the table has no column headed `word`, `word_1` or by a trial, such as F or animals")
     try:
-        rows = [list(map(clean, row)) for row in split_cells(lines, separator, strict=separator != "\t")]
+        rows = [list(map(_cleaned, row)) for row in split_cells(lines, separator, strict=separator != "\t")]
     except csv.Error as error:
         raise Unusable("a quotation mark in the table is not closed, or a cell is far too long") from error
     body = [
@@ -107,6 +108,11 @@ def _headers(
                 yield number, header
                 if header.answers:
                     return
+
+
+def _cleaned(cell: str) -> str:
+    """Lines within a cell part its answers."""
+    return clean(re.sub(r"[\r\n\t]+", "; ", cell.strip()))
 
 
 def _lists(header: Header, body: Sequence[tuple[int, list[str]]]) -> dict[ListName, list[Cell]]:
@@ -168,7 +174,10 @@ def _is_a_list(text: str) -> bool:
 
 
 def _number(cell: str | None) -> float | None:
-    return float(cell.replace(",", ".")) if cell and re.fullmatch(r"\d{1,9}([.,]\d+)?", cell) else None
+    with suppress(ValueError):
+        value = float(re.sub(r"\s*s(?:ecs?|econds)?$", "", folded(cell or "")).replace(",", "."))
+        return value if 0 <= value < math.inf else None
+    return None
 
 
 def _holds_several_people(lines: Sequence[str], separator: str) -> bool:
