@@ -11,7 +11,7 @@ from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.defs.graph import STUDY_INPUTS, STUDY_REPORT, UP_TO_DATE, CodeVersions, Node, Stage, nodes_of
 from mci_assets.defs.inputs import ERRORS, WARNINGS
 from mci_assets.defs.ledger import Events, Ledger, asset_key
-from mci_assets.defs.partitions import FOLDS_BY_THEME, THEMES, WHOLE_STUDY
+from mci_assets.defs.partitions import FOLDS_BY_THEME, THEMES
 from mci_assets.defs.resources import served_study
 from mci_assets.defs.runs import run_events, update_everything
 
@@ -28,11 +28,10 @@ Work = Callable[[Ledger, dg.AssetExecutionContext], Events]
 
 def study_assets(tasks: Sequence[str]) -> list[dg.AssetsDefinition]:
     code = CodeVersions(served_study())
-    root = dg.AssetSpec(
+    whole = dg.AssetSpec(
         STUDY_INPUTS,
-        description="The study's tables, files and settings, from which each theme's inputs are read.",
+        description="All of the study's tables, files and settings, hashed together.",
         group_name="study",
-        partitions_def=dg.StaticPartitionsDefinition([WHOLE_STUDY]),
         skippable=True,
     )
     report = dg.AssetSpec(
@@ -45,7 +44,7 @@ def study_assets(tasks: Sequence[str]) -> list[dg.AssetsDefinition]:
     )
     is_current = dg.AssetCheckSpec(UP_TO_DATE.name, asset=STUDY_REPORT, description=UP_TO_DATE.description)
     return [
-        _step(STUDY_INPUTS, [root], [], lambda ledger, _: ledger.observe(again=True)),
+        _step(STUDY_INPUTS, [whole], [], lambda ledger, _: ledger.observe(again=True)),
         *(
             _task_step(f"{task}_{step}", nodes_of([task], *STEPS[step]), code)
             for task in tasks
@@ -78,8 +77,7 @@ def _task_step(name: str, nodes: Sequence[Node], code: CodeVersions) -> dg.Asset
             dg.AssetSpec(
                 key,
                 description=node.description,
-                deps=[asset_key(parent.key) for parent in node.parents]
-                or [dg.AssetDep(STUDY_INPUTS, partition_mapping=dg.AllPartitionMapping())],
+                deps=[asset_key(parent.key) for parent in node.parents],
                 group_name=node.task,
                 code_version=code.of(node),
                 partitions_def=FOLDS_BY_THEME[node.task] if node.stage == "train" else THEMES[node.task],

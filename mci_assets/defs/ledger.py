@@ -13,7 +13,7 @@ import dagster as dg
 from mci_assets.analysis.open_study import OpenStudy, Output
 from mci_assets.defs.graph import STUDY_INPUTS, STUDY_REPORT, CodeVersions, Node, nodes_of
 from mci_assets.defs.inputs import short_hash
-from mci_assets.defs.partitions import WHOLE_STUDY, fold_key, register_partitions, registered_tasks
+from mci_assets.defs.partitions import fold_key, register_partitions, registered_tasks
 from mci_assets.store.tracking import theme_of
 from mci_assets.store.versioning import record_data_version
 from mci_assets.study.findings import Findings
@@ -23,8 +23,6 @@ Events = Iterator[dg.AssetMaterialization]
 
 DATA_VERSION = "dagster/data_version"
 UNREADABLE = "unreadable"
-# An asset is stale if a parent has changed since the event that it points at. These point at no event.
-BEFORE_ALL, AFTER_ALL = 1, 2**31 - 2
 
 asset_key = dg.AssetKey.from_user_string
 
@@ -53,10 +51,11 @@ class Ledger:
 
     def observe(self, again: bool = False) -> Events:
         """Record each input that has changed."""
-        before = self._recorded_of(STUDY_INPUTS).get(WHOLE_STUDY)
+        last = latest_materializations(self.instance, [STUDY_INPUTS]).get(STUDY_INPUTS)
+        before = (last.event_log_entry.tags or {}).get(DATA_VERSION) if last else None
         if again or before != self._study_version:
             counts = {"themes": len(self.inputs.themes), "problems": len(self.findings.problems)}
-            yield self._event(STUDY_INPUTS, WHOLE_STUDY, counts, self._study_version, {})
+            yield self._event(STUDY_INPUTS, None, counts, self._study_version, {})
         for theme in self.inputs.themes if self.is_readable else []:
             for node in nodes_of([theme.task], "read"):
                 # After a repair, this also clears a materialization that failed.
@@ -84,13 +83,9 @@ class Ledger:
         if node.stage == "evaluate":
             self.version_data()
         found = node.work(self.opened, theme, wanted)
-        if node.stage == "read":
-            # All inputs are observed together, so none is ever behind the study's.
-            tags, counts = _provenance(STUDY_INPUTS, self._study_version, AFTER_ALL), {}
-        else:
-            tags = self._pointers({parent.key: self._version(parent, theme) for parent in node.parents})
-            count = self.opened.run(theme).runner.counts().get(node.key)
-            counts = count._asdict() if count else {}
+        tags = self._pointers({parent.key: self._version(parent, theme) for parent in node.parents})
+        count = None if node.stage == "read" else self.opened.run(theme).runner.counts().get(node.key)
+        counts = count._asdict() if count else {}
         tags["dagster/code_version"] = self._code.of(node)
         if node.stage == "train":  # The runner counts the folds together.
             found = {
@@ -110,9 +105,9 @@ class Ledger:
         publish_report(self.opened)
         outputs = nodes_of(self.tasks, "evaluate")
         versions = {node.key: short_hash(*sorted(self._recorded_of(node.key).values())) for node in outputs}
-        tags = self._pointers(versions | {STUDY_INPUTS: self._study_version})
-        if not all(map(self.opened.is_current, self.inputs.themes)):
-            tags |= _provenance(STUDY_INPUTS, "earlier", BEFORE_ALL)
+        # While any theme waits, the report shows results of earlier inputs.
+        is_whole = all(map(self.opened.is_current, self.inputs.themes))
+        tags = self._pointers(versions | {STUDY_INPUTS: self._study_version if is_whole else "earlier"})
         tags["dagster/code_version"] = self._code.of_report(self.tasks)
         report = self.opened.study.report
         metadata = {"report": dg.MetadataValue.path(report), "themes": len(self.inputs.themes)}
@@ -160,10 +155,12 @@ class Ledger:
         return self._recorded[key]
 
     def _pointers(self, versions: Mapping[str, str]) -> dict[str, str]:
+        """Say what an asset was made from. It is stale once a parent differs from what it was then."""
         latest = latest_materializations(self.instance, list(versions))
         tags: dict[str, str] = {}
         for key, version in versions.items():
-            tags |= _provenance(key, version, latest[key].storage_id if key in latest else BEFORE_ALL)
+            tags[f"dagster/input_data_version/{key}"] = version
+            tags[f"dagster/input_event_pointer/{key}"] = str(latest[key].storage_id if key in latest else 1)
         return tags
 
     def _event(
@@ -187,10 +184,3 @@ def latest_of_partitions(
 ) -> dg.AssetMaterialization | None:
     chosen = dg.AssetRecordsFilter(asset_key(key), asset_partitions=partitions)
     return next((r.asset_materialization for r in instance.fetch_materializations(chosen, 1).records), None)
-
-
-def _provenance(parent: str, version: str, event: int) -> dict[str, str]:
-    return {
-        f"dagster/input_data_version/{parent}": version,
-        f"dagster/input_event_pointer/{parent}": str(event),
-    }

@@ -5,8 +5,6 @@ import dagster as dg
 from mci_assets.study.inputs import Inputs
 from mci_assets.task.registry import declarations
 
-# Dagster previews a backfill only where its roots share their partitions, so all tasks grow from this one.
-WHOLE_STUDY = "study"
 THEMES = {task: dg.DynamicPartitionsDefinition(name=f"{task}_themes") for task in declarations()}
 FOLDS = {task: dg.DynamicPartitionsDefinition(name=f"{task}_folds") for task in declarations()}
 FOLDS_BY_THEME = {

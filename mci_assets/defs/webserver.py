@@ -2,10 +2,14 @@
 
 import os
 import sys
+import time
+from typing import Any
 
 import dagster as dg
+from dagster._core.execution.asset_backfill import AssetBackfillData
 from dagster._core.workspace.context import WorkspaceProcessContext
 from dagster._core.workspace.load_target import WorkspaceFileTarget
+from dagster_graphql.implementation.execution import backfill
 from dagster_webserver.app import create_app_from_workspace_process_context
 
 from mci_assets.core.token_guard import TOKEN_VARIABLE, serve
@@ -13,7 +17,15 @@ from mci_assets.core.token_guard import TOKEN_VARIABLE, serve
 POLL_EVERY_MS = 2000
 
 
+def _plan_preview(graph: Any, assets: Any, partitions: list[str], instance: Any) -> AssetBackfillData:
+    """Materialize all names no partitions. Dagster launches that as all of them, but fails to preview it."""
+    return AssetBackfillData.from_asset_partitions(
+        graph, partitions or None, assets, instance, time.time(), all_partitions=not partitions
+    )
+
+
 def serve_dagster(workspace_file: str, port: int) -> None:
+    vars(backfill)["create_asset_backfill_data_from_asset_partitions"] = _plan_preview
     token = os.environ.pop(TOKEN_VARIABLE)
     with (
         dg.DagsterInstance.get() as instance,

@@ -87,7 +87,7 @@ class DagsterPage:
     def preview_all(self):
         query = """query($p: AssetBackfillPreviewParams!) {
             assetBackfillPreview(params: $p) { assetKey { path } partitions { partitionKeys } } }"""
-        planned = self.ask(query, p=self._everything())["assetBackfillPreview"]
+        planned = self.ask(query, p=self._everything() | {"partitionNames": []})["assetBackfillPreview"]
         return {"/".join(one["assetKey"]["path"]): one["partitions"] for one in planned}
 
     def materialize_all(self):
@@ -95,7 +95,7 @@ class DagsterPage:
             """mutation($p: LaunchBackfillParams!) {
                 launchPartitionBackfill(backfillParams: $p) {
                     ... on LaunchBackfillSuccess { backfillId } } }""",
-            p=self._everything(),
+            p=self._everything() | {"allPartitions": True},
         )["launchPartitionBackfill"]["backfillId"]
         query = """query($id: String!) {
             partitionBackfillOrError(backfillId: $id) { ... on PartitionBackfill { status } } }"""
@@ -109,7 +109,4 @@ class DagsterPage:
         self.ask(query, n=PLACE["repositoryLocationName"])
 
     def _everything(self):
-        return {
-            "partitionNames": ["study"],
-            "assetSelection": [a["assetKey"] for a in self.assets().values()],
-        }
+        return {"assetSelection": [node["assetKey"] for node in self.assets().values()]}

@@ -97,7 +97,7 @@ def test_the_graph_is_the_documented_one_and_every_asset_is_described_and_versio
     names = list(GRAPH[task] | MODELS)
     inputs = {n: MEASURE_INPUTS if names.index(n) <= names.index("features") else MODEL_INPUTS for n in names}
     assert parents == {name: after | inputs[name] for name, after in (GRAPH[task] | MODELS).items()} | {
-        name: {"study_inputs"} for name in MEASURE_INPUTS | MODEL_INPUTS
+        name: set() for name in MEASURE_INPUTS | MODEL_INPUTS
     }
     assert all(spec.description and spec.code_version for spec in specs)
 
@@ -169,10 +169,10 @@ def test_the_last_asset_of_a_theme_is_right_with_nothing_run_before_it(finished_
     assert (root / card).read_text() == (finished_study / card).read_text()
 
 
-def test_dagster_s_own_command_materializes_an_asset_and_what_it_lacks(tmp_path):
+def test_dagster_s_own_command_materializes_a_selection(tmp_path):
     mci("init", root := make_study(tmp_path / "study", people=2))
     environment = {name: value for name, value in os.environ.items() if name != "DAGSTER_HOME"}
-    selection = ["--select", "fluency/pvf_features", "--partition", "letter-f"]
+    selection = ["--select", "*fluency/pvf_features", "--partition", "letter-f"]
     tool(root, "dagster", "asset", "materialize", "-m", "mci_assets.definitions", *selection, env=environment)
     assert study_instance(Study(root)).get_materialized_partitions(
         dg.AssetKey(["fluency", "transcripts"])
