@@ -10,13 +10,9 @@ from mci_assets.audio.spans import Span
 from mci_assets.audio.supplied import Wanted, read_supplied
 from mci_assets.audio.transcript import Word
 from mci_assets.core.errors import Unusable
-from mci_assets_tests.audio.transcripts import ASKED, SAID, TURNS, WORDS, said, supplied, typed, words_of
+from mci_assets_tests.audio.transcripts import ASKED, SAID, TURNS, WORDS, chat, said, supplied, typed, words_of
 
 OWN_TURNS = [Span(5, 11), Span(15, 19)]
-
-
-def chat(body, people="PAR Participant, INV Investigator"):
-    return f"@UTF8\n@Begin\n@Languages:\teng\n@Participants:\t{people}\n{body}\n@End\n"
 
 
 def test_chat_marks_fillers_and_drops_fragments_omissions_and_other_peoples_words(tmp_path):

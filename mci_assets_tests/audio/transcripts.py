@@ -16,6 +16,10 @@ def typed(layout, names=("Interviewer", "Participant")):
     )
 
 
+def chat(body, people="PAR Participant, INV Investigator"):
+    return f"@UTF8\n@Begin\n@Languages:\teng\n@Participants:\t{people}\n{body}\n@End\n"
+
+
 def supplied(folder, text, name="a.txt", **wanted):
     (folder / name).write_bytes(text.encode())
     return read_supplied(folder / name, Wanted(**wanted))
