@@ -104,6 +104,10 @@ def gives_instruction(text: str) -> bool:
     return bool(_INSTRUCTION.search(_folded(text)))
 
 
+def is_acknowledgement(text: str) -> bool:
+    return not _ACKNOWLEDGEMENT.sub("", _folded(text))
+
+
 def conduct_of(lines: Sequence[Line]) -> dict[str, Conduct]:
     """Count for each speaker. The lines are in the order of speaking, and may be single words."""
     turns: list[tuple[str, list[str]]] = []
@@ -124,7 +128,7 @@ def conduct_of(lines: Sequence[Line]) -> dict[str, Conduct]:
             conduct.instructions, asker = conduct.instructions + 1, speaker
         elif _PROMPT.search(text):
             conduct.prompts, asker = conduct.prompts + 1, speaker
-        if asker not in (None, speaker) and _ACKNOWLEDGEMENT.sub("", text):
+        if asker not in (None, speaker) and not is_acknowledgement(text):
             conduct.answers, asker = conduct.answers + 1, None
     return found
 

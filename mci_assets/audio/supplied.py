@@ -6,6 +6,8 @@ from pathlib import Path
 
 from mci_assets.audio.formats.document import Document
 from mci_assets.audio.formats.files import read_document
+from mci_assets.audio.formats.leftovers import marks_changes_of_speaker
+from mci_assets.audio.formats.markup import has_open_bracket
 from mci_assets.audio.instructions import gives_instruction
 from mci_assets.audio.languages import settle_language
 from mci_assets.audio.line_times import (
@@ -29,6 +31,8 @@ from mci_assets.core.recording import Recording
 from mci_assets.core.text import code_page_of
 
 LEAST_TIMED_SHARE = 0.9
+MOST_UNOWNED_SHARE = 0.1
+FEW_CHARACTERS = 20
 NO_WORDS = "the transcript holds no words of the participant"
 EXAMINER_UNMARKED = (
     "the transcript holds the examiner's instructions, but does not say who speaks; put `Interviewer:` or "
@@ -123,6 +127,12 @@ def participant_part(document: Document, wanted: Wanted) -> Supplied:
     is_alone = len({line.speaker for line in everyone} - {None}) < 2 and role_of(name or "") != PARTICIPANT
     if is_alone and not (is_claimed or document.is_unknown_table or (shared and wanted.has_sound)):
         _refuse_instructions(lines)
+        if marks_changes_of_speaker([line.text for line in lines]):
+            raise Unusable(
+                "the transcript marks changes of speaker, but names nobody; put a name before each turn"
+            )
+    if not (wanted.is_list or document.is_export) and any(map(has_open_bracket, lines)):
+        raise Unusable("the transcript has a bracket without its pair, or a note of over 200 characters")
     transcript = _transcript(lines, document, wanted)
     return Supplied(replace(transcript, warnings=[*document.warnings, *warnings]), turns, shared, stamped)
 
@@ -147,7 +157,17 @@ def _participant(document: Document, wanted: Wanted) -> tuple[str | None, list[s
         speaker = None
     if document.is_unknown_table:  # A word list's own reader looks for the person.
         speaker = None
-    return choose_participant(document.lines, speaker, document.aliases)
+    name, warnings = choose_participant(document.lines, speaker, document.aliases)
+    own, unowned = (
+        sum(len(x.speech.strip()) for x in document.lines if x.speaker == who) for who in (name, None)
+    )
+    if name and unowned and not document.is_export:
+        if unowned > max(MOST_UNOWNED_SHARE * own, FEW_CHARACTERS):
+            raise Unusable(
+                "much of the transcript has no speaker, and may be the participant's; name its speakers"
+            )
+        warnings = [*warnings, "a few words of the transcript have no speaker, and were left out"]
+    return name, warnings
 
 
 def _transcript(lines: Sequence[Line], document: Document, wanted: Wanted) -> Transcript:

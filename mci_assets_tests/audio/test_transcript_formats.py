@@ -10,7 +10,17 @@ from mci_assets.audio.spans import Span
 from mci_assets.audio.supplied import Wanted, read_supplied
 from mci_assets.audio.transcript import Word
 from mci_assets.core.errors import Unusable
-from mci_assets_tests.audio.transcripts import ASKED, SAID, TURNS, WORDS, chat, said, supplied, typed, words_of
+from mci_assets_tests.audio.transcripts import (
+    ASKED,
+    SAID,
+    TURNS,
+    WORDS,
+    chat,
+    said,
+    supplied,
+    typed,
+    words_of,
+)
 
 OWN_TURNS = [Span(5, 11), Span(15, 19)]
 
@@ -90,6 +100,14 @@ def test_chats_roles_name_the_participant_even_in_a_txt_file(tmp_path):
         ),
         ("a.tsv", "start\tend\ttext\n" + typed("{start}000\t{end}000\t{who}: {text}")),
         ("a.txt", typed("{who}\t\t00:00:{start}.000\t{start}.0\t00:00:{end}.000\t{end}.0\t{text}")),
+        ("a.csv", "start,end,is_patient,text\n" + typed('{start},{end},{who},"{text}"', "01")),
+        (
+            "a.txt",
+            "Begin Time - ss.msec\tEnd Time - ss.msec\tAnn\tTom\n"
+            + "".join(
+                f"{a}.0\t{b}.0\t" + "\t" * who + text + "\t" * (1 - who) + "\n" for who, text, a, b in TURNS
+            ),
+        ),
         ("a.txt", typed("{start}.000000\t{end}.000000\t{who}: {text}")),
     ],
 )

@@ -66,7 +66,11 @@ def test_check_names_each_fault_of_a_transcript(tmp_path):
         "mixed.txt": (typed("{text}"), "speech,,,", "examiner's instructions"),
         "thai.txt": (SAID[0], "speech,,th,", "given as th"),
         "none.txt": ("Interviewer: And then?\nParticipant: (silence)", "speech,,,", "no words"),
-        "gems.cha": (chat("@G:\ta\n*PAR:\tone .\n@G:\tb\n*PAR:\ttwo ."), "speech,,,kite", "names none of the 2"),
+        "gems.cha": (
+            chat("@G:\ta\n*PAR:\tone .\n@G:\tb\n*PAR:\ttwo ."),
+            "speech,,,kite",
+            "names none of the 2",
+        ),
         "list.csv": ("word,time\nsun,1\nsea,2", "fluency,,,S", None),
         "trials.csv": ("C,F,L\ncat,fig,leg\ncup,fan,lid", "fluency,,,S", "several trials"),
         "letter.txt": ("fig\nfan\nfox\nfarm\nfish\nfork", "fluency,,,S", "another task"),

@@ -4,7 +4,7 @@ import html
 import io
 import re
 from dataclasses import replace
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 from typing import Any, Literal
 
 import webvtt
@@ -19,7 +19,7 @@ from mci_assets.core.errors import Unusable
 # webvtt-py drops an SRT cue that has no number, so such cues are given one.
 UNNUMBERED = re.compile(r"(\A|\n\n)(?=[ \d:,.]+-->)")
 VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
-TAG = re.compile(r"<[^<>]*>")
+TAG = re.compile(r"<[^<>]*>|\{\\[^{}]*\}")
 
 
 def read_captions(text: str, kind: Literal["vtt", "srt"], speaker: str | None) -> Document:
@@ -41,7 +41,11 @@ def read_captions(text: str, kind: Literal["vtt", "srt"], speaker: str | None) -
         for voice, said in _voices(caption.raw_text)
     ]
     # Captioning services remove most fillers, so one that slipped through proves nothing.
-    if any(line.speaker for line in lines):
+    if voices := [line.speaker for line in lines if line.speaker]:
+        if len(voices) > 1 and all(a != b for a, b in pairwise(voices)):  # Tags mark only the changes.
+            lines = list(
+                accumulate(lines, lambda last, line: replace(line, speaker=line.speaker or last.speaker))
+            )
         return Document([replace(line, text=" ".join(line.text.split())) for line in lines], verbatim=False)
     rows = [replace(line, text=row) for line in lines for row in unwrap_notes(line.text).split("\n")]
     dialogue = read_dialogue(rows, speaker)

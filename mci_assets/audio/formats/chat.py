@@ -35,6 +35,8 @@ MAIN_TIER = re.compile(r"^[*].*(?:\n[ \t].*)*", re.MULTILINE)
 SHORTENING = re.compile(r"\(([^\W\d]+)\)")
 OVERLAP_MARK_OR_CODE = re.compile(r"\+<|\[[^\[\]]*\]")
 BULLET = re.compile(r"\x15[^\x15]*?(\d+)_(\d+)-?\x15")
+# A bullet loses its control characters when it is copied from CLAN's window.
+PASTED_BULLET = re.compile(r"(?<!\S)[•·]?(\d+_\d+)[•·]?(?!\S)")
 GEM = re.compile(r"@(G|Bg|Eg)(?::\s*(.*?))?\s*", re.IGNORECASE | re.DOTALL)
 EXCLUDED_UTTERANCE = re.compile(r"\[\+\s*exc\s*\]")
 EXCLUDED_WORDS = re.compile(r"(<[^<>]*>|[^\s<>\[\]]+)\s*\[e\]")
@@ -47,6 +49,7 @@ KINDS: dict[str, Kind] = {FILLER: "filler", FRAGMENT: "fragment", ASIDE: "aside"
 def read_chat(text: str) -> Document:
     """Give the words as spoken, with fillers and fragments marked. Dependent tiers are ignored."""
     _check(text)
+    text = MAIN_TIER.sub(lambda tier: PASTED_BULLET.sub("\x15\\1\x15", tier[0]), text)
     prepared = MAIN_TIER.sub(lambda tier: _with_kinds(tier[0]), text)
     # Strict parsing would refuse much of what older versions of CLAN wrote.
     chat = pylangacq.CHAT.from_strs([prepared], parallel=False, strict=False, mor_tier=None, gra_tier=None)

@@ -19,6 +19,7 @@ from mci_assets.audio.formats.labels import (
     without_remark,
 )
 from mci_assets.audio.formats.layouts import Labels, find_labels
+from mci_assets.audio.formats.leftovers import refuse_unread_labels
 from mci_assets.audio.formats.stamps import read_stamp
 from mci_assets.audio.roles import role_of
 from mci_assets.audio.transcript import Line, Piece
@@ -33,15 +34,23 @@ INNER_LABEL = re.compile(
 
 
 def read_dialogue(rows: Sequence[Line], speaker: str | None) -> Document:
-    """Move names such as "Interviewer:" from the text to the speaker, who lasts until the next name."""
+    return read_speakers(rows, speaker) or read_prose(rows)
+
+
+def read_prose(rows: Sequence[Line]) -> Document:
+    refuse_unread_labels([row.text for row in rows if not is_comment(row.text)])
     rows = [_as_note(row) if is_comment(row.text) else row for row in rows]
-    filled = [row for row in rows if row.text.strip() and not row.pieces]
-    filled = list(_one_turn_a_row(filled))
+    return Document(list(accumulate(rows, _under_last_stamp)))
+
+
+def read_speakers(rows: Sequence[Line], speaker: str | None) -> Document | None:
+    """Move names such as "Interviewer:" from the text to the speaker, who lasts until the next name."""
+    filled = list(_one_turn_a_row([row for row in rows if row.text.strip() and not is_comment(row.text)]))
     if not (labels := find_labels(filled, speaker)):
-        return Document(list(accumulate(rows, _under_last_stamp)))
+        return None
     names, aliases = unite_names([label.name for _, label in sorted(labels.items())])
-    unowned = sum(is_talk(row.text) for row in filled[: min(labels)])
-    if unowned and len(set(names.values())) == 1 and not any(map(role_of, names)) and rows[0].end_s is None:
+    unowned = sum(is_talk(row.text) for row in filled[: min(labels)] if row.start_s is None)
+    if unowned and len(set(names.values())) == 1 and not any(map(role_of, names)):
         raise Unusable("only some lines of the transcript name their speaker; put a name before each turn")
     warnings = [f"{unowned} line(s) above the transcript's first speaker were left out"] if unowned else []
     return Document(list(_turns(filled, labels, names)), aliases=aliases, warnings=warnings)
@@ -110,6 +119,7 @@ def _one_turn_a_row(rows: Sequence[Line]) -> Iterator[Line]:
 def _turns(rows: Sequence[Line], labels: Labels, names: dict[str, str]) -> Iterator[Line]:
     turn = Line("")
     for n, row in enumerate(rows):
+        turn = replace(turn, sections=row.sections or turn.sections)
         if label := labels.get(n):
             start_s, end_s = read_stamp(label.stamp) if label.stamp else (row.start_s, row.end_s)
             turn = Line("", start_s, end_s, names[label.name], sections=turn.sections)
@@ -117,7 +127,7 @@ def _turns(rows: Sequence[Line], labels: Labels, names: dict[str, str]) -> Itera
                 yield replace(turn, text=label.text)
         elif n + 1 in labels and not _awaits_text(n - 1, labels) and (task := task_heading(row.text)):
             turn = replace(turn, sections=(task,))
-        else:
+        elif turn.speaker or row.start_s is not None:
             if row.start_s is not None:
                 turn = replace(turn, start_s=row.start_s, end_s=row.end_s)
             yield replace(turn, text=row.text)

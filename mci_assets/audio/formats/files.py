@@ -27,6 +27,7 @@ OPENINGS = {
     ".json": r'(?:\[\s*)?\{\s*"',
     "markup": r"\{\\rtf|%PDF|<\?xml|<(?i:!doctype|html)",
 }
+CHAT_CODE = r"\s&[-+=*]|\n%[a-z]{3}:|\d_\d|\[[/+]"
 
 
 def read_document(file: Path, code_page: str, speaker: str | None = None) -> Document:
@@ -50,6 +51,8 @@ def _read(file: Path, suffix: str, code_page: str, speaker: str | None) -> Docum
     text = _text(file, code_page)
     if suffix == ".txt":
         suffix = next((kind for kind, start in OPENINGS.items() if re.match(start, text.lstrip())), suffix)
+        if suffix == ".txt" and re.match(r"\s*\*[A-Z]{3}:", text) and re.search(CHAT_CODE, text):
+            suffix, text = ".cha", f"@Begin\n{text.strip()}\n@End\n"
     match suffix:
         case ".cha":
             from mci_assets.audio.formats.chat import read_chat

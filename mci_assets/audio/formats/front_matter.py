@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from mci_assets.audio.formats.labels import COLON, Label, is_talk, looks_like_name, match_label
+from mci_assets.audio.formats.labels import COLON, TIMED, Label, is_talk, looks_like_name, match_label
 from mci_assets.audio.roles import role_of
 
 LONGEST_HEADER = 40
@@ -17,6 +17,11 @@ _FACT = re.compile(
     r"|transcriber|typist|(?:transcribed|checked|exported|recorded|created)(?: by| on)?)"
     r"|study|project|visit|session|interview|recording|audio|data|duração|nome|idade|local|arquivo"
     r"|日期|[时時][间間长長]|地[点點]|[编編][号號]|姓名|年[龄齡]|性[别別]|วันที่|เวลา|สถานที่|รหัส.*|ชื่อ|อายุ|เพศ",
+    re.IGNORECASE,
+)
+_TITLE = re.compile(
+    r"^[^:：]{0,60}(?:\b(?:transcri(?:pt|ption|ção)|interview|entrevista|exported|report)\b|[访訪][谈談]|[转轉][录錄写寫]"
+    r"|บทสัมภาษณ์)[^.?!:：]{0,60}$",
     re.IGNORECASE,
 )
 _COMMENT = re.compile(
@@ -52,7 +57,7 @@ def header_rows(texts: Sequence[str]) -> set[int]:
         if not (label := match_label(COLON, text)):
             if is_talk(text) and (facts or people):
                 break
-        elif _FACT.fullmatch(label.name):
+        elif _FACT.fullmatch(label.name) or _explains_initials(label):
             facts.add(row)
         elif _names_somebody(label) and label.name not in {other.name for other in people.values()}:
             people[row] = label
@@ -84,6 +89,31 @@ def task_heading(text: str) -> str | None:
     """Give the task that a line such as "Task 2: Animals" begins."""
     match = _HEADING.fullmatch(text) if len(text) < 80 else None
     return match and (match["task"] or match["known"] or match["marked"])
+
+
+def title_rows(texts: Sequence[str]) -> set[int]:
+    """Find a title above prose. Above a speaker's name, anything is a title."""
+    rows: set[int] = set()
+    for row, text in enumerate(texts[:LONGEST_HEADER]):
+        if not text.strip():
+            continue
+        is_apart = not "".join(texts[row + 1 : row + 2]).strip() and not text.rstrip().endswith(
+            tuple(".?!,。")
+        )
+        is_title = text.startswith("#") or _TITLE.search(text) or (is_apart and re.search(r"\d", text))
+        if not is_title or (is_talk(text) and not text.startswith("#")) or match_label(TIMED, text):
+            break
+        rows.add(row)
+    return rows if any(map(is_talk, texts[max(rows, default=0) + 1 :])) else set()
+
+
+def _explains_initials(label: Label) -> bool:
+    return (
+        len(label.name) <= 3
+        and label.text.istitle()
+        and bool(role_of(label.text))
+        and label.name[0] == label.text[0]
+    )
 
 
 def _names_somebody(label: Label) -> bool:

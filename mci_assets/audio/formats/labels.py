@@ -8,21 +8,23 @@ from mci_assets.audio.roles import role_of
 from mci_assets.audio.words import HAN, THAI
 
 # Line numbers, bullets and bold type.
-_LEAD = r"\s*+(?:\d{1,4}[.)]?\s++(?=[^\W\d])|[-–•>#]{1,3}\s*+)?[*_]{0,2}"
+_LEAD = r"\s*+(?:\d{1,4}[.)]?\s++(?=[^\W\d])|[-–•>#]{1,3}\s*+)?[*_\"]{0,2}"
 _NAME = r"(?P<name>\w[^:：\t?!？！。，;\"“…\[\]]{0,79}?)"
 _STAMP = rf"(?P<stamp>{STAMP})"
 _AFTER = rf"[*_]{{0,2}}\s*+(?:(?P<after>(?=[\[(（#]|\d+:\d\d:|[\d:]+\s*$){STAMP})\s*+)?"
 
 COLON = re.compile(
     rf"{_LEAD}[\[【]?{_NAME}[\]】]?[*_]{{0,2}}\s*(?:[-,|] ?)?{_STAMP}?\s*"
-    rf"(?:(?<!\d):|:(?![\d:])|：)(?![:/]){_AFTER}"
+    rf"(?:(?<!\d):++|:++(?!\d)|：)(?!/){_AFTER}"
 )
 TIMED = re.compile(
-    rf"{_LEAD}[\[【]?{_NAME}[\]】]?[*_]{{0,2}}\s*(?:[-–|•·]\s*)?(?<![\d:]){_STAMP}(?!\w)[\s:-]*"
+    rf"{_LEAD}[\[【]?{_NAME}[\]】]?[*_]{{0,2}}\s*(?:[-–|•·,]\s*)?(?<![\d:]){_STAMP}(?![\da-z])[\s:-]*"
 )
 BRACKETED = re.compile(rf"{_LEAD}[\[【(（<]{_NAME}[\]】)）>]\s*:?{_AFTER}")
-PARTED = re.compile(rf"{_LEAD}{_NAME}(?:\t|  +| ?[–—] ?| -+ |- | ?(?:[>|=;]+|(?<=\b\w)[.)-]|[.)] )){_AFTER}")
-SPACED = re.compile(rf"{_LEAD}(?P<name>\w\S{{0,30}}(?: \d\d?)?)\s++(?![a-z]){_AFTER}")
+PARTED = re.compile(
+    rf"{_LEAD}{_NAME}(?:\t|  +| ?[–—] ?| -+ |- | ?(?:[>|=;]+|/ |(?<=\b\w)[.)-]|[.)] )){_AFTER}"
+)
+SPACED = re.compile(rf"{_LEAD}(?P<name>\w\S{{0,30}}(?: \d\d?)?)\s++(?![a-z\d]){_AFTER}")
 ALONE = re.compile(rf"{_LEAD}{_NAME}[*_]{{0,2}}\s*$")
 
 _GENERIC = re.compile(

@@ -14,8 +14,8 @@ _NOTE = re.compile(
             r"\(\([^()]{0,200}\)\)|[(（](?:[^()（）]|\([^()]{0,50}\)){0,200}[)）]",
             r"\[\[[^\[\]]{0,200}\]\]|[【〔［][^【】〔〕［］]{0,200}[】〕］]",
             r"(?<![\w*])\*[^\W\d][^*]{0,40}(?<=\w)\*(?![\w*])",
-            r"(?<!\S)&=\S+|\bXXX+\b|\bx{4,}\b",
-            r"#?\b\d\d?:\d\d:\d\d(?:[.,-]\d+)?\b#?",
+            r"(?<!\S)&=\S+|(?<!:)//[^/]{1,40}//|\bXXX+\b|\bx{4,}\b",
+            r"^\s*\d\d?:\d\d(?=: |\s*[A-Z][a-z])|#?\b\d\d?:\d\d:\d\d(?:[.,-]\d+)?\b#?",
             NOTE,
         ]
     )
@@ -43,6 +43,11 @@ def with_pieces(line: Line, pieces: Sequence[Piece]) -> Line:
     joined = tuple(Piece("".join(piece.text for piece in group), *key) for key, group in groups)
     text = "".join(piece.text for piece in joined)
     return replace(line, text=text, pieces=() if joined == (Piece(text),) else joined)
+
+
+def has_open_bracket(line: Line) -> bool:
+    """Without its pair, nothing shows where a note ends."""
+    return bool(re.search(r"[(\[（【]", line.speech))
 
 
 def unwrap_notes(text: str) -> str:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mci_assets.audio.formats.dialogue import read_dialogue
+from mci_assets.audio.formats.dialogue import read_prose, read_speakers
 from mci_assets.audio.formats.document import MOST_LINES, TOO_MANY_LINES, Document
-from mci_assets.audio.formats.front_matter import header_rows, is_footer
-from mci_assets.audio.formats.labels import COLON, looks_like_name, match_label
+from mci_assets.audio.formats.front_matter import header_rows, is_footer, task_heading, title_rows
+from mci_assets.audio.formats.labels import ALONE, COLON, is_talk, looks_like_name, match_label, may_be_name
 from mci_assets.audio.formats.markup import unwrap_notes
 from mci_assets.audio.formats.stamps import STAMP, read_stamp
 from mci_assets.audio.formats.tables import is_grid, read_table, single_column
@@ -19,8 +19,10 @@ MARK = "mci-assets"
 MOST_CHARACTERS = 2_000_000
 BIN_S = 15
 LEADING_STAMP = re.compile(
-    rf"\s*+(?:\d{{1,4}}[.)]?\s++(?=.*[^\W\d]))??(?P<stamp>{STAMP})(?![\w%])(?! ?[AaPp][Mm]\b)[\s:|,–-]*"
+    rf"\s*+(?:(?:\d{{1,4}}[.)]?|\d{{4}}-\d\d-\d\d)\s++(?=.*[^\W\d]))??(?P<stamp>{STAMP})(?![\w%])"
+    r"(?! ?[AaPp][Mm]\b)[\s:|,–-]*"
 )
+STAMP_AND_NAME = re.compile(rf"^\s*\[({STAMP})\s*[-–,]?\s*([^\W\d][^\[\]]{{0,40}})\]:?")
 _INVISIBLE = str.maketrans("\u00a0\u202f\u2028\f\v", "  \n\n\n", "\ufeff\u200e\u200f\u202a\u202c")
 
 
@@ -36,11 +38,14 @@ def read_plain(text: str, speaker: str | None, is_table: bool = False) -> Docume
     if table := read_table(text, speaker):
         return table
     texts = unwrap_notes(single_column(text) if is_table else text).split("\n")
-    header = header_rows(texts)
-    said = [text for row, text in enumerate(texts) if row not in header and not is_footer(text)]
-    document = read_dialogue(_with_times(said), speaker)
-    is_prose = not any(line.speaker or line.start_s is not None for line in document.lines)
-    return replace(document, is_unknown_table=is_prose and is_grid(text, is_table))
+    unsaid = header_rows(texts) | _numbering(texts)
+    said = [text for row, text in enumerate(texts) if row not in unsaid and not is_footer(text)]
+    rows = _with_times(said)
+    if document := read_speakers(rows, speaker):
+        return document
+    if not any(row.start_s is not None for row in rows) and is_grid(text, is_table):
+        return Document(rows, is_unknown_table=True)
+    return read_prose(_without_titles(rows))
 
 
 def write_plain(lines: Sequence[Line], about: str) -> str:
@@ -75,8 +80,45 @@ def _read_export(text: str, speaker: str | None) -> Document:
     return Document(lines)
 
 
+def _numbering(texts: Sequence[str]) -> set[int]:
+    """Find the rows that count the turns 1, 2, 3."""
+    numbers = {row: int(text) for row, text in enumerate(texts) if re.fullmatch(r"[0-9]{1,5}", text.strip())}
+    counts = len(numbers) > 2 and list(numbers.values()) == list(range(1, len(numbers) + 1))
+    return set(numbers) if counts and not any(row + 1 in numbers for row in numbers) else set()
+
+
+def _without_titles(rows: Sequence[Line]) -> list[Line]:
+    """Drop a title from prose, and put its lines under their tasks if it opens with a task's heading."""
+    titles = title_rows([row.text if row.start_s is None else "." for row in rows])
+    rows = [row for place, row in enumerate(rows) if place not in titles]
+    first = next((row.text for row in rows if row.text.strip()), "")
+    if not (task_heading(first) and sum(is_talk(row.text) for row in rows) > len(rows) / 10):
+        return rows
+    lines, sections, above = [], tuple[str, ...](), ""
+    for row in rows:
+        if not above.strip() and not row.text.rstrip().endswith(".") and (task := task_heading(row.text)):
+            sections = (task,)
+        elif row.text.strip():
+            lines.append(replace(row, sections=sections))
+        above = row.text
+    return lines
+
+
+def _with_stamps_first(texts: list[str]) -> list[str]:
+    """Turn round a name and a time that have a row each, with the name above."""
+    filled = [row for row, text in enumerate(texts) if text.strip()]
+    alone = [place for place, row in enumerate(filled) if re.fullmatch(STAMP, texts[row].strip())]
+    names = [match_label(ALONE, texts[filled[place - 1]]) if place else None for place in alone]
+    if alone and all(name and may_be_name(name.name) for name in names) and any(map(is_talk, texts)):
+        for place in alone:
+            above, row = filled[place - 1], filled[place]
+            texts[above], texts[row] = texts[row], texts[above]
+    return texts
+
+
 def _with_times(texts: Sequence[str]) -> list[Line]:
     """Take the time off the start of each row. One that stands alone is that of the next."""
+    texts = _with_stamps_first([STAMP_AND_NAME.sub(r"[\1] [\2]", text) for text in texts])
     stamps = [LEADING_STAMP.match(text) for text in texts]
     times = [read_stamp(stamp["stamp"]) for stamp in stamps if stamp]
     # "10:30 it was" may open one line of prose.

@@ -3,7 +3,7 @@
 import re
 
 # The fourth number is a video editor's frame.
-_CLOCK = r"(?:\d\d(?:[:;]\d\d){3}|\d{1,3}(?::[0-5]?\d){1,2}(?:[.,]\d{1,3})?)(?![\d:]\d)"
+_CLOCK = r"(?:\d\d(?:[:;]\d\d){3}|\d{1,3}(?::[0-5]?\d){1,2}(?:[.,]\d{1,3})?)(?!:?\d)"
 _SECONDS = r"\d+(?:\.\d+)?s?"
 _TO = r"\s{0,3}(?:--?>|[-–—~]|to)\s{0,3}"
 _CLOCKS = rf"{_CLOCK}(?:(?:{_TO}|\s+(?=\d+:\d\d)){_CLOCK})?"

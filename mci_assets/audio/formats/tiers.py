@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mci_assets.audio.formats.dialogue import read_dialogue
+from mci_assets.audio.formats.dialogue import read_speakers
 from mci_assets.audio.formats.document import Document
 from mci_assets.audio.roles import role_of
 from mci_assets.audio.transcript import Line
@@ -80,8 +80,8 @@ def read_tiers(tiers: Sequence[Tier], format_name: str) -> Document:
         ]
     lines.sort(key=lambda line: line.start_s or 0)
     if len({line.speaker for line in lines}) == 1:  # One tier may hold everyone, with names in the text.
-        dialogue = read_dialogue(lines, None)
-        if len({line.speaker for line in dialogue.lines}) > 1:
+        dialogue = read_speakers(lines, None)
+        if dialogue and len({line.speaker for line in dialogue.lines}) > 1:
             return dialogue
     return Document(lines, aliases=aliases)
 

@@ -1,0 +1,72 @@
+"""Signs that a text has speakers in a layout that was not read. Such a text is never taken for prose."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from mci_assets.audio.formats.labels import is_generic, is_talk, looks_like_name, may_be_name
+from mci_assets.audio.instructions import is_acknowledgement
+from mci_assets.audio.roles import is_relative, role_of
+from mci_assets.core.errors import Unusable
+
+MOST_ROWS = 400
+OPENING = 40
+"""In characters."""
+TIME = re.compile(r"\d:\d\d|\d ?(?:m|min|minutes?) ?\d\d? ?(?:s|sec|seconds?)\b")
+NAME = re.compile(r"[^\W\d_][^\s\d,.:;!?()\[\]/|>=\"…，。：（）【】]*(?:[ _]?\d+)?")
+TRAILING_NAME = re.compile(r"[(\[]([A-Z][\w ]{0,20})[)\]]\s*$")
+
+
+def refuse_unread_labels(texts: Sequence[str]) -> None:
+    """Look at rows in which no speaker was found."""
+    texts = [text.strip() for text in texts if text.strip()][:MOST_ROWS]
+    if len(texts) < 2 or sum(map(is_talk, texts)) < len(texts) / 4:
+        return
+    if _name_roles(texts) or _take_turns(texts) or _open_with_times(texts) or _end_with_names(texts):
+        raise Unusable(
+            "the transcript's lines seem to have speakers or times, in a layout that is not known; "
+            "begin each turn with a name and a colon"
+        )
+
+
+def marks_changes_of_speaker(texts: Sequence[str]) -> bool:
+    """Know the >> of captions, and dashes that part a question from its answer rather than list things."""
+    dashed = [text for text in texts if re.match(r"\s*[-–—]", text) and re.search(r"\w", text)]
+    replies = any(text.rstrip().endswith("?") or is_acknowledgement(text) for text in dashed)
+    is_dialogue = len(dashed) > 1 and replies and sum(map(is_talk, dashed)) >= len(dashed) / 4
+    return is_dialogue or sum(text.count(">>") for text in texts) > 1
+
+
+def _name_roles(texts: Sequence[str]) -> bool:
+    roles: Counter[str | None] = Counter()
+    for text in texts:
+        names = [name for name in NAME.findall(text[:OPENING])[:2] if not name.islower()]
+        roles.update(name if is_generic(name) else role_of(name) for name in names if not is_relative(name))
+    return len(roles.keys() - {None}) > 1
+
+
+def _take_turns(texts: Sequence[str]) -> bool:
+    """Two or three words open every row, by turns, and what follows them is a sentence of its own."""
+    openers = []
+    for text in texts:
+        name = NAME.search(text[:OPENING])
+        rest = text[name.end() :] if name else ""
+        if not (name and looks_like_name(name[0]) and re.match(r"\s*[^\w\s,'’]|\s+[A-Z\d]|\s\w+:", rest)):
+            openers.append("")
+        else:
+            openers.append(name[0])
+    names = list(filter(None, openers))
+    changes = sum(a != b for a, b in pairwise(names))
+    return 2 <= len(set(names)) <= 3 <= changes and len(names) >= len(texts) / 2 and changes >= len(names) / 2
+
+
+def _open_with_times(texts: Sequence[str]) -> bool:
+    before = [text[: time.start()] for text in texts if (time := TIME.search(text[:OPENING]))]
+    labels = [re.sub(r"[\W\d]+", " ", text).strip() for text in before]
+    return sum(not label or may_be_name(label) for label in labels) >= max(2, len(texts) / 3)
+
+
+def _end_with_names(texts: Sequence[str]) -> bool:
+    names = Counter(match[1] for text in texts if (match := TRAILING_NAME.search(text)))
+    return 2 <= len(names) <= 3 and names.total() >= max(3, 0.8 * len(texts))
