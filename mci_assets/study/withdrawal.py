@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from mci_assets.core.errors import InputError
 from mci_assets.core.text import encoding_of
+from mci_assets.core.workbooks import is_workbook, worksheets
 from mci_assets.study.headers import Columns, heading
 from mci_assets.study.sheets import (
     LINE,
@@ -24,7 +25,6 @@ from mci_assets.study.sheets import (
 )
 from mci_assets.study.tables import COLUMNS_OF
 from mci_assets.study.workbook_rows import workbook_without
-from mci_assets.study.workbooks import is_workbook, worksheets
 
 SHORTEST_UNMISTAKABLE_ID = 5
 

@@ -184,6 +184,14 @@ def test_a_transcript_over_20_mb_is_refused(read):
         read("a.txt", "a" * 20_000_001)
 
 
+def test_a_correction_may_add_lines_and_speakers_and_change_their_case(read):
+    text = (
+        "# mci-assets language=en verbatim=no\n[0.5-2.8] other: xxx\n[3.5-7.9] participant: A dog. Mary: no\n"
+        "a cat\n[8.0-9.0] wife: go on\n[9.5-11.0] Participant: Tell me what you see.\n"
+    )
+    assert " ".join(words(read("a.txt", text, "second"))) == "A dog Mary no a cat Tell me what you see"
+
+
 @given(
     turns=st.lists(
         st.tuples(st.integers(150, 900), st.integers(100, 3000), st.booleans()), min_size=1, max_size=8

@@ -1,7 +1,9 @@
+import datetime
 import json
 from xml.sax.saxutils import escape
 
 import docx
+import openpyxl
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
@@ -151,6 +153,17 @@ def test_a_table_without_times(tmp_path, text):
 def test_a_table_that_cannot_be_trusted_is_refused(tmp_path, text, cause):
     with pytest.raises(Unusable, match=cause):
         said(tmp_path, text, "a.csv")
+
+
+@pytest.mark.parametrize("unit", ["minute", "second"])
+def test_a_workbook_gives_minutes_and_seconds_however_excel_stored_them(tmp_path, unit):
+    book = openpyxl.Workbook()
+    book.active.append(["Start", "End", "Speaker", "Text"])
+    for who, text, *times in TURNS:
+        book.active.append([*(datetime.time(**{unit: time}) for time in times), "IP"[who], text])
+    book.save(tmp_path / "a.xlsx")
+    found = read_supplied(tmp_path / "a.xlsx", Wanted())
+    assert (words_of(found), found.turns.participant) == (WORDS, OWN_TURNS)
 
 
 def test_whispers_json_gives_words_with_their_times(tmp_path):

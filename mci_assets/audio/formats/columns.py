@@ -14,7 +14,8 @@ _UNIT = r"(?: ?time)?(?: (?:in )?(?:[hms]+|m?secs?|(?:milli)?seconds|秒|วิ�
 HEADINGS = {
     "person": r"(?:participant|subject|patient|file|recording|interview)(?: ?(?:id|name|code))?|id",
     "section": r"task|section|gem|prompt|category|tarefa|任[务務]",
-    "end": rf"(?:(?:time )?(?:end|stop|offset|to|tmax|finish|fim)|[结結]束.{{0,2}}|.{{0,4}}(?:สิ้นสุด|จบ)){_UNIT}",
+    "end": rf"(?:(?:time )?(?:end|stop|offset|to|tmax|finish|fim)"
+    rf"|[结結]束.{{0,2}}|.{{0,4}}(?:สิ้นสุด|จบ)){_UNIT}",
     "start": r"(?:(?:time )?(?:start|begin)|onset|from|tmin|time ?(?:stamp|span|code)?|in[íi]cio|tempo"
     rf"|(?:[开開起]始)?[时時][间間]|[开開]始|เวลา|(?:เวลา)?เริ่ม(?:ต้น)?){_UNIT}",
     "speaker": r"(?:speaker|spk|talker)(?: ?(?:id|name|label|role))?|who|role|tier|falante|locutor|orador"

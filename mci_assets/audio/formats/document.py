@@ -5,7 +5,19 @@ from dataclasses import dataclass, field
 
 from mci_assets.audio.transcript import Line
 
-TRANSCRIPT_SUFFIXES = (".cha", ".eaf", ".textgrid", ".vtt", ".srt", ".txt", ".csv", ".tsv", ".docx", ".json")
+TRANSCRIPT_SUFFIXES = (
+    ".cha",
+    ".eaf",
+    ".textgrid",
+    ".vtt",
+    ".srt",
+    ".txt",
+    ".csv",
+    ".tsv",
+    ".docx",
+    ".xlsx",
+    ".json",
+)
 """The best format first."""
 MOST_LINES = 100_000
 TOO_MANY_LINES = f"the transcript has over {MOST_LINES:,} lines"

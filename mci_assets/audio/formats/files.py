@@ -14,6 +14,7 @@ from mci_assets.audio.formats.segments import read_segments
 from mci_assets.audio.transcript import Line
 from mci_assets.core.errors import Unusable
 from mci_assets.core.text import read_text
+from mci_assets.core.workbooks import worksheets
 
 LARGEST_BYTES = 20_000_000
 TOO_LARGE = "the transcript or file of turns is over 20 MB"
@@ -48,6 +49,8 @@ def _read(file: Path, suffix: str, code_page: str, speaker: str | None) -> Docum
         from mci_assets.audio.formats.word import word_text
 
         return read_plain(word_text(file), speaker)
+    if suffix == ".xlsx":
+        return read_plain(_sheet_text(file), speaker, is_table=True)
     text = _text(file, code_page)
     if suffix == ".txt":
         suffix = next((kind for kind, start in OPENINGS.items() if re.match(start, text.lstrip())), suffix)
@@ -120,6 +123,18 @@ def _times(fields: Iterable[str], number: int) -> tuple[float, float]:
     if not (0 <= first < math.inf and 0 <= second < math.inf):
         raise Unusable(f"line {number} of the file of turns lacks a speaker or two times")
     return first, second
+
+
+def _sheet_text(file: Path) -> str:
+    sheets = [text for text in worksheets(file).values() if re.search(r"\w", text)]
+    if len(sheets) > 1:
+        raise Unusable(
+            f"the transcript's workbook has {len(sheets)} filled sheets; save the one that is meant as CSV"
+        )
+    text = "".join(sheets).replace("\r\n", "\n")
+    # Excel stores a typed 1:30 as half past one. Beside times with seconds, that is what it means.
+    has_seconds = re.search(r"\d:\d\d:\d\d", text)
+    return re.sub(r"(?m)(?<![^,\n])(\d+:\d\d) o'clock(?=,|$)", r"\1:00" if has_seconds else r"\1", text)
 
 
 def _text(file: Path, code_page: str) -> str:

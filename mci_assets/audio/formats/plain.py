@@ -11,7 +11,7 @@ from mci_assets.audio.formats.labels import ALONE, COLON, is_talk, looks_like_na
 from mci_assets.audio.formats.markup import unwrap_notes
 from mci_assets.audio.formats.stamps import STAMP, read_stamp
 from mci_assets.audio.formats.tables import is_grid, read_table, single_column
-from mci_assets.audio.roles import is_called
+from mci_assets.audio.roles import PARTICIPANT, is_called
 from mci_assets.audio.transcript import Line
 from mci_assets.core.errors import Unusable
 
@@ -68,14 +68,15 @@ def marked(document: Document, about: str) -> Document:
 def _read_export(text: str, speaker: str | None) -> Document:
     """A line that a person added without times or a speaker has those of the line above."""
     lines: list[Line] = []
-    last = Line("")
+    last, names = Line(""), {PARTICIPANT: PARTICIPANT}
     for row in filter(str.strip, text.split("\n")):
         if stamp := re.match(rf"\s*(?=\[)({STAMP})\s*", row):
             last, row = Line("", *read_stamp(stamp[1]), last.speaker), row[stamp.end() :]
         name, colon, said = row.replace("：", ":", 1).partition(":")
         label = match_label(COLON, f"{name}{colon}")
         if label and (looks_like_name(label.name) or is_called(label.name, speaker)):
-            last, row = replace(last, speaker=label.name), row[len(row) - len(said) :]
+            known = names.setdefault(label.name.casefold(), label.name)
+            last, row = replace(last, speaker=known), row[len(row) - len(said) :]
         lines.append(replace(last, text=row.strip()))
     return Document(lines)
 

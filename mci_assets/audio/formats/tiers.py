@@ -79,7 +79,8 @@ def read_tiers(tiers: Sequence[Tier], format_name: str) -> Document:
             for line in best[0].lines
         ]
     lines.sort(key=lambda line: line.start_s or 0)
-    if len({line.speaker for line in lines}) == 1:  # One tier may hold everyone, with names in the text.
+    # One tier may hold everyone, with names in the text.
+    if len({line.speaker for line in lines}) == 1 and not role_of(lines[0].speaker or ""):
         dialogue = read_speakers(lines, None)
         if dialogue and len({line.speaker for line in dialogue.lines}) > 1:
             return dialogue

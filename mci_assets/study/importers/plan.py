@@ -15,6 +15,7 @@ import yaml
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import write_text
 from mci_assets.core.text import read_text
+from mci_assets.core.workbooks import is_workbook
 from mci_assets.study.folder import Study
 from mci_assets.study.importers.copying import Copying, copy_files, plan_copying, stays
 from mci_assets.study.importers.marks import mark_of, marks_text, read_marks
@@ -26,7 +27,6 @@ from mci_assets.study.patterns import listing_fault, pattern_fault, rows_matchin
 from mci_assets.study.recordings import FILE_COLUMNS, cell_readers
 from mci_assets.study.sheets import Row, Sheet, read_cells
 from mci_assets.study.tables import COLUMNS_OF, read_table, tables_code_page
-from mci_assets.study.workbooks import is_workbook
 from mci_assets.task.registry import declarations
 
 LAYOUTS = {name: f"mci_assets.study.importers.{name}:read_{name}" for name in ("zoom", "redcap", "folder")}
