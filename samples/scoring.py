@@ -4,38 +4,42 @@ import re
 
 import jiwer
 import numpy as np
+from scipy.ndimage import distance_transform_edt
+from scipy.optimize import linear_sum_assignment
 
 from mci_assets.audio.activity import frame_flags, silero_voice
-from mci_assets.audio.decode import RATE, Samples
+from mci_assets.audio.decode import Samples
+from mci_assets.audio.likeness import Voice
 from mci_assets.audio.separation import separate
 from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import merge
-from mci_assets.audio.transcript import Line, Voices
-from mci_assets.audio.voices import by_separation
+from mci_assets.audio.transcript import Line
 
 FRAME_S = 0.01
 FILLERS = {"uh", "um"}
 
 
-def voices_of(samples: Samples) -> Voices:
-    speech = silero_voice(samples, ActivitySettings())
-    return by_separation(speech, separate(samples, speech), None, len(samples) / RATE)
+def voices_of(samples: Samples) -> list[Voice]:
+    return separate(samples, silero_voice(samples, ActivitySettings()))
 
 
-def frames_right(voices: Voices, turns: list[Line]) -> tuple[int, int]:
+def frames_right(voices: list[Voice], turns: list[Line]) -> tuple[int, int]:
     """Count the frames in which the reference has one speaker, and those given to the right one.
 
     A reference turn includes its pauses, so a silent frame goes to the voice nearest in time.
     """
-    count = round(voices.duration_s / FRAME_S)
-    first, second = (
-        frame_flags(merge((t.start_s, t.end_s) for t in turns if t.speaker == name), count, FRAME_S)
-        for name in {turn.speaker for turn in turns}
+    count = round(max(turn.end_s for turn in turns) / FRAME_S)
+    marked = np.array(
+        [
+            frame_flags(merge((t.start_s, t.end_s) for t in turns if t.speaker == name), count, FRAME_S)
+            for name in {turn.speaker for turn in turns}
+        ]
     )
-    own, others = (frame_flags(spans, count, FRAME_S) for spans in (voices.participant, voices.others))
-    given = np.flatnonzero(own | others)
-    agrees = ((np.interp(np.arange(count), given, own[given]) > 0.5) == first)[first ^ second]
-    return int(max(agrees.sum(), (~agrees).sum())), len(agrees)
+    away = [distance_transform_edt(~frame_flags(voice.speech, count, FRAME_S)) for voice in voices]
+    single = marked.sum(axis=0) == 1
+    found = np.argmin(away, axis=0)[single] == np.arange(len(voices))[:, None]
+    shared = found.astype(int) @ marked[:, single].T
+    return int(shared[linear_sum_assignment(shared, maximize=True)].sum()), int(single.sum())
 
 
 def fillers(reference: str, text: str) -> tuple[int, int, int]:

@@ -1,10 +1,15 @@
-"""Which sound is meant: a file, a part of it and a channel."""
+"""Which sound is meant: a file, a part of it, a track and a channel."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Channel = Literal["left", "right"]
+from mci_assets.core.recording import Recording
+
+Channel = Literal["left", "right", "difference"]
+"""`difference` mixes the two after turning the right one over, for channels that are out of phase."""
+
+CHANNELS: dict[str, Channel] = {"left": "left", "right": "right"}
 
 
 @dataclass(frozen=True)
@@ -15,3 +20,12 @@ class Clip:
     start_s: float | None = None
     end_s: float | None = None
     channel: Channel | None = None
+    track: int | None = None
+    """The sound track, from 1. Without one, the first is decoded."""
+
+    @classmethod
+    def of(cls, recording: Recording) -> "Clip | None":
+        if not recording.file:
+            return None
+        channel = CHANNELS.get((recording.speaker or "").lower())
+        return cls(recording.file, recording.start_s, recording.end_s, channel, recording.track)

@@ -32,7 +32,9 @@ def decode(clip: Clip) -> Samples:
     with open_media(clip.file) as media:
         if not media.streams.audio:
             raise Unusable("the file has no sound track")
-        stream = media.streams.audio[0]
+        if (track := clip.track or 1) > (tracks := len(media.streams.audio)):
+            raise Unusable(f"`track` is {track}, but the file has only {tracks} sound track(s)")
+        stream = media.streams.audio[track - 1]
         if stream.codec_context is None:
             raise Unusable("the sound uses an encoding that FFmpeg cannot read; convert it")
         declared_s, reached = declared_length_s(media, stream), 0
@@ -97,6 +99,8 @@ def _mono(frames: Iterable[av.AudioFrame], channel: Channel | None) -> Iterator[
         channels = frame.to_ndarray().reshape(frame.samples, -1).astype(np.float32, copy=False)
         if channel is None:
             yield channels @ np.full(channels.shape[1], 1 / channels.shape[1], np.float32)
+        elif channel == "difference":
+            yield (channels[:, 0] - channels[:, -1]) / 2
         elif channels.shape[1] < 2:
             raise Unusable(f"`speaker` is {channel}, but the file has only one channel")
         else:

@@ -1,45 +1,98 @@
-"""Splitting the speech on one track between two voices, and measuring how alike they are."""
+"""Finding the voices on one track: split the speech too finely, then join what is one person's."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
 
 from mci_assets.audio.decode import Samples
+from mci_assets.audio.likeness import Voice, contrast
 from mci_assets.audio.spans import Span, merge
 from mci_assets.audio.spectra import HOP_S, mel_power
-from mci_assets.audio.transcript import Separation
 from mci_assets.audio.voiceprints import BANDS, WINDOW_S, unit, voiceprints
-from mci_assets.core.arrays import Bools, Floats
+from mci_assets.core.arrays import Floats, Ints
 
 CELL_S = 0.4
 BREATH_S = 0.25
 # What a change of speaker must gain in cosine similarity: at a pause, at a short gap, and within speech.
 SWITCH_COSTS = (0.06, 0.2, 0.3)
-SEEDS = 6
-ROUNDS = 10
-COMPARED_WINDOWS = 20
+ROUNDS = 5
+# Cells this near in cosine distance are nearly always one person's.
+FINE_DISTANCE = 0.25
+MOST_CLUSTERED_CELLS = 2500
+MOST_CLUSTERS = 40
+# A person's manner varies, so more speech than this makes a voiceprint no surer.
+MOST_WINDOWS = 12
+# Under this contrast, two clusters are plainly one voice.
+PLAIN_CONTRAST = 0.8
+SHORTEST_VOICE_S = 0.9
+# One person can put on a voice for a phrase, so a brief voice must differ more: seconds, and the contrast.
+BRIEF_S, BRIEF_CONTRAST = (1.2, 1.5, 3.0), (1.8, 1.2, 1.0)
+# Laughs and asides add up in more speech than this, so the seconds above grow with its square root.
+USUAL_SPEECH_S = 30.0
 
 
-def separate(samples: Samples, speech: Sequence[Span]) -> Separation | None:
-    """Give the best split in two, even of one person's speech: its `likeness` tells which it was."""
-    if not speech:
-        return None
-    mel = mel_power(samples, BANDS)
-    # The encoder takes raw power, so a bump of the microphone would pass for another person.
-    mel[:, 0] = np.minimum(mel[:, 0], 2 * mel[:, 1])
-    cells, contexts = zip(*_cells(speech), strict=True)
-    distinct = {context: index for index, context in enumerate(dict.fromkeys(contexts))}
-    prints = voiceprints([_frames(mel, context) for context in distinct])[[distinct[c] for c in contexts]]
-    second = _best_split(prints, np.array(cells), np.array([context.length_s for context in contexts]))
-    if second is None:
-        return None
-    voices = [merge(c for c, side in zip(cells, second, strict=True) if side == s) for s in (False, True)]
-    first_print, second_print = (_whole_voice(mel, spans) for spans in voices)
-    return Separation(voices[0], voices[1], likeness=round(float(first_print @ second_print), 3))
+@dataclass(frozen=True)
+class _Clusters:
+    centres: Floats
+    seconds: Floats
+    windows: Floats
 
 
-def _cells(speech: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
+class _Cells:
+    """The speech in short pieces, each with the voiceprint of the window round it."""
+
+    def __init__(self, samples: Samples, speech: Sequence[Span]) -> None:
+        mel = mel_power(samples, BANDS)
+        self.spans, contexts = zip(*_cut(speech), strict=True)
+        distinct = {context: index for index, context in enumerate(dict.fromkeys(contexts))}
+        self.prints = voiceprints([_frames(mel, span) for span in distinct])[[distinct[c] for c in contexts]]
+        starts, ends = np.array(self.spans).T
+        self.seconds, gaps = ends - starts, np.concatenate([[0], starts[1:] - ends[:-1]])
+        self._costs = np.select([gaps > BREATH_S, gaps > 0], SWITCH_COSTS[:2], SWITCH_COSTS[2])
+        self._filled = np.array([context.length_s for context in contexts]) / WINDOW_S
+        self._windows = self.seconds / WINDOW_S / np.sqrt(self._filled)
+
+    def clusters(self, labels: Ints) -> _Clusters:
+        """Describe the clusters from 0 up. Cells labelled -1 belong to none."""
+        members = labels == np.unique(labels[labels >= 0])[:, None]
+        seconds = members @ self.seconds
+        # Fillers and coughs are alike among themselves, so short windows never make a sure voiceprint.
+        most = MOST_WINDOWS * (members @ (self.seconds * self._filled) / seconds) ** 2
+        centres = unit((members * self._windows) @ self.prints).astype(np.float64)
+        return _Clusters(centres, seconds, np.minimum(members @ self._windows, most))
+
+    def relabelled(self, labels: Ints) -> Ints:
+        """Give each cell to the nearest cluster, keeping turns in one piece."""
+        for _ in range(ROUNDS):
+            evidence = self.prints @ self.clusters(labels).centres.T * (self.seconds / CELL_S)[:, None]
+            before, labels = labels, np.unique(_smoothed(evidence, self._costs), return_inverse=True)[1]
+            if (labels == before).all():
+                break
+        return labels
+
+
+def separate(samples: Samples, speech: Sequence[Span], expected: int = 1) -> list[Voice]:
+    """Give every voice, in the order of first speaking. Up to `expected` are kept apart even if alike."""
+    cells = _Cells(samples, speech)
+    labels = cells.relabelled(_fine_labels(cells))
+    scale = max(1.0, np.sqrt(cells.seconds.sum() / USUAL_SPEECH_S))
+    while (fewer := _one_fewer(cells.clusters(labels), labels, scale, expected)) is not None:
+        labels = cells.relabelled(fewer)
+    found = cells.clusters(labels)
+    return [
+        Voice(
+            merge(span for span, own in zip(cells.spans, labels == label, strict=True) if own),
+            found.centres[label].round(4).tolist(),
+            round(float(found.windows[label]), 2),
+        )
+        for label in dict.fromkeys(labels.tolist())
+    ]
+
+
+def _cut(speech: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
     """Cut speech into short cells. Pair each with the window round it that gives its voiceprint."""
     breaths = iter(merge(speech, BREATH_S))
     breath = next(breaths)
@@ -56,53 +109,41 @@ def _frames(mel: Samples, span: Span) -> Samples:
     return mel[first : max(first + 1, round(span.end_s / HOP_S))]
 
 
-def _best_split(prints: Samples, cells: Floats, context_s: Floats) -> Bools | None:
-    """Flag the second voice's cells by two-means from several starts, keeping turns in one piece."""
-    lengths = (cells[:, 1] - cells[:, 0]) / CELL_S
-    weights = lengths * context_s / WINDOW_S  # A short context says little about the voice.
-    gaps = np.concatenate([[0], cells[1:, 0] - cells[:-1, 1]])
-    costs = np.select([gaps > BREATH_S, gaps > 0], SWITCH_COSTS[:2], SWITCH_COSTS[2])
-    best, tightest = None, 0.0
-    for second in _starts(prints, weights):
-        for _ in range(ROUNDS):
-            centres = unit(np.array([weights * ~second, weights * second]) @ prints)
-            before, second = second, _smoothed(prints @ (centres[1] - centres[0]) * lengths, costs)
-            if (second == before).all():
-                break
-        tightness = np.linalg.norm(np.array([weights * ~second, weights * second]) @ prints, axis=1).sum()
-        if second.any() and not second.all() and tightness > tightest:
-            best, tightest = second ^ second[0], tightness
-    return best
+def _fine_labels(cells: _Cells) -> Ints:
+    """Cluster the cells by average linkage: an even sample of them, in a long recording."""
+    labels, step = np.full(len(cells.prints), -1), -(-len(cells.prints) // MOST_CLUSTERED_CELLS)
+    if len(labels) == 1:
+        return labels + 1
+    tree = linkage(cells.prints[::step], "average", "cosine")
+    labels[::step] = fcluster(tree, FINE_DISTANCE, "distance")
+    largest = np.argsort(-np.bincount(labels[::step], cells.seconds[::step]), kind="stable")[:MOST_CLUSTERS]
+    return np.where(np.isin(labels, largest), labels, -1)
 
 
-def _starts(prints: Samples, weights: Floats) -> Iterator[Bools]:
-    """Start from the main axes, which find an even split, and from outliers, which find a rare voice."""
-    centred = (prints - prints.mean(axis=0)) * np.sqrt(weights)[:, None]
-    axes = np.linalg.eigh(centred.T @ centred)[1]
-    yield from (centred @ axes[:, -rank] > 0 for rank in (1, 2))
-    nearest = prints @ unit(prints.mean(axis=0)) + 0.3 * (1 - weights.clip(max=1))
-    for _ in range(SEEDS):
-        likeness = prints @ prints[nearest.argmin()]
-        nearest = np.maximum(nearest, likeness)
-        yield likeness > np.quantile(likeness, 0.85)
+def _one_fewer(found: _Clusters, labels: Ints, scale: float, expected: int) -> Ints | None:
+    """Join two clusters, or dissolve one that is too brief for a voice. None, once all are people."""
+    if len(found.seconds) == 1:
+        return None
+    contrasts = contrast(found.centres @ found.centres.T, found.windows, found.windows)
+    np.fill_diagonal(contrasts, np.inf)
+    if contrasts.min() > PLAIN_CONTRAST and found.seconds.min() < SHORTEST_VOICE_S * scale:
+        return np.where(labels == found.seconds.argmin(), -1, labels)
+    limits = np.interp(np.minimum.outer(found.seconds, found.seconds) / scale, BRIEF_S, BRIEF_CONTRAST)
+    joinable = contrasts <= (limits if len(contrasts) > expected else PLAIN_CONTRAST)
+    if not joinable.any():
+        return None
+    first, second = np.unravel_index(np.where(joinable, contrasts, np.inf).argmin(), contrasts.shape)
+    return np.where(labels == first, second, labels)
 
 
-def _smoothed(evidence: Floats, costs: Floats) -> Bools:
-    """Find the best sequence of two labels (Viterbi), given each cell's evidence for the second."""
-    leads, lead = [], 0.0
-    for gain, cost in zip(evidence.tolist(), costs.tolist(), strict=True):
-        lead = gain + max(-cost, min(cost, lead))
-        leads.append(lead)
-    second = np.array(leads) > 0
-    for index in range(len(leads) - 2, -1, -1):
-        if abs(leads[index]) <= costs[index + 1]:
-            second[index] = second[index + 1]
-    return second
-
-
-def _whole_voice(mel: Samples, spans: Sequence[Span]) -> Samples:
-    """Describe a voice from its speech joined up, so that single words compare fairly with sentences."""
-    joined, size = np.concatenate([_frames(mel, span) for span in spans]), round(WINDOW_S / HOP_S)
-    count = min(COMPARED_WINDOWS, 1 + 2 * len(joined) // size)
-    firsts = np.linspace(0, max(0, len(joined) - size), count).astype(int)
-    return unit(voiceprints([joined[first : first + size] for first in firsts]).mean(axis=0))
+def _smoothed(evidence: Floats, costs: Floats) -> Ints:
+    """Find the best sequence of labels (Viterbi), given each cell's evidence for each."""
+    totals, total = np.empty_like(evidence), np.zeros(evidence.shape[1])
+    for index, cost in enumerate(costs):
+        total = totals[index] = evidence[index] + np.maximum(total, total.max() - cost)
+    labels: Ints = totals.argmax(axis=1)
+    stays = totals[:-1] >= (totals[:-1].max(axis=1) - costs[1:])[:, None]
+    for index in range(len(labels) - 2, -1, -1):
+        if stays[index, labels[index + 1]]:
+            labels[index] = labels[index + 1]
+    return labels

@@ -96,16 +96,6 @@ class Turns:
     warnings: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Separation:
-    """Speech split between two voices, in the order in which they first speak."""
-
-    first: list[Span]
-    second: list[Span]
-    likeness: float
-    """The cosine between the two voices' vectors."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class Voices:
     """When the participant and anyone else is speaking. Overlapping speech counts for the participant."""

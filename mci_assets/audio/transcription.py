@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from mci_assets.audio import transcription_steps as steps
-from mci_assets.audio.clip import Channel, Clip
-from mci_assets.audio.formats.files import turns_of_recording
+from mci_assets.audio.clip import Clip
+from mci_assets.audio.participant_speech import SpeechFinder
 from mci_assets.audio.settings import AudioSettings
-from mci_assets.audio.spans import subtract, total_s
-from mci_assets.audio.supplied import Supplied, Wanted, without_other_voices
-from mci_assets.audio.transcript import Line, Recognition, Separation, Transcript, Voices
-from mci_assets.audio.transcription_steps import Sound, Whisper
-from mci_assets.audio.voices import LEAST_SEPARATED_S, by_named_turns, by_separation, by_turns
+from mci_assets.audio.spans import Span
+from mci_assets.audio.supplied import without_other_voices
+from mci_assets.audio.transcript import Recognition, Transcript, Voices
+from mci_assets.audio.transcription_steps import Whisper
 from mci_assets.core.errors import Unusable
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
@@ -22,8 +21,6 @@ from mci_assets.store.runner import Runner
 from mci_assets.store.steps import OUTPUT, Call, Exclusion, Stored
 
 T = TypeVar("T")
-
-CHANNELS: dict[str, Channel] = {"left": "left", "right": "right"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,16 +92,23 @@ class Transcriber:
         folders = {row: s.folder for row, s in self._run(calls, asset).items() if isinstance(s, Stored)}
         return [folders.get(row) for row in range(len(self.recordings))]
 
+    def found_voices(self) -> list[dict[str, list[Span]]]:
+        """Give each recording's voices, in order of speaking, under the value of `speaker` that chooses one.
+
+        A recording that is excluded until a person chooses has them too. One that was not separated has none.
+        """
+        return [self._finder.found_voices(row) for row in range(len(self.recordings))]
+
     def fetch_models(self) -> None:
         """Download and convert the models that these recordings could need."""
-        from mci_assets.audio.voiceprints import load_weights
         from mci_assets.audio.whisper.recognition import load_engine
 
-        sounds = [recording for recording in self.recordings if recording.file]
-        if any(not (recording.turns or self._is_own_track(recording)) for recording in sounds):
-            load_weights()
-        # Speech needs the encoder even beside a transcript. A typed word list needs no Whisper.
-        if any(not (self.word_list_prompts and recording.transcript) for recording in sounds):
+        # Speech needs the encoder even beside a transcript. A typed word list needs Whisper only to
+        # hear which voice gives the instructions.
+        if any(
+            r.file and (self._finder.is_mixed(r) or not (self.word_list_prompts and r.transcript))
+            for r in self.recordings
+        ):
             load_engine(self._whisper.engine, self._whisper.model, self.hardware)
 
     @cached_property
@@ -112,35 +116,19 @@ class Transcriber:
         return Whisper(self.settings.whisper.engine, self.settings.whisper.model, self.hardware)
 
     @cached_property
-    def _sounds(self) -> dict[int, Stored[Sound] | Exclusion]:
-        clips = {row: clip for row, recording in enumerate(self.recordings) if (clip := _clip(recording))}
-        return self._run(
-            {row: steps.DETECT_SPEECH(clip, self.settings.activity) for row, clip in clips.items()}
+    def _finder(self) -> SpeechFinder:
+        is_list = bool(self.word_list_prompts)
+        return SpeechFinder(
+            self.recordings, self.settings, self.runner, self.asset, is_list, self._recognition
         )
 
     @cached_property
     def _unrecognised(self) -> list[Transcribed | Exclusion]:
-        """Give all that is known of each recording without Whisper."""
-        rows = list(enumerate(self.recordings))
-        supplied = self._run({row: self._reading(r, r.transcript) for row, r in rows if r.transcript})
-        turns = self._run(
-            {row: steps.READ_TURNS(r.turns, self._code_page(r), r.speaker) for row, r in rows if r.turns}
-        )
-        mixed = {}
-        for row, recording in rows:
-            sound, text, clip = self._sounds.get(row), supplied.get(row), _clip(recording)
-            if clip and isinstance(sound, Stored) and not isinstance(text, Exclusion):
-                marked = recording.turns or (text and text.value.turns)
-                splittable = total_s(sound.value.speech) >= LEAST_SEPARATED_S and not sound.value.held_vowel
-                if splittable and not (marked or self._is_own_track(recording)):
-                    mixed[row] = steps.SEPARATE(clip, sound.value.speech)
-        separated = self._run(mixed)
-
+        """Give all that is known of each recording but the participant's recognised words."""
         transcribed: list[Transcribed | Exclusion] = []
-        for row, recording in rows:
+        for row in range(len(self.recordings)):
             try:
-                parts = _value(self._sounds, row), _value(supplied, row), _value(turns, row)
-                transcribed.append(self._transcribed(recording, *parts, _value(separated, row)))
+                transcribed.append(self._transcribed(row))
             except Unusable as unusable:
                 transcribed.append(Exclusion(str(unusable)))
         return transcribed
@@ -148,85 +136,45 @@ class Transcriber:
     @cached_property
     def _recognitions(self) -> dict[int, Call[Recognition]]:
         """Give the call that would recognise each recording that has speech."""
-        calls = {}
-        for row, (recording, one) in enumerate(zip(self.recordings, self._unrecognised, strict=True)):
-            if isinstance(one, Exclusion) or not (one.clip and one.voices and one.voices.participant):
-                continue
-            sound, language = _value(self._sounds, row), recording.language
-            prompts = self.word_list_prompts(recording) if self.word_list_prompts else None
-            if (sound and sound.held_vowel) or (self.word_list_prompts and prompts is None):
-                continue
-            if prompts and language:
-                prompts = {language: prompts.get(language, "")}
-            candidates = () if language else self.settings.languages
-            calls[row] = steps.RECOGNISE(
-                one.clip,
-                one.voices.participant,
-                one.voices.others,
-                self._whisper,
-                language,
-                candidates,
-                prompts,
-            )
-        return calls
+        return {
+            row: call
+            for row, one in enumerate(self._unrecognised)
+            if isinstance(one, Transcribed) and one.voices and (call := self._recognition(row, one.voices))
+        }
 
-    def _transcribed(
-        self,
-        recording: Recording,
-        sound: Sound | None,
-        supplied: Supplied | None,
-        turns: Mapping[str, list[Line]] | None,
-        split: Separation | None,
-    ) -> Transcribed:
-        transcript = supplied.transcript if supplied else Transcript(language=recording.language)
-        if not (recording.file and sound):
-            return Transcribed(clip=None, voices=None, conditions={}, transcript=transcript)
-        if turns:
-            lines = turns_of_recording(turns, recording.file)
-            part = (recording.start_s, recording.end_s)
-            voices = by_named_turns(sound.speech, lines, recording.speaker, part, sound.duration_s)
-        elif supplied and (marked := supplied.turns_in(sound.speech)):
-            voices = by_turns(sound.speech, marked, sound.duration_s)
-        elif not self._is_own_track(recording):
-            voices = by_separation(
-                sound.speech, split, recording.speaker, sound.duration_s, bool(self.word_list_prompts)
-            )
-        else:
-            own = subtract(sound.speech, sound.other_channel)
-            voices = Voices(
-                duration_s=sound.duration_s, participant=own, others=sound.other_channel, basis="own track"
-            )
-        if supplied and supplied.shared:
-            transcript = without_other_voices(transcript, voices)
-        return Transcribed(
-            clip=_clip(recording), voices=voices, conditions=sound.conditions, transcript=transcript
+    def _recognition(self, row: int, voices: Voices) -> Call[Recognition] | None:
+        recording, clip, sound = self.recordings[row], self._finder.clip(row), self._finder.sound(row)
+        prompts = self.word_list_prompts(recording) if self.word_list_prompts else None
+        if not (clip and sound and voices.participant) or sound.held_vowel:
+            return None
+        if self.word_list_prompts and prompts is None:
+            return None
+        if (language := recording.language) and prompts:
+            prompts = {language: prompts.get(language, "")}
+        candidates = () if language else self.settings.languages
+        return steps.RECOGNISE(
+            clip, voices.participant, voices.others, self._whisper, language, candidates, prompts
         )
 
-    def _reading(self, recording: Recording, file: Path) -> Call[Supplied]:
-        return steps.READ_SUPPLIED(file, Wanted.of(recording, self.settings, bool(self.word_list_prompts)))
-
-    def _code_page(self, recording: Recording) -> str:
-        return Wanted.of(recording, self.settings).code_page
-
-    def _is_own_track(self, recording: Recording) -> bool:
-        return not self.settings.speakers.separate or (recording.speaker or "").lower() in ("only", *CHANNELS)
+    def _transcribed(self, row: int) -> Transcribed:
+        sound, supplied, voices = (
+            self._finder.sound(row),
+            self._finder.supplied(row),
+            self._finder.voices(row),
+        )
+        transcript = supplied.transcript if supplied else Transcript(language=self.recordings[row].language)
+        if voices and supplied and supplied.shared:
+            transcript = without_other_voices(transcript, voices)
+        conditions = sound.conditions if sound else {}
+        return Transcribed(
+            clip=self._finder.clip(row), voices=voices, conditions=conditions, transcript=transcript
+        )
 
     def _run(
         self, calls: Mapping[int, Call[T]], asset: str | None = None
     ) -> dict[int, Stored[T] | Exclusion]:
         results: Iterable[Stored[T] | Exclusion] = self.runner.map(asset or self.asset, calls.values())
         return dict(zip(calls, results, strict=True))
-
-
-def _clip(recording: Recording) -> Clip | None:
-    channel = CHANNELS.get((recording.speaker or "").lower())
-    return Clip(recording.file, recording.start_s, recording.end_s, channel) if recording.file else None
-
-
-def _value(results: Mapping[int, Stored[T] | Exclusion], row: int) -> T | None:
-    if isinstance(result := results.get(row), Exclusion):
-        raise Unusable(result.reason)
-    return result.value if result else None
 
 
 def _with_recognition(

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mci_assets.audio.clip import Clip
+from mci_assets.audio.clip import Channel, Clip
 from mci_assets.audio.formats.files import read_turns
+from mci_assets.audio.likeness import Voice
 from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import Span
 from mci_assets.audio.supplied import read_supplied
-from mci_assets.audio.transcript import Recognition, Separation, Transcript, Voices
+from mci_assets.audio.transcript import Recognition, Transcript, Voices
 from mci_assets.core.errors import Unusable
 from mci_assets.core.hardware import Hardware
 from mci_assets.store.steps import Step
@@ -27,6 +28,9 @@ class Sound:
     held_vowel: bool
     other_channel: list[Span]
     """When the speech is louder on the channel that is not the clip's."""
+    track: int | None
+    channel: Channel | None
+    """The track and channel that were listened to."""
 
 
 @dataclass(frozen=True)
@@ -41,24 +45,34 @@ def _detect_speech(clip: Clip, settings: ActivitySettings) -> Sound:
     from mci_assets.audio.conditions import recording_conditions
     from mci_assets.audio.decode import RATE, decode
     from mci_assets.audio.held import is_held_vowel
+    from mci_assets.audio.tracks import resolve
 
+    is_own_channel, clip = bool(clip.channel), resolve(clip, settings)
     samples = decode(clip)
     if (duration_s := len(samples) / RATE) < SHORTEST_S:
         raise Unusable(f"the recording is only {duration_s * 1000:.0f} ms long")
     other_channel = []
-    if clip.channel:
+    if is_own_channel:
         other = decode(replace(clip, channel="left" if clip.channel == "right" else "right"))
         other_channel = louder_speech(other, samples, settings)
     speech = silero_voice(samples, settings)
     held = bool(speech) and is_held_vowel(samples)
-    return Sound(round(duration_s, 3), speech, recording_conditions(samples, speech), held, other_channel)
+    return Sound(
+        round(duration_s, 3),
+        speech,
+        recording_conditions(samples, speech),
+        held,
+        other_channel,
+        clip.track,
+        clip.channel,
+    )
 
 
-def _separate(clip: Clip, speech: Sequence[Span]) -> Separation | None:
+def _separate(clip: Clip, speech: Sequence[Span], expected: int) -> list[Voice]:
     from mci_assets.audio.decode import decode
     from mci_assets.audio.separation import separate
 
-    return separate(decode(clip), speech)
+    return separate(decode(clip), speech, expected)
 
 
 def _recognise(

@@ -3,28 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mci_assets.audio.likeness import Voice
 from mci_assets.audio.roles import choose_participant
 from mci_assets.audio.spans import Span, intersect, merge, subtract, total_s
-from mci_assets.audio.transcript import Line, Separation, Turns, Voices
+from mci_assets.audio.transcript import Line, Turns, Voices
 from mci_assets.core.errors import Unusable
 
 # Marked turns are rough, so unclaimed speech this near the participant's turn is theirs.
 TURN_MARGIN_S = 0.25
 OVERRUN_S = 2.0
-
-LEAST_SEPARATED_S = 4.0
-# Two halves of one voice are at least this alike, less an allowance for the noise in a short sample.
-SAME_VOICE_LIKENESS = 0.87
-SAMPLING_SLACK_S = 0.27
-UNSURE_MARGIN = 0.04
-SHORTEST_SENTENCE_S = 1.2
-SENTENCE_GAP_S = 0.3
-LEAST_INTERRUPTION_S = 2.5
-LIST_GAP_S = 0.7
 TURN_GAP_S = 1.5
-# An interviewer usually opens, so the first voice must say clearly more to be the participant's.
-OPENER_SHARE = 0.6
-SURE_SHARES = (0.4, 0.75)
 
 
 def turns_of(
@@ -69,38 +57,24 @@ def by_named_turns(
     return by_turns(speech, replace(turns_of(lines, name, part), warnings=warnings), duration_s)
 
 
-def by_separation(
-    speech: Sequence[Span],
-    split: Separation | None,
-    speaker: str | None,
-    duration_s: float,
-    word_list: bool = False,
-) -> Voices:
-    """Decide whether a split is of two people, and which is the participant. `speaker` may say which."""
-    alone = Voices(duration_s=duration_s, participant=list(speech), others=[], basis="one voice")
-    if split is None:
-        return alone
-    named, warnings = (speaker or "").lower(), []
-    # An examiner's instructions can outlast a whole word list, but they come in fewer pieces.
-    amounts = [len(merge(s, LIST_GAP_S)) if word_list else total_s(s) for s in (split.first, split.second)]
-    first_share = amounts[0] / sum(amounts)
-    first_is_own = named == "first" or (named != "second" and first_share > OPENER_SHARE)
-    own, theirs = (split.first, split.second) if first_is_own else (split.second, split.first)
+def by_voice(voices: Sequence[Voice], index: int, duration_s: float) -> Voices:
+    """Take one of the voices that separation found for the participant's."""
+    own = voices[index].speech
+    theirs = merge((span for v in voices if v is not voices[index] for span in v.speech), TURN_GAP_S)
+    return Voices(
+        duration_s=duration_s,
+        participant=own,
+        others=subtract(theirs, own),
+        basis="separated" if theirs else "one voice",
+    )
 
-    if named not in ("first", "second"):
-        smaller_s = min(total_s(own), total_s(theirs))
-        margin = SAME_VOICE_LIKENESS - SAMPLING_SLACK_S / smaller_s - split.likeness
-        # Coughs, laughs and fillers gather in a cluster too, but they never make a sentence.
-        speaks = max(span.length_s for span in merge(theirs, SENTENCE_GAP_S)) >= SHORTEST_SENTENCE_S
-        # One person can put on a voice for a phrase, so a brief second voice must be the one that opens.
-        brief = first_is_own and total_s(theirs) < LEAST_INTERRUPTION_S
-        if margin < 0 or brief or not speaks:
-            warning = f"{total_s(theirs):.0f} s of the speech may be another person's, but was kept"
-            return replace(alone, warnings=[warning] if margin > -UNSURE_MARGIN and smaller_s >= 1 else [])
-        if margin < UNSURE_MARGIN:
-            warnings.append(f"the two voices are alike, so the {total_s(theirs):.0f} s left out may be wrong")
-        if SURE_SHARES[0] < first_share < SURE_SHARES[1]:
-            which = "first" if first_is_own else "second"
-            warnings.append(f"both voices say much; the {which} was taken for the participant's")
-    others = subtract(merge(theirs, TURN_GAP_S), own)
-    return Voices(duration_s=duration_s, participant=own, others=others, basis="separated", warnings=warnings)
+
+def by_overlap(lines: Sequence[Line], voices: Sequence[Voice]) -> list[Line]:
+    """Give each timed line to the voice that speaks most in it, named by its index."""
+    given = []
+    for line in lines:
+        if line.start_s is not None and line.end_s is not None:
+            shares = [total_s(intersect(voice.speech, [Span(line.start_s, line.end_s)])) for voice in voices]
+            if max(shares):
+                given.append(replace(line, speaker=str(shares.index(max(shares)))))
+    return sorted(given, key=lambda line: line.start_s or 0)

@@ -1,4 +1,4 @@
-"""Pretrained models, from the Hugging Face hub or a folder. The speaker model alone comes through pip."""
+"""Pretrained models, from the Hugging Face hub or a folder."""
 
 from collections.abc import Sequence
 from pathlib import Path

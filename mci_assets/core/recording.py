@@ -20,6 +20,7 @@ class Recording:
     prompt: str | None = None
     turns: Path | None = None
     speaker: str | None = None
+    track: int | None = None
     recorded_on: date | None = None
     visit: str | None = None
     interviewer: str | None = None

@@ -40,10 +40,16 @@ class Runner:
         """Is told of entries, relative to the store, before they are loaded or computed."""
         self._code: dict[Path, Fingerprint] = {}
         self._computed: set[Path] = set()
+        self._uncounted: set[Path] = set()
         self._asked: dict[str, dict[Step[..., Any], set[Path]]] = defaultdict(lambda: defaultdict(set))
 
-    def map(self, asset: str, calls: Iterable[Call[T] | Exclusion]) -> list[Stored[T] | Exclusion]:
-        """Give a result per call, counted under `asset`. An exclusion from an earlier step passes through."""
+    def map(
+        self, asset: str, calls: Iterable[Call[T] | Exclusion], counted: bool = True
+    ) -> list[Stored[T] | Exclusion]:
+        """Give a result per call, counted under `asset`. An exclusion from an earlier step passes through.
+
+        Counts are of recordings, so a step that is called several times for one is not `counted`.
+        """
         calls, tables = list(calls), dict[int, str]()
         entries = [call if isinstance(call, Exclusion) else self._entry(call, tables) for call in calls]
         self.digests.save()
@@ -51,7 +57,7 @@ class Runner:
             e: c for e, c in zip(entries, calls, strict=True) if isinstance(e, Path) and isinstance(c, Call)
         }
         for entry, call in wanted.items():
-            self._asked[asset][call.step].add(entry)
+            (self._asked[asset][call.step] if counted else self._uncounted).add(entry)
         self.note_use(entry.relative_to(self.store).as_posix() for entry in wanted)
         if missing := {entry: call for entry, call in wanted.items() if not self._load(call, entry)}:
             self._fill(asset, missing, len(wanted))
@@ -80,7 +86,7 @@ class Runner:
     def entries(self) -> list[str]:
         """List the entries that were asked for, relative to the store."""
         used = {entry for steps in self._asked.values() for entries in steps.values() for entry in entries}
-        return sorted(entry.relative_to(self.store).as_posix() for entry in used)
+        return sorted(entry.relative_to(self.store).as_posix() for entry in used | self._uncounted)
 
     def _entry(self, call: Call[Any], tables: dict[int, str]) -> Path:
         seen = Seen(revisions=self.revisions, download=True, tables=tables)

@@ -4,6 +4,7 @@ import hashlib
 import math
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Literal, NamedTuple
@@ -52,6 +53,7 @@ def probe_theme(inputs: Inputs, theme: Theme) -> list[Probed]:
             about.st_mtime_ns,
             use,
             (recording, audio) if use in ("transcript", "turns") else None,
+            (recording.speaker, recording.track, audio.activity) if use == "sound" else None,
             code_version(),
         )
         key = hashlib.sha256(ascii(stamp).encode()).hexdigest()[:24]
@@ -88,8 +90,10 @@ def _probe(file: Path, use: Use, recording: Recording, audio: AudioSettings) -> 
             resolve_name(try_file)(file)
         if use == "other":
             return Probe()
+        if use == "sound":
+            _try_sound(recording, audio)
         if use in ("video", "sound"):
-            return Probe(duration_s=_media_length_s(file, use))
+            return Probe(duration_s=_media_length_s(file))
         if use == "transcript":
             resolve_name(declaration_of(recording.task).try_transcript)(recording, audio)
         else:
@@ -109,14 +113,18 @@ def _try_turns(file: Path, recording: Recording, audio: AudioSettings) -> None:
         choose_participant(turns_of_recording(turns, recording.file), recording.speaker)
 
 
-def _media_length_s(file: Path, use: Use) -> float | None:
-    """Decode the first moment as a run would, so that a refusal has the same words."""
+def _try_sound(recording: Recording, audio: AudioSettings) -> None:
+    """Choose a track and decode the first moment as a run would, so that a refusal has the same words."""
+    from mci_assets.audio.clip import Clip
+    from mci_assets.audio.decode import decode
+    from mci_assets.audio.tracks import resolve
+
+    if clip := Clip.of(replace(recording, start_s=None, end_s=FIRST_SOUND_S)):
+        decode(resolve(clip, audio.activity))
+
+
+def _media_length_s(file: Path) -> float | None:
     from mci_assets.core.media import open_media
 
-    if use == "sound":
-        from mci_assets.audio.clip import Clip
-        from mci_assets.audio.decode import decode
-
-        decode(Clip(file, end_s=FIRST_SOUND_S))
     with open_media(file) as media:
         return media.duration / 1e6 if media.duration else None

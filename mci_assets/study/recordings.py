@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -27,6 +28,7 @@ COLUMNS = (
     "transcript",
     "turns",
     "speaker",
+    "track",
     "recorded_on",
     "visit",
     *CIRCUMSTANCES,
@@ -48,6 +50,7 @@ def cell_readers(
         "theme": _theme,
         "language": cells.language,
         "recorded_on": date_reader(dates, date_order),
+        "track": _track,
         "start_s": cells.seconds,
         "end_s": cells.seconds,
         **{name: column.read for name, column in TASK_COLUMNS.items()},
@@ -106,6 +109,12 @@ def _theme(cell: str) -> str:
     if len(cell.encode()) > LONGEST_THEME_BYTES:
         raise ValueError("is too long to name a folder. Shorten it")
     return cell
+
+
+def _track(cell: str) -> int:
+    if not (number := re.fullmatch(r"(?:track ?)?0?([1-9]\d?)(?:[.,]0+)?", cells.folded(cell))):
+        raise ValueError("is not the number of a sound track. Count them from 1")
+    return int(number[1])
 
 
 def _contradiction(recording: Recording, task: Declaration) -> str | None:

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from mci_assets.audio.formats.files import read_turns
 from mci_assets.audio.separation import _smoothed
 from mci_assets.audio.spans import Span, intersect, total_s
-from mci_assets.audio.transcript import Separation, Turns
-from mci_assets.audio.voices import by_separation, by_turns
+from mci_assets.audio.transcript import Turns
+from mci_assets.audio.voices import by_turns
 from mci_assets_tests.audio.sounds import load
-from samples.interviews import by_speaker, interview, utterances
+from samples.interviews import in_turn
 from samples.scoring import frames_right, voices_of
 
 
@@ -22,41 +22,41 @@ def test_most_frames_of_a_real_meeting_go_to_the_right_speaker(data, name):
     assert right / frames >= 0.85
 
 
-def test_the_participant_of_a_spliced_interview_is_the_one_who_answers(data):
-    readers = by_speaker(utterances("en", "librispeech", data))
-    made = interview(readers["2033"][:3], readers["2609"], questions=3, question_s=2.5)
-    voices = voices_of(made.samples)
-    assert total_s(intersect(voices.participant, made.participant)) > 0.98 * total_s(voices.participant) > 12
-    assert total_s(intersect(voices.others, made.participant)) < 0.3
-
-
-@pytest.mark.parametrize("name", ["acoustic_corpus", "cold_corpus"])
-def test_one_speaker_keeps_all_their_speech_despite_a_change_of_voice_or_a_bumped_microphone(data, name):
-    assert voices_of(load(data / f"speech/en/mfa/{name}.wav")).others == []
-
-
-def test_long_instructions_do_not_make_the_examiner_the_participant_of_a_word_list():
-    instructions, words = [Span(0, 15)], [Span(second, second + 0.5) for second in range(20, 40, 3)]
-    voices = by_separation(
-        instructions + words, Separation(instructions, words, 0.5), None, 60, word_list=True
+@pytest.mark.parametrize("order", ["aba", "abcab", "abcdab"])
+def test_every_voice_is_found_and_named_in_order_of_speaking(data, order):
+    readers = dict(
+        zip(
+            "abcd",
+            ["1998-15444-0000", "2609-156975-0002", "2033-164914-0000", "1688-142285-0000"],
+            strict=True,
+        )
     )
-    assert (voices.participant, voices.others) == (words, instructions)
-
-
-def test_an_even_share_of_talk_is_a_warning_that_the_speaker_column_settles():
-    split = Separation([Span(0, 10)], [Span(11, 20)], 0.5)
-    guessed, told = (
-        by_separation(split.first + split.second, split, speaker, 20) for speaker in (None, "first")
+    starts_s = [4 * order[:index].count(name) for index, name in enumerate(order)]
+    samples, places = in_turn(
+        [
+            load(data / f"speech/en/librispeech/{readers[name]}.flac", start_s, start_s + 4)
+            for name, start_s in zip(order, starts_s, strict=True)
+        ]
     )
-    assert (guessed.participant, len(guessed.warnings)) == (split.second, 1)
-    assert (told.participant, told.warnings) == (split.first, [])
+    voices = voices_of(samples)
+    assert len(voices) == len(set(order))
+    for voice, name in zip(voices, "abcd", strict=False):
+        own = [place for place, speaker in zip(places, order, strict=True) if speaker == name]
+        assert total_s(intersect(voice.speech, own)) > 0.95 * total_s(voice.speech)
 
 
-def test_fillers_in_a_cluster_of_their_own_are_not_given_to_an_interviewer():
-    talk, fillers = [Span(0, 20)], [Span(second, second + 0.6) for second in range(21, 35, 2)]
-    assert (
-        by_separation(talk + fillers, Separation(talk, fillers, 0.6), None, 40).participant == talk + fillers
-    )
+@pytest.mark.parametrize(
+    "name",
+    [
+        "mfa/acoustic_corpus.wav",
+        "mfa/cold_corpus.wav",
+        "librispeech/1688-142285-0001.flac",
+        "librispeech/2414-128291-0002.flac",
+    ],
+    ids=["fast and slow", "a bumped microphone", "a reader doing a dialogue", "a sharp s"],
+)
+def test_one_speaker_is_one_voice(data, name):
+    assert len(voices_of(load(data / "speech/en" / name))) == 1
 
 
 def test_overlap_is_the_participants_and_unclaimed_speech_is_no_pause():
@@ -64,11 +64,13 @@ def test_overlap_is_the_participants_and_unclaimed_speech_is_no_pause():
     assert (voices.participant, voices.others) == ([Span(2, 6)], [Span(0, 2), Span(8, 9)])
 
 
-@given(st.lists(st.tuples(st.integers(-5, 5), st.integers(0, 6)), min_size=1, max_size=7))
+@given(st.lists(st.tuples(*[st.integers(-5, 5)] * 3, st.integers(0, 6)), min_size=1, max_size=5))
 def test_smoothing_finds_the_best_of_all_labellings(cells):
-    evidence, costs = np.array(cells, float).T
+    evidence, costs = np.array(cells, float)[:, :3], np.array(cells, float)[:, 3]
 
     def score(labels):
-        return evidence @ labels - costs[1:] @ np.abs(np.diff(np.array(labels, int)))
+        return evidence[range(len(cells)), labels].sum() - costs[1:] @ (np.diff(labels) != 0)
 
-    assert score(_smoothed(evidence, costs)) == max(map(score, itertools.product([0, 1], repeat=len(cells))))
+    assert score(_smoothed(evidence, costs)) == max(
+        map(score, itertools.product(range(3), repeat=len(cells)))
+    )

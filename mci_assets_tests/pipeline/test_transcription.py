@@ -35,7 +35,9 @@ def made(data):
 @pytest.fixture(scope="module")
 def session(made, tmp_path_factory):
     folder = tmp_path_factory.mktemp("transcription")
-    return folder, Recording(task="speech", file=write_wav(folder / "a.wav", made.samples), start_s=0.25)
+    return folder, Recording(
+        task="speech", file=write_wav(folder / "a.wav", made.samples), start_s=0.25, speaker="second"
+    )
 
 
 def test_two_voices_on_one_track_give_the_participants_words_alone(session):
@@ -153,8 +155,9 @@ def test_a_typed_word_list_with_audio_loads_no_whisper(data, tmp_path):
     (tmp_path / "a.txt").write_bytes("กาแฟ, ไก่".encode("cp874"))
     file = data / "speech/th/words/coffee-01.wav"
     recording = Recording(task="fluency", file=file, transcript=tmp_path / "a.txt", language="th")
-    listener = listen(tmp_path, recording, model=str(tmp_path), word_list_prompts=lambda _: {})
-    listener.fetch_models()
+    options = {"model": str(tmp_path), "word_list_prompts": lambda _: {}}
+    listener = listen(tmp_path, recording, **options)
+    listen(tmp_path, replace(recording, speaker="only"), **options).fetch_models()
     assert listener.transcribe()[0].transcript.text == "กาแฟ, ไก่"
 
 

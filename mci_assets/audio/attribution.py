@@ -1,0 +1,168 @@
+"""Which of a recording's voices is the participant's.
+
+The evidence is who instructs and asks, who answers, which voice recurs with other participants, and which
+in this person's other recordings. The less a patient says, the more the examiner does, so the amount of
+speech never makes anybody the participant.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from mci_assets.audio.instructions import conduct_of, find_examiners, gives_instruction
+from mci_assets.audio.likeness import Voice, Voiceprints
+from mci_assets.audio.roles import ORDINALS
+from mci_assets.audio.spans import total_s
+from mci_assets.audio.transcript import Line
+from mci_assets.store.steps import Exclusion
+
+# Voices in two recordings are one person's under this contrast. It is stricter than within a recording,
+# since a voice is compared with hundreds.
+RECURRING_CONTRAST = 0.65
+# Staff are heard with this many other participants, and with this share of them.
+LEAST_OTHER_PEOPLE = 2
+LEAST_SHARE_OF_PEOPLE = 0.05
+# Voices nearer than this may be one person's, or be mixed up in places.
+SURE_CONTRAST = 1.2
+GO_AHEAD_S = 2.5
+
+_CHOOSE = f"; listen, and set `speaker` to {', '.join(ORDINALS[:-1])} or {ORDINALS[-1]}, in order of speaking"
+UNSETTLED = Exclusion("nothing settles which voice is the participant's" + _CHOOSE)
+TOO_ALIKE = Exclusion("two of the voices are too alike to tell apart for sure" + _CHOOSE)
+TOO_MANY = Exclusion("more than four voices were found" + _CHOOSE)
+NO_SUCH_VOICE = Exclusion("`speaker` names a voice beyond those that could be told apart; supply `turns`")
+EXAMINER_ALONE = Exclusion(
+    "the one voice found seems to be an examiner's; listen, and set `speaker` to only if it is the "
+    "participant's, or to second if two people speak"
+)
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """One recording's voices, in the order of first speaking."""
+
+    participant: str
+    """Empty where nobody is named, as for a file on its own."""
+    voices: list[Voice]
+    lines: list[Line]
+    """What is known of the words, in order. A line's speaker is its voice's index, as text."""
+    chosen: int | None = None
+    """The voice that the `speaker` column names."""
+
+
+def find_participants(conversations: Sequence[Conversation]) -> list[int | Exclusion]:
+    """Give the index of the participant's voice in each recording, or why a person must choose."""
+    examiners = [
+        staff | {int(label) for label in find_examiners(one.lines)}
+        for one, staff in zip(conversations, find_staff(conversations), strict=True)
+    ]
+    found = [_by_conduct(one, own) for one, own in zip(conversations, examiners, strict=True)]
+    known: dict[str, dict[int, Voice]] = defaultdict(dict)
+    for row, (one, index) in enumerate(zip(conversations, found, strict=True)):
+        if one.participant and isinstance(index, int):
+            known[one.participant][row] = one.voices[index]
+    return [
+        _with_own_voice(
+            one, found[row], examiners[row], [v for r, v in known[one.participant].items() if r != row]
+        )
+        for row, one in enumerate(conversations)
+    ]
+
+
+def find_staff(conversations: Sequence[Conversation]) -> list[set[int]]:
+    """Give each recording's voices that are also heard beside several other participants."""
+    heard = [
+        (one.participant, voice)
+        for one in conversations
+        if one.participant and len(one.voices) > 1
+        for index, voice in enumerate(one.voices)
+        if index != one.chosen
+    ]
+    if not heard:
+        return [set() for _ in conversations]
+    names, people = np.unique([person for person, _ in heard], return_inverse=True)
+    prints = Voiceprints.of([voice for _, voice in heard])
+    least = max(LEAST_OTHER_PEOPLE, LEAST_SHARE_OF_PEOPLE * len(names))
+    staff = []
+    for one in conversations:
+        met = np.zeros((len(one.voices), len(names)), bool)
+        voices, matches = np.nonzero(Voiceprints.of(one.voices).contrast(prints) < RECURRING_CONTRAST)
+        met[voices, people[matches]] = True
+        # A person's recordings that hold two of these voices, as a copy does, tell nothing of either.
+        telling = (met.sum(axis=0) == 1) & (names != one.participant) & bool(one.participant)
+        staff.append(set(np.flatnonzero(met[:, telling].sum(axis=1) >= least).tolist()))
+    return staff
+
+
+def _by_conduct(one: Conversation, examiners: set[int]) -> int | Exclusion:
+    if one.chosen is not None:
+        return one.chosen if one.chosen < len(one.voices) else NO_SUCH_VOICE
+    if len(one.voices) > len(ORDINALS):
+        return TOO_MANY
+    # Whoever only says a few words before anybody else has spoken is not answering.
+    opener, later = one.voices[0], one.voices[1:]
+    if (
+        later
+        and total_s(opener.speech) < GO_AHEAD_S
+        and opener.speech[-1].end_s <= later[0].speech[0].start_s
+    ):
+        examiners = examiners | {0}
+    candidates = [index for index in range(len(one.voices)) if index not in examiners]
+    found = candidates[0] if len(candidates) == 1 else _who_answers(one, candidates, examiners)
+    if found is None or _instructs(one, found):
+        return UNSETTLED if later else EXAMINER_ALONE
+    return found if _is_distinct(one, found) else TOO_ALIKE
+
+
+def _who_answers(one: Conversation, candidates: list[int], examiners: set[int]) -> int | None:
+    """Tell the participant from a relative, who may get in first now and then."""
+    if not (candidates and examiners):
+        return None
+    starts = sorted((span.start_s, index) for index, voice in enumerate(one.voices) for span in voice.speech)
+    turns = [index for index, _ in groupby(index for _, index in starts)]
+    replies = [after for before, after in pairwise(turns) if before in examiners]
+    conduct = conduct_of(one.lines)
+    points = {index: replies.count(index) for index in candidates}
+    for index in candidates:
+        if own := conduct.get(str(index)):
+            points[index] += own.compliance
+    best, *rivals = sorted(candidates, key=points.__getitem__, reverse=True)
+    if points[best] >= 2 + points[rivals[0]] and points[best] >= 3 * points[rivals[0]]:
+        return best
+    # A word list has one instruction. Its one answer counts if the others only put in a word on the way.
+    floor = [index for index in turns if index in candidates]
+    put_in_s = sum(total_s(one.voices[index].speech) for index in rivals)
+    holds_floor = floor[0] == floor[-1] == best and put_in_s < total_s(one.voices[best].speech)
+    return best if points[best] and not points[rivals[0]] and holds_floor else None
+
+
+def _instructs(one: Conversation, index: int) -> bool:
+    """An instruction in this voice is an examiner's, unless another voice gave one before it."""
+    for speaker, lines in groupby(one.lines, key=lambda line: line.speaker):
+        texts = [line.text for line in lines]
+        if any(map(gives_instruction, [" ".join(texts), *texts])):
+            return speaker == str(index)
+    return False
+
+
+def _is_distinct(one: Conversation, index: int) -> bool:
+    prints = Voiceprints.of(one.voices)
+    return bool((np.delete(prints.contrast(prints)[index], index) >= SURE_CONTRAST).all())
+
+
+def _with_own_voice(
+    one: Conversation, found: int | Exclusion, examiners: set[int], elsewhere: list[Voice]
+) -> int | Exclusion:
+    """Weigh in the voice that is the participant's in their other recordings."""
+    if one.chosen is not None or not elsewhere or found in (TOO_MANY, EXAMINER_ALONE):
+        return found
+    contrasts = Voiceprints.of(one.voices).contrast(Voiceprints.of(elsewhere))
+    recurring = np.flatnonzero(contrasts.min(axis=1) < RECURRING_CONTRAST).tolist()
+    if len(recurring) != 1 or (own := int(recurring[0])) == found:
+        return found
+    if found != UNSETTLED or own in examiners or _instructs(one, own):
+        return UNSETTLED
+    return own if _is_distinct(one, own) else TOO_ALIKE

@@ -1,0 +1,43 @@
+"""A voice found in a recording, and how far apart two of them are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mci_assets.audio.spans import Span
+from mci_assets.core.arrays import Floats
+
+# The cosine distance up to which two voiceprints are one person's: this much, and more for little speech.
+OWN_DISTANCE = 0.09
+SAMPLING_DISTANCE = 0.22
+
+
+@dataclass(frozen=True)
+class Voice:
+    speech: list[Span]
+    voiceprint: list[float]
+    """A unit vector. It is kept with its recording, and nowhere else."""
+    windows: float
+    """How many independent windows of speech the voiceprint is worth."""
+
+
+def contrast(cosines: Floats, windows: Floats, other_windows: Floats) -> Floats:
+    """Give the distances between two sets of voiceprints, as multiples of the most that one person's are."""
+    sampling = 1 / (windows[:, None] + 0.5) + 1 / (other_windows + 0.5)
+    contrasts: Floats = (1 - cosines) / (OWN_DISTANCE + SAMPLING_DISTANCE * sampling)
+    return contrasts
+
+
+@dataclass(frozen=True)
+class Voiceprints:
+    """Several voices' prints, a row each."""
+
+    vectors: Floats
+    windows: Floats
+
+    @classmethod
+    def of(cls, voices: list[Voice]) -> "Voiceprints":
+        return cls(np.array([v.voiceprint for v in voices]), np.array([v.windows for v in voices]))
+
+    def contrast(self, others: "Voiceprints") -> Floats:
+        return contrast(self.vectors @ others.vectors.T, self.windows, others.windows)

@@ -1,0 +1,165 @@
+"""When the participant speaks in each recording: by marked turns, by their own track, or by their voice."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+from mci_assets.audio import transcription_steps as steps
+from mci_assets.audio.attribution import Conversation, find_participants
+from mci_assets.audio.clip import CHANNELS, Clip
+from mci_assets.audio.formats.files import turns_of_recording
+from mci_assets.audio.likeness import Voice
+from mci_assets.audio.roles import ORDINALS
+from mci_assets.audio.settings import AudioSettings
+from mci_assets.audio.spans import Span, subtract, total_s
+from mci_assets.audio.supplied import Supplied, Wanted
+from mci_assets.audio.transcript import Line, Recognition, Voices
+from mci_assets.audio.transcription_steps import Sound
+from mci_assets.audio.voices import by_named_turns, by_overlap, by_turns, by_voice
+from mci_assets.core.errors import Unusable
+from mci_assets.core.recording import Recording
+from mci_assets.store.runner import Runner
+from mci_assets.store.steps import Call, Exclusion, Stored
+
+T = TypeVar("T")
+K = TypeVar("K")
+
+LEAST_SEPARATED_S = 2.5
+
+
+@dataclass(frozen=True)
+class SpeechFinder:
+    """Each step reads one recording. Only the choice of voices weighs all of them, and it is not stored."""
+
+    recordings: Sequence[Recording]
+    settings: AudioSettings
+    runner: Runner
+    asset: str
+    is_list: bool
+    recognition: Callable[[int, Voices], Call[Recognition] | None]
+    """Gives the call that would recognise a row with these voices."""
+
+    def sound(self, row: int) -> Sound | None:
+        """Like the other methods of a row, it raises Unusable for an excluded one."""
+        return _value(self._sounds, row)
+
+    def supplied(self, row: int) -> Supplied | None:
+        return _value(self._supplied, row)
+
+    def clip(self, row: int) -> Clip | None:
+        clip, sound = Clip.of(self.recordings[row]), self.sound(row)
+        return replace(clip, track=sound.track, channel=sound.channel) if clip and sound else None
+
+    def voices(self, row: int) -> Voices | None:
+        recording, sound, supplied = self.recordings[row], self.sound(row), self.supplied(row)
+        if not (recording.file and sound):
+            return None
+        if turns := _value(self._turns, row):
+            lines, part = turns_of_recording(turns, recording.file), (recording.start_s, recording.end_s)
+            return by_named_turns(sound.speech, lines, recording.speaker, part, sound.duration_s)
+        if supplied and (marked := supplied.turns_in(sound.speech)):
+            return by_turns(sound.speech, marked, sound.duration_s)
+        if found := _value(self._separated, row):
+            index = self._participants[row]
+            if isinstance(index, Exclusion):
+                raise Unusable(index.reason)
+            return by_voice(found, index, sound.duration_s)
+        return Voices(
+            duration_s=sound.duration_s,
+            participant=subtract(sound.speech, sound.other_channel),
+            others=sound.other_channel,
+            basis="one voice" if self.is_mixed(recording) else "own track",
+        )
+
+    def found_voices(self, row: int) -> dict[str, list[Span]]:
+        """Give each voice's speech under the value of `speaker` that chooses it, settled or not."""
+        found = self._separated.get(row)
+        voices = found.value if isinstance(found, Stored) else []
+        return {label: voice.speech for label, voice in zip(ORDINALS, voices, strict=False)}
+
+    def is_mixed(self, recording: Recording) -> bool:
+        """Say whether the row leaves it open who speaks when. Its transcript may still tell."""
+        is_own_track = (recording.speaker or "").lower() in ("only", *CHANNELS)
+        return self.settings.speakers.separate and not (is_own_track or recording.turns)
+
+    @cached_property
+    def _sounds(self) -> dict[int, Stored[Sound] | Exclusion]:
+        clips = {row: clip for row, recording in enumerate(self.recordings) if (clip := Clip.of(recording))}
+        return self._run({row: steps.DETECT_SPEECH(c, self.settings.activity) for row, c in clips.items()})
+
+    @cached_property
+    def _supplied(self) -> dict[int, Stored[Supplied] | Exclusion]:
+        return self._run(
+            {
+                row: steps.READ_SUPPLIED(r.transcript, Wanted.of(r, self.settings, self.is_list))
+                for row, r in enumerate(self.recordings)
+                if r.transcript
+            }
+        )
+
+    @cached_property
+    def _turns(self) -> dict[int, Stored[dict[str, list[Line]]] | Exclusion]:
+        return self._run(
+            {
+                row: steps.READ_TURNS(r.turns, Wanted.of(r, self.settings).code_page, r.speaker)
+                for row, r in enumerate(self.recordings)
+                if r.turns
+            }
+        )
+
+    @cached_property
+    def _separated(self) -> dict[int, Stored[list[Voice]] | Exclusion]:
+        calls = {}
+        for row, sound in self._sounds.items():
+            text, chosen = self._supplied.get(row), _chosen(self.recordings[row])
+            if isinstance(sound, Exclusion) or isinstance(text, Exclusion) or (text and text.value.turns):
+                continue
+            speech = [] if sound.value.held_vowel else sound.value.speech
+            is_enough = total_s(speech) > (0 if chosen else LEAST_SEPARATED_S)
+            if is_enough and self.is_mixed(self.recordings[row]) and (clip := self.clip(row)):
+                calls[row] = steps.SEPARATE(clip, speech, 1 if chosen is None else max(2, chosen + 1))
+        return self._run(calls)
+
+    @cached_property
+    def _participants(self) -> dict[int, int | Exclusion]:
+        found = {row: one.value for row, one in self._separated.items() if isinstance(one, Stored)}
+        lines = self._lines({row: v for row, v in found.items() if _chosen(self.recordings[row]) is None})
+        conversations = [
+            Conversation(
+                self.recordings[row].participant, voices, lines.get(row, []), _chosen(self.recordings[row])
+            )
+            for row, voices in found.items()
+        ]
+        return dict(zip(found, find_participants(conversations), strict=True))
+
+    def _lines(self, found: Mapping[int, list[Voice]]) -> dict[int, list[Line]]:
+        """Give what each voice says. The participant's words are later found in the store."""
+        lines: dict[int, list[Line]] = {row: [] for row in found}
+        calls = {}
+        for row, voices in found.items():
+            sound, supplied = self.sound(row), self.supplied(row)
+            captions = by_overlap(supplied.transcript.lines, voices) if supplied and supplied.shared else []
+            if len({line.speaker for line in captions}) == len(voices):
+                lines[row] += captions
+            elif sound and len(voices) <= len(ORDINALS) and (len(voices) > 1 or not supplied):
+                for index in range(len(voices)):
+                    if call := self.recognition(row, by_voice(voices, index, sound.duration_s)):
+                        calls[row, index] = call
+        for (row, _), heard in self._run(calls, counted=False).items():
+            lines[row] += heard.value.transcript.lines if isinstance(heard, Stored) else []
+        return {row: by_overlap(own, found[row]) for row, own in lines.items()}
+
+    def _run(self, calls: Mapping[K, Call[T]], counted: bool = True) -> dict[K, Stored[T] | Exclusion]:
+        return dict(zip(calls, self.runner.map(self.asset, calls.values(), counted), strict=True))
+
+
+def _chosen(recording: Recording) -> int | None:
+    speaker = (recording.speaker or "").lower()
+    return ORDINALS.index(speaker) if speaker in ORDINALS else None
+
+
+def _value(results: Mapping[int, Stored[T] | Exclusion], row: int) -> T | None:
+    if isinstance(result := results.get(row), Exclusion):
+        raise Unusable(result.reason)
+    return result.value if result else None

@@ -1,0 +1,111 @@
+"""Whose voice is whose, with made-up voiceprints: each person's is at right angles to everyone else's."""
+
+import numpy as np
+import pytest
+
+from mci_assets.audio import attribution
+from mci_assets.audio.attribution import EXAMINER_ALONE, UNSETTLED, Conversation, find_participants
+from mci_assets.audio.likeness import Voice
+from mci_assets.audio.spans import Span
+from mci_assets.audio.transcript import Line
+
+PEOPLE = ["examiner", "colleague", "wife", "son", "ann", "bob", "cai"]
+PRINTS = dict(zip(PEOPLE, np.eye(len(PEOPLE)), strict=True))
+PRINTS["twin"] = 0.85 * PRINTS["examiner"] + (1 - 0.85**2) ** 0.5 * PRINTS["ann"]
+INSTRUCTION = "Tell me everything you see in this picture."
+
+
+def talk(participant, *turns, chosen=None):
+    """A turn is who speaks, for how many seconds, and perhaps what they say."""
+    names, speech, lines, time_s = list(dict.fromkeys(turn[0] for turn in turns)), {}, [], 0
+    for name, length_s, *text in turns:
+        speech.setdefault(name, []).append(Span(time_s, time_s + length_s))
+        lines += [Line(words, *speech[name][-1], str(names.index(name))) for words in text]
+        time_s += length_s + 1
+    voices = [Voice(speech[name], PRINTS[name].tolist(), 10) for name in names]
+    return Conversation(participant, voices, lines, chosen)
+
+
+def wordless(participant, examiner="examiner"):
+    return talk(participant, (examiner, 20), (participant, 3), (examiner, 5))
+
+
+@pytest.mark.parametrize("length_s", [1, 100])
+def test_whoever_answers_the_instruction_is_the_participant_however_little_they_say(length_s):
+    one = talk("", ("examiner", 20, INSTRUCTION), ("ann", length_s, "A boy."), ("examiner", 5, "Thanks."))
+    assert find_participants([one]) == [1]
+
+
+@pytest.mark.parametrize("length_s", [1, 100])
+def test_the_amount_of_talk_settles_nothing(length_s):
+    assert find_participants([talk("", ("examiner", 20), ("ann", length_s))]) == [UNSETTLED]
+
+
+def test_a_voice_heard_with_two_other_participants_is_staff():
+    assert find_participants([wordless(name) for name in ("ann", "bob", "cai")]) == [1, 1, 1]
+    assert find_participants([wordless(name) for name in ("ann", "bob")]) == [UNSETTLED] * 2
+
+
+def test_a_participant_who_comes_back_is_not_staff():
+    assert (
+        find_participants([wordless("ann", other) for other in ("examiner", "colleague", "son")])
+        == [UNSETTLED] * 3
+    )
+
+
+def test_one_conversation_filed_under_many_ids_settles_nothing():
+    copies = [talk(name, ("examiner", 20), ("ann", 9)) for name in "abcd"]
+    assert find_participants(copies) == [UNSETTLED] * 4
+
+
+@pytest.mark.parametrize(
+    "other",
+    [talk("ann", ("ann", 20)), talk("ann", ("colleague", 9), ("ann", 9), chosen=1)],
+    ids=["alone", "chosen"],
+)
+def test_the_participants_voice_in_another_recording_settles_it(other):
+    assert find_participants([wordless("ann"), other])[0] == 1
+
+
+def test_evidence_that_disagrees_is_left_to_a_person():
+    swapped = talk("ann", ("ann", 9, INSTRUCTION), ("wife", 9, "A boy."))
+    assert find_participants([swapped, talk("ann", ("ann", 20))])[0] == UNSETTLED
+
+
+def test_a_spouse_who_prompts_a_word_list_is_not_the_participant():
+    one = talk(
+        "",
+        ("examiner", 12, "Tell me as many words as you can that begin with F."),
+        ("ann", 2, "Fish, fan."),
+        ("wife", 2, "Furniture, or factory."),
+        ("ann", 1, "Factory."),
+    )
+    assert find_participants([one]) == [1]
+
+
+def test_a_spouse_who_gets_in_first_and_talks_most_is_never_taken():
+    opening = [("examiner", 5, INSTRUCTION), ("wife", 30, "She needs her glasses."), ("ann", 3, "A boy.")]
+    more = [("examiner", 2, "Anything else?"), ("ann", 1, "A girl.")]
+    assert find_participants([talk("", *opening), talk("", *opening, *more * 3)]) == [UNSETTLED, 2]
+
+
+def test_an_examiner_is_not_measured_where_the_participant_says_nothing():
+    assert find_participants([talk("", ("examiner", 20, INSTRUCTION))]) == [EXAMINER_ALONE]
+    study = [wordless("ann"), wordless("bob"), talk("cai", ("examiner", 20))]
+    assert find_participants(study)[-1] == EXAMINER_ALONE
+
+
+def test_a_go_ahead_before_anyone_else_speaks_is_not_the_participants():
+    assert find_participants([talk("", ("examiner", 1.5), ("ann", 30))]) == [1]
+    assert find_participants([talk("", ("ann", 1.5), ("examiner", 30, INSTRUCTION))]) == [UNSETTLED]
+
+
+def test_voices_that_may_be_one_persons_are_left_to_a_person():
+    one = talk("", ("examiner", 9, INSTRUCTION), ("twin", 9, "A boy."))
+    assert find_participants([one]) == [attribution.TOO_ALIKE]
+
+
+def test_five_voices_are_left_to_a_person_whose_choice_stands():
+    turns = [(name, 5) for name in PEOPLE[:5]]
+    found = find_participants([talk("", *turns), talk("", *turns, chosen=3), talk("", *turns[:2], chosen=2)])
+    assert found == [attribution.TOO_MANY, 3, attribution.NO_SUCH_VOICE]
