@@ -144,7 +144,7 @@ def _instructs(one: Conversation, index: int) -> bool:
     for speaker, lines in groupby(one.lines, key=lambda line: line.speaker):
         texts = [line.text for line in lines]
         if any(map(gives_instruction, [" ".join(texts), *texts])):
-            return speaker == str(index)
+            return bool(speaker == str(index))
     return False
 
 

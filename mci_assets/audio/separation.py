@@ -76,6 +76,8 @@ class _Cells:
 
 def separate(samples: Samples, speech: Sequence[Span], expected: int = 1) -> list[Voice]:
     """Give every voice, in the order of first speaking. Up to `expected` are kept apart even if alike."""
+    if not speech:
+        return []
     cells = _Cells(samples, speech)
     labels = cells.relabelled(_fine_labels(cells))
     scale = max(1.0, np.sqrt(cells.seconds.sum() / USUAL_SPEECH_S))
@@ -113,7 +115,7 @@ def _fine_labels(cells: _Cells) -> Ints:
     """Cluster the cells by average linkage: an even sample of them, in a long recording."""
     labels, step = np.full(len(cells.prints), -1), -(-len(cells.prints) // MOST_CLUSTERED_CELLS)
     if len(labels) == 1:
-        return labels + 1
+        return np.zeros(1, np.int64)
     tree = linkage(cells.prints[::step], "average", "cosine")
     labels[::step] = fcluster(tree, FINE_DISTANCE, "distance")
     largest = np.argsort(-np.bincount(labels[::step], cells.seconds[::step]), kind="stable")[:MOST_CLUSTERS]
