@@ -25,10 +25,10 @@ def observing_sensor(shown_tasks: Sequence[str]) -> dg.SensorDefinition:
     def observe_inputs(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         """Notices changed recordings, labels and settings, and marks what they put out of date."""
         study, instance = served_study(), context.instance
-        snapshot, last_run = take_snapshot(study), instance.get_runs(limit=1)
-        seen = (
-            f"{snapshot.mark} {[run.run_id for run in last_run]} {study.report.exists()} {server_address()}"
-        )
+        snapshot = take_snapshot(study)
+        # Look again when a run ends: a check's result from while it was queued would hide the run's own.
+        last_run = [(run.run_id, run.is_finished) for run in instance.get_runs(limit=1)]
+        seen = f"{snapshot.mark} {last_run} {study.report.exists()} {server_address()}"
         if snapshot.still_for_s < STILL_S:
             return dg.SkipReason("Waiting for files to stop changing.")
         if seen != context.cursor or open_runs(instance):

@@ -128,7 +128,7 @@ def test_a_killed_run_does_not_block_the_queue(served):
         running.kill()
     assert served.dagster.launch() == "SUCCESS"
     assert list(served.dagster.runs().values())[:2] == ["SUCCESS", "FAILURE"]
-    assert is_all_green(served.dagster)
+    wait_for(lambda: is_all_green(served.dagster))
 
 
 def test_changed_code_puts_the_assets_that_run_it_out_of_date(served):
@@ -156,7 +156,7 @@ def test_materialize_all_takes_in_a_new_theme_and_names_today_s_data(served):
     assert before != dvc_data_version(served.root) == mlflow_runs(served, "new")[0]["dvc_data_version"]
     assert dvc_data_version(served.root) in (served.root / "results/report.html").read_text()
     assert served.dagster.metadata("fluency/evaluation_reports", "new")["verdict"] == "no_signal"
-    assert is_all_green(served.dagster)
+    wait_for(lambda: is_all_green(served.dagster))
 
 
 @pytest.fixture
