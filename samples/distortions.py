@@ -42,6 +42,14 @@ def small_room(samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return (samples + reverberant(samples, random, decay_s=0.25)) / 1.6
 
 
+def bare_walls(samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Twelve single reflections within 80 ms, from a table and the walls, and no lasting echo."""
+    response = np.zeros(RATE * 80 // 1000)
+    delays = np.sort(random.integers(RATE // 500, len(response), 12))
+    response[delays], response[0] = np.geomspace(0.4, 0.04, 12) * random.choice([-1, 1], 12), 1
+    return fftconvolve(samples, response / np.linalg.norm(response))[: len(samples)]
+
+
 def laptop_microphone(samples: np.ndarray, _: np.random.Generator) -> np.ndarray:
     """A resonance of 6 dB around 3 kHz, and a gentle fall above 5 kHz."""
     resonance = sosfilt(butter(1, (2500, 3500), "bandpass", fs=RATE, output="sos"), samples)
@@ -63,10 +71,11 @@ def noise_suppression(samples: np.ndarray, _: np.random.Generator) -> np.ndarray
     return istft(spectra * np.sqrt(np.maximum(1 - floor / power, 10**-1.5)), nperseg=512)[1][: len(samples)]
 
 
-# The last four were chosen after the conditions and the verdict's rules were fixed. Do not tune on them.
+SEEN = (reverberant, high_pass, small_room)
+UNSEEN = (bare_walls, laptop_microphone, call_codec, noise_suppression)
+"""These played no part in the choice of the conditions or of the verdict's rules. Do not tune on them."""
 DISTORTIONS: dict[str, Distortion] = {"none": lambda samples, _: samples} | {
-    distort.__name__: distort
-    for distort in (reverberant, high_pass, small_room, laptop_microphone, call_codec, noise_suppression)
+    distort.__name__: distort for distort in (*SEEN, *UNSEEN)
 }
 
 

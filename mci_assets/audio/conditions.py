@@ -73,9 +73,14 @@ def _in_background(samples: Samples, rms: Samples, background: Bools) -> dict[st
 
 
 def _decay(samples: Samples) -> dict[str, float]:
-    """Give the steepest falls in level over 50 ms. No sound dies away faster than its room lets it."""
+    """Give the steepest falls in level over 50 ms. No sound dies away faster than its room lets it.
+
+    The band is 500 to 4,000 Hz: below it, the voice itself lingers through a stop.
+    """
     frames = samples[: len(samples) // DECAY_FRAME * DECAY_FRAME].reshape(-1, DECAY_FRAME)
-    power = np.einsum("ij,ij->i", frames, frames).astype(np.float64)
+    band, window = slice(500 * DECAY_FRAME // RATE, 4000 * DECAY_FRAME // RATE), np.hanning(DECAY_FRAME)
+    blocks = np.array_split(frames, len(frames) // SAMPLED_FRAMES + 1)
+    power = np.concatenate([(np.abs(np.fft.rfft(b * window)[:, band]) ** 2).sum(axis=1) for b in blocks])
     before, after = power[:-DECAY_FRAMES], power[DECAY_FRAMES:]
     # Falls from a loud start alone, so that the length of the pauses plays no part.
     falling = (before > after) & (after > 0) & (before > np.quantile(power, 0.99) / 100)
