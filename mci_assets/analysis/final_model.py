@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from mci_assets.analysis.code_versions import learner_version, measure_versions
 from mci_assets.analysis.model_card import CARD, ModelCard, SavedLearner, salted
+from mci_assets.analysis.saved_norms import write_norms
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.core.cells import folded
 from mci_assets.core.files import write_text
@@ -18,6 +19,7 @@ from mci_assets.core.hardware import Hardware
 from mci_assets.evaluation.calibration import Calibration
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Fitting, History, Learner
+from mci_assets.evaluation.statistics.norms import fit_norms
 from mci_assets.evaluation.validation import ModelResult, fit_on, person_scores
 from mci_assets.evaluation.verdict import Verdict
 from mci_assets.store.code_version import code_version
@@ -68,6 +70,7 @@ def write_model(run: ThemeRun, verdict: Verdict, folder: Path) -> None:
     run.task.export_encoder(run.training.inputs, folder / ENCODER_FOLDER)
     if not any((folder / ENCODER_FOLDER).iterdir()):
         (folder / ENCODER_FOLDER).rmdir()
+    write_norms(fit_norms(run.visits), folder)
     card = _card(run, learners, verdict, _portable_settings(run, folder))
     _copy_prompt_tables(run.task.prompts, card.prompts, folder / PROMPTS_FOLDER)
     write_text(folder / CARD, card.model_dump_json(indent=1) + "\n")

@@ -8,11 +8,13 @@ import pandas as pd
 
 from mci_assets.analysis.sample import Sample, class_names
 from mci_assets.analysis.sample_confounds import confounds_of, own_moca_point, without_own_point
+from mci_assets.analysis.visit_table import visits_of
 from mci_assets.evaluation.chance import shuffle_count
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.confounds import Confounds
 from mci_assets.evaluation.folds import Split, split_by_participant
 from mci_assets.evaluation.learner import Learner
+from mci_assets.evaluation.statistics.visits import Visits
 from mci_assets.evaluation.validation import FoldFit, ModelResult, fit_fold, summarise
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import OUTPUT, Exclusion, Step
@@ -82,6 +84,15 @@ class ThemeRun:
     @cached_property
     def unlabelled(self) -> Sample:
         return Sample.of(self.measured).where(lambda entry: bool(entry.unlabelled) and not entry.ignored)
+
+    @cached_property
+    def studied(self) -> Sample:
+        """Everyone outside the test set, whatever their diagnosis."""
+        return Sample.of(self.measured).where(lambda entry: not entry.assessment.held_out)
+
+    @cached_property
+    def visits(self) -> Visits:
+        return visits_of(self.studied, self.params.analysis.adjust, self.class_names[0])
 
     @cached_property
     def splits(self) -> list[Split]:

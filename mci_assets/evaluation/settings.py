@@ -20,5 +20,7 @@ class EvaluationSettings(Settings):
 
 
 class AnalysisSettings(Settings):
+    adjust: Names = ("age", "sex", "education")
+    """Columns of participants.csv that group differences, slopes, conversion and norms allow for."""
     outcomes: Names = ("mmse", "moca")
     """Numeric columns of participants.csv to predict, where they are known."""

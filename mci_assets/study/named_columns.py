@@ -31,6 +31,7 @@ def naming_problems(
     columns = [*OWN_COLUMNS, *further]
     named = {
         "evaluation.confounds": params.evaluation.confounds,
+        "analysis.adjust": params.analysis.adjust,
         "analysis.outcomes": params.analysis.outcomes,
     }
     for setting, name in [(setting, name) for setting, names in named.items() for name in names]:

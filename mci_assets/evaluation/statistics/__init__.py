@@ -1,0 +1,1 @@
+"""The statistics of a clinical paper, as plain functions of a table of visits."""
