@@ -130,10 +130,10 @@ def _by_conduct(lines: Sequence[Line], labels: list[str], candidates: list[str])
     if len(candidates) > 2 or len(labels) > 2:  # A patient and a relative may both ask questions.
         examiners = {label for label in examiners if conduct[label].instructions}
     rest = [label for label in candidates if label not in examiners]
-    if len(rest) > 1 and len(rest) < len(labels):
+    if len(rest) > 1 and any(label not in rest and not is_relative(label) for label in labels):
         rest = [label for label in rest if _LIKELY_PARTICIPANT.fullmatch(_plain(label))]
     elif (
-        len(rest) == 2
+        len(labels) == len(rest) == 2
         and " ".join(_plain(label).rstrip("0123456789") for label in rest) in _OPENER_AND_ANSWERER
     ):
         rest = rest[1:]

@@ -7,6 +7,8 @@ from mci_assets.audio.transcript import Line
 from mci_assets.core.cells import folded
 from mci_assets.core.errors import Unusable
 
+WELL_KNOWN = {"cookie", "cinderella", "sandwich", "animal", "window", "umbrella", "rockwell", "hometown"}
+
 
 def task_section(lines: Sequence[Line], prompt: str | None, theme: str | None, is_cut: bool) -> str | None:
     """Name the section, such as a gem in CHAT, that the prompt or else the theme asks for. None is all.
@@ -19,7 +21,9 @@ def task_section(lines: Sequence[Line], prompt: str | None, theme: str | None, i
         alike = [name for name in names if _words(name) and (_words(name) < wanted or wanted < _words(name))]
         if len(found := same[:1] or alike) == 1:
             return found[0]
-    if is_cut or not prompt or len({line.sections for line in lines}) <= 1:
+    known = [_words(name) & WELL_KNOWN for name in (prompt or "", " ".join(names))]
+    is_another = all(known) and not known[0] & known[1]
+    if is_cut or not prompt or (len({line.sections for line in lines}) <= 1 and not is_another):
         return None
     raise Unusable(
         f"the transcript is divided into tasks, and `prompt` names none of the {len(names)}, or several; "

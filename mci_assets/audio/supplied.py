@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mci_assets.audio.formats.document import Document
 from mci_assets.audio.formats.files import read_document
+from mci_assets.audio.formats.labels import is_unidentified
 from mci_assets.audio.formats.leftovers import marks_changes_of_speaker
 from mci_assets.audio.formats.markup import has_open_bracket
 from mci_assets.audio.instructions import gives_instruction
@@ -114,7 +115,9 @@ def participant_part(document: Document, wanted: Wanted) -> Supplied:
     stamped = timed and any(is_stamped(line) for line, _ in own)
     lines = [on_part_clock(line, wanted.part) for line, whole in own if is_in_part(whole, wanted.part)]
     is_cut = timed and wanted.part != (None, None)
-    if section := task_section(lines, wanted.prompt, wanted.theme, is_cut):
+    # The participant may say nothing in a task, and the examiner alone may speak outside them all.
+    spoken = [x for x in bounded if is_in_part(x, wanted.part) and (x.sections or x.speaker == name)]
+    if section := task_section(spoken, wanted.prompt, wanted.theme, is_cut):
         lines = [line for line in lines if section in line.sections]
     # What the participant says in another task, or aside, is neither their speech in this one nor a pause.
     of_task = [
@@ -158,9 +161,9 @@ def _participant(document: Document, wanted: Wanted) -> tuple[str | None, list[s
     if document.is_unknown_table:  # A word list's own reader looks for the person.
         speaker = None
     name, warnings = choose_participant(document.lines, speaker, document.aliases)
-    own, unowned = (
-        sum(len(x.speech.strip()) for x in document.lines if x.speaker == who) for who in (name, None)
-    )
+    own = sum(len(line.speech) for line in document.lines if line.speaker == name)
+    nobody = {None} | {label for label in labels if len(labels) > 2 and is_unidentified(label)} - {name}
+    unowned = sum(len(line.speech.strip()) for line in document.lines if line.speaker in nobody)
     if name and unowned and not document.is_export:
         if unowned > max(MOST_UNOWNED_SHARE * own, FEW_CHARACTERS):
             raise Unusable(

@@ -60,6 +60,13 @@ def test_a_prompt_that_names_no_gem_is_refused(tmp_path):
         said(tmp_path, GEMS, "a.cha", prompt="cookie")
 
 
+def test_another_task_is_never_measured_in_place_of_the_one_asked_for(tmp_path):
+    sandwich = "@G:\tSandwich\n*PAR:\tcut bread ."
+    assert said(tmp_path, chat(f"@G:\tCookie\n*INV:\twell ?\n{sandwich}"), "a.cha", prompt="cookie") == ""
+    with pytest.raises(Unusable, match="names none of the 1"):
+        said(tmp_path, chat(sandwich), "a.cha", prompt="cookie-theft")
+
+
 def test_an_utterance_runs_from_its_first_bullet_to_its_last(tmp_path):
     text = chat("*PAR:\ta \x15100_400\x15 red \x15400_900\x15\n\tkite \x15900_2500\x15 .")
     assert supplied(tmp_path, text, "a.cha").turns.participant == [Span(0.1, 2.5)]
@@ -144,6 +151,7 @@ def test_a_table_without_times(tmp_path, text):
     [
         ("id,speaker,text\n1,Patient,A dog.\n1,Patient,A cat.\n2,Patient,A kite.", "several people"),
         ("id,transcript\nA1,The dog runs.\nB2,The cat sits.", "several people"),
+        ("start,end,speaker,text", "no column of speech"),
         ("item,reply,score\none,the dog,2\ntwo,the cat,1", "no column of speech"),
         ('speaker,text\nExaminer,"And then?\nPatient,"A dog, a cat."\n', "quotation mark"),
         ("text,speaker\nA dog, a cat,Patient", "more or fewer cells"),

@@ -1,5 +1,7 @@
 """From a supplied transcript to a task's measures, and to what `mci check` says of it."""
 
+from dataclasses import replace
+
 import pytest
 
 from mci_assets.audio.transcription import Transcribed
@@ -25,6 +27,10 @@ def test_fillers_that_chat_marks_are_counted_whatever_their_spelling(tmp_path):
     assert (features["word_count"], features["fillers_per_100_words"]) == (4, 100)
 
 
+def test_thai_is_counted_in_words_and_not_in_clauses(tmp_path):
+    assert speech(tmp_path, "แมวกินปลา หมาวิ่ง").features["word_count"] == 5
+
+
 def test_cantonese_has_no_count_by_mandarins_lists(tmp_path):
     cantonese = speech(tmp_path, "嗯，佢哋喺度放風箏，嗰隻狗走咗。", language="zh")
     mandarin = speech(tmp_path, "嗯，他们在放风筝，那只狗跑了。", language="zh").features
@@ -32,6 +38,8 @@ def test_cantonese_has_no_count_by_mandarins_lists(tmp_path):
     assert [cantonese.features[name] for name in names] == [12, None, None]
     assert [mandarin[name] for name in names] == pytest.approx([11, 100 / 11, 200 / 11])
     assert "not Mandarin" in " ".join(cantonese.gaps())
+    assert replace(cantonese, unit_list={"dog": [[["狗"]]]}).earned_units == {}
+    assert replace(cantonese, unit_list={"they": [[["佢"]]]}).earned_units == {"they": "佢"}
 
 
 @pytest.mark.parametrize(

@@ -141,6 +141,10 @@ def test_a_note_is_not_words(tmp_path, note):
     assert said(tmp_path, f"The dog {note} runs (be)cause it can.") == "The dog runs because it can"
 
 
+def test_accents_typed_on_a_mac_give_the_same_words(tmp_path):
+    assert said(tmp_path, "ela na\u0303o foi") == "ela não foi"
+
+
 def test_a_note_stays_in_the_line_as_markup(tmp_path):
     (line,) = supplied(tmp_path, "A dog (laughs) runs").transcript.lines
     assert [(piece.text, piece.kind) for piece in line.pieces] == [
@@ -172,6 +176,8 @@ def test_a_note_stays_in_the_line_as_markup(tmp_path):
         (typed("{text} ({who})", ("Ann", "Tom")), None, "layout that is not known"),
         (f">> Off you go.\n>> {SAID[0]}", None, "names nobody"),
         (f"0:01\n{SAID[0]}\nExaminer 0:12\nGood.\nPatient 0:15\n{SAID[1]}", None, "no speaker|not known"),
+        (f"Examiner: Go.\nUnknown Speaker: {SAID[0]}\nPatient: {SAID[1]}", None, "has no speaker"),
+        (f"P: And then?\nMaria: {SAID[0]}\nWife: Yes.", None, "which of the 3"),
         ("The dog (laughs runs off.", None, "bracket without its pair"),
         ("{\\rtf1\\ansi the dog}", None, "RTF"),
     ],

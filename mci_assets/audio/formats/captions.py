@@ -24,7 +24,8 @@ TAG = re.compile(r"<[^<>]*>|\{\\[^{}]*\}")
 
 def read_captions(text: str, kind: Literal["vtt", "srt"], speaker: str | None) -> Document:
     """Take speakers from voice tags, or else from the names that open the captions."""
-    text = UNNUMBERED.sub(r"\g<1>0\n", text.strip()) if kind == "srt" else text.strip()
+    text = "\n".join(map(str.rstrip, text.strip().split("\n")))
+    text = UNNUMBERED.sub(r"\g<1>0\n", text) if kind == "srt" else text
     try:
         captions = webvtt.from_buffer(io.StringIO(text), format=kind).captions
     except (MalformedFileError, MalformedCaptionError) as error:

@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from mci_assets.audio.formats.document import MOST_LINES, TOO_MANY_LINES, TRANSC
 from mci_assets.audio.formats.markup import with_notes
 from mci_assets.audio.formats.plain import read_plain
 from mci_assets.audio.formats.segments import read_segments
+from mci_assets.audio.formats.tables import read_table
 from mci_assets.audio.transcript import Line
 from mci_assets.core.errors import Unusable
 from mci_assets.core.text import read_text
@@ -127,6 +129,8 @@ def _times(fields: Iterable[str], number: int) -> tuple[float, float]:
 
 def _sheet_text(file: Path) -> str:
     sheets = [text for text in worksheets(file).values() if re.search(r"\w", text)]
+    if len(sheets) > 1:  # The others may hold notes.
+        sheets = [text for text in sheets if read_table(text, None)] or sheets
     if len(sheets) > 1:
         raise Unusable(
             f"the transcript's workbook has {len(sheets)} filled sheets; save the one that is meant as CSV"
@@ -143,4 +147,5 @@ def _text(file: Path, code_page: str) -> str:
     text = read_text(file, code_page)
     if "\0" in text:
         raise Unusable("the transcript or file of turns is not a text file")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text)

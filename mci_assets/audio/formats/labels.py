@@ -71,6 +71,11 @@ def is_generic(name: str) -> bool:
     return bool(_GENERIC.fullmatch(without_remark(name)))
 
 
+def is_unidentified(name: str) -> bool:
+    """Know the label for lines whose speaker the software could not tell."""
+    return bool(re.fullmatch(r"(?:unknown|unidentified)(?: speaker)?", name, re.IGNORECASE))
+
+
 def may_be_name(name: str) -> bool:
     """Tell a label from the start of a sentence, such as "She said"."""
     if role_of(name) or is_generic(name):

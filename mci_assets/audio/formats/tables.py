@@ -51,6 +51,8 @@ def is_grid(text: str, is_table: bool) -> bool:
     """Tell rows of cells from prose with commas."""
     for separator in SEPARATORS if is_table else "\t":
         rows = _rows(text, separator)[-10:]
+        if len(rows) == 1 and len(rows[0]) > 1 and sum(map(bool, map(heading_kind, rows[0]))) > 1:
+            return True
         is_prose = separator != "\t" and text.count(f"{separator} ") > text.count(separator) / 2
         widths = [sum(map(bool, row)) for row in rows]
         if not is_prose and sum(width > 1 for width in widths) >= max(2, len(rows) / 2):

@@ -75,7 +75,12 @@ class SpeechFeatures:
     @cached_property
     def earned_units(self) -> dict[str, str | None]:
         language = self.transcribed.transcript.language
-        return find_units(self.words, self.unit_list, language) if self.unit_list and self.words else {}
+        if not (self.unit_list and self.words):
+            return {}
+        phrases = [phrase for phrases in self.unit_list.values() for phrase in phrases]
+        listed = "".join(part for phrase in phrases for word in phrase for part in word)
+        fits = not self.in_dialect or is_dialect(listed)
+        return find_units(self.words, self.unit_list, language) if fits else {}
 
     @cached_property
     def timing(self) -> Timing:

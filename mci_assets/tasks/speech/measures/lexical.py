@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from mci_assets.audio.languages import is_dialect
-from mci_assets.audio.words import HAN
+from mci_assets.audio.words import HAN, THAI
 from mci_assets.tasks.speech.dictionary import WORD_MEASURES
 
 MATTR_WINDOW = 20
@@ -29,8 +29,15 @@ NEVER_DOUBLED = set("我你他她它这那在有是就的和把也还很")
 
 
 def to_units(words: Iterable[str]) -> list[str]:
-    """Lower the case, and give Chinese as characters however it was divided."""
-    return [unit for word in words for unit in UNIT.findall(word.lower().replace("’", "'"))]
+    """Lower the case, give Chinese as characters however it was divided, and Thai as dictionary words."""
+    units = (unit for word in words for unit in UNIT.findall(word.lower().replace("’", "'")))
+    return [word for unit in units for word in (_thai_words(unit) if re.match(f"[{THAI}]", unit) else [unit])]
+
+
+def _thai_words(clause: str) -> list[str]:
+    from pythainlp.tokenize import word_tokenize
+
+    return list(word_tokenize(clause, keep_whitespace=False))
 
 
 def drop_fillers(units: Sequence[str], language: str | None) -> list[str]:

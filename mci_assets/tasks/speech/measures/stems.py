@@ -27,14 +27,9 @@ STEMMERS = dict(
 
 
 def split_words(units: Sequence[str], language: str | None) -> list[str]:
-    """Drop fillers, and part what is written as one: "disse-lhe", "l'eau", or a Thai clause."""
+    """Drop fillers, and part what is written as one: "disse-lhe" or "l'eau"."""
     joiners = "-" if language == "en" else "[-']"
-    words = [word for unit in drop_fillers(units, language) for word in re.split(joiners, unit) if word]
-    if language != "th":
-        return words
-    from pythainlp.tokenize import word_tokenize
-
-    return [word for clause in words for word in word_tokenize(clause, keep_whitespace=False)]
+    return [word for unit in drop_fillers(units, language) for word in re.split(joiners, unit) if word]
 
 
 @lru_cache(maxsize=100_000)
