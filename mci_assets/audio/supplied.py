@@ -93,12 +93,13 @@ def read_supplied(file: Path, wanted: Wanted) -> Supplied:
     return participant_part(read_document(file, wanted.code_page, wanted.speaker), wanted)
 
 
-def try_transcript(recording: Recording, settings: AudioSettings) -> None:
+def try_transcript(recording: Recording, settings: AudioSettings, prompts: Path) -> Supplied:
     """For `mci check`: raise Unusable for whatever a run would find in the transcript alone."""
     assert recording.transcript
-    transcript = read_supplied(recording.transcript, Wanted.of(recording, settings)).transcript
-    if not (transcript.words or recording.file):
+    supplied = read_supplied(recording.transcript, Wanted.of(recording, settings))
+    if not (supplied.transcript.words or recording.file):
         raise Unusable(NO_WORDS)
+    return supplied
 
 
 def participant_part(document: Document, wanted: Wanted) -> Supplied:

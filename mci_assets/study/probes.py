@@ -26,6 +26,8 @@ Use = Literal["video", "sound", "other", "transcript", "turns"]
 class Probe(NamedTuple):
     fault: str | None = None
     duration_s: float | None = None
+    first_turn_s: float | None = None
+    """When a transcript says that the participant first speaks, from the start of the part."""
 
 
 class Probed(NamedTuple):
@@ -41,7 +43,8 @@ def probe_theme(inputs: Inputs, theme: Theme) -> list[Probed]:
     """Findings are remembered under a hash of each file's name, size and time."""
     memory = inputs.study.theme_records / theme.task / theme.key / "probes.json"
     remembered, current = read_json(memory, {}), {}
-    audio = inputs.params.audio
+    audio, prompts = inputs.params.audio, inputs.study.prompts
+    prompt_files = sorted(file.name for file in prompts.glob("*"))
 
     def look(file: Path, use: Use, recording: Recording) -> Probe:
         if not (os.access(file, os.R_OK) and file.is_file()):  # That is a problem, and listed as one.
@@ -52,23 +55,26 @@ def probe_theme(inputs: Inputs, theme: Theme) -> list[Probed]:
             about.st_size,
             about.st_mtime_ns,
             use,
-            (recording, audio) if use in ("transcript", "turns") else None,
+            (recording, audio, prompt_files) if use in ("transcript", "turns") else None,
             (recording.speaker, recording.track, audio.activity) if use == "sound" else None,
             code_version(),
         )
         key = hashlib.sha256(ascii(stamp).encode()).hexdigest()[:24]
         if key not in current:
-            current[key] = remembered.get(key) or _probe(file, use, recording, audio)
+            current[key] = remembered.get(key) or _probe(file, use, recording, audio, prompts)
         return Probe(*current[key])
 
     probed = []
     for recording in with_progress([e.recording for e in theme.entries if not e.left_out], theme.task):
         probes = {file: look(file, use, recording) for file, use in _uses(recording)}
         file = next((file for file, probe in probes.items() if probe.fault), next(iter(probes)))
-        fault, whole_s = probes[file]
+        fault, whole_s, _ = probes[file]
         if not fault and whole_s and (recording.start_s or 0) >= whole_s:
             fault = "start_s lies past the end of the recording"
         part_s = min(recording.end_s or whole_s or 0, whole_s or math.inf) - (recording.start_s or 0)
+        first_s = max(probe.first_turn_s or 0 for probe in probes.values())
+        if not (fault or recording.turns) and whole_s and first_s >= part_s > 0:
+            fault = "all of the participant's turns lie past the end of the recording"
         probed.append(Probed(recording, file, fault, 0.0 if fault else max(part_s, 0.0)))
     if current.keys() != remembered.keys():
         with suppress(PermissionError):  # Someone who may only read a study may still check it.
@@ -84,7 +90,7 @@ def _uses(recording: Recording) -> list[tuple[Path, Use]]:
     return [(file, use) for file, use in uses if file]
 
 
-def _probe(file: Path, use: Use, recording: Recording, audio: AudioSettings) -> Probe:
+def _probe(file: Path, use: Use, recording: Recording, audio: AudioSettings, prompts: Path) -> Probe:
     try:
         if file == recording.file and (try_file := declaration_of(recording.task).try_file):
             resolve_name(try_file)(file)
@@ -95,9 +101,11 @@ def _probe(file: Path, use: Use, recording: Recording, audio: AudioSettings) -> 
         if use in ("video", "sound"):
             return Probe(duration_s=_media_length_s(file))
         if use == "transcript":
-            resolve_name(declaration_of(recording.task).try_transcript)(recording, audio)
-        else:
-            _try_turns(file, recording, audio)
+            turns = resolve_name(declaration_of(recording.task).try_transcript)(
+                recording, audio, prompts
+            ).turns
+            return Probe(first_turn_s=turns.participant[0].start_s if turns and turns.participant else None)
+        _try_turns(file, recording, audio)
     except Unusable as unusable:
         return Probe(str(unusable))
     return Probe()

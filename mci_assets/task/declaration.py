@@ -93,7 +93,7 @@ class Declaration:
     try_file: str | None = None
     """For `mci check`: opens the start of a file, and raises `Unusable` if a run would."""
     try_transcript: str = "mci_assets.audio.supplied:try_transcript"
-    """The same for a row's transcript. It is given the recording and the `audio` settings."""
+    """The same for a row's transcript. It takes the recording, the `audio` settings and data/prompts."""
     columns: Mapping[str, Column] = field(default_factory=dict)
     row_problem: Callable[[Recording], str | None] = lambda _: None
     """Says what is wrong with a row of recordings.csv."""

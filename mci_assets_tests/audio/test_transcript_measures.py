@@ -81,14 +81,21 @@ def test_check_names_each_fault_of_a_transcript(tmp_path):
         ),
         "list.csv": ("word,time\nsun,1\nsea,2", "fluency,,,S", None),
         "trials.csv": ("C,F,L\ncat,fig,leg\ncup,fan,lid", "fluency,,,S", "several trials"),
+        "pets.txt": ("cat\ndog", "fluency,,,animals", None),
+        "no-pets.txt": ("sun\nsea\nsock\nsalt\nsoap\nsand", "fluency,,,animals", "another task"),
         "letter.txt": ("fig\nfan\nfox\nfarm\nfish\nfork", "fluency,,,S", "another task"),
     }
     table = "transcript,participant,task,speaker,language,prompt,file,turns\n,P1,speech,,,,a.wav,a.rttm\n"
     table += "".join(f"{name},P1,{cells},,\n" for name, (_, cells, _) in rows.items())
+    table += "late.txt,P1,speech,,,,b.wav,\n"
     files = {name: text for name, (text, *_) in rows.items()}
     files |= {"a.wav": noise(1), "a.rttm": turn.format(0, "A") + turn.format(1, "B")}
+    files |= {"b.wav": noise(2), "late.txt": "[10:00] Examiner: Well?\n[10:05] Patient: A dog."}
     warnings = mci("check", "--study", small_study(tmp_path, recordings=table, files=files))["warnings"]
     found = dict(w.removeprefix("data/").split(" will be excluded: ") for w in warnings if "excluded" in w)
-    expected = {name: cause for name, (*_, cause) in rows.items() if cause} | {"a.rttm": "which of the 2"}
+    expected = {name: cause for name, (*_, cause) in rows.items() if cause} | {
+        "a.rttm": "which of the 2",
+        "b.wav": "past the end",
+    }
     assert found.keys() == expected.keys()
     assert [name for name, cause in expected.items() if cause not in found[name]] == []

@@ -114,7 +114,7 @@ def _document(rows: Rows, columns: Columns, header: list[str], speaker: str | No
     rows = [row for row in rows if any(row[place] for place in columns.texts) or cell(row, columns.end)]
     if len(set(column(rows, columns.person)) - {""}) > 1:
         raise Unusable("the transcript's table holds several people's interviews; give each its own file")
-    names, aliases = unite_names([name for row in rows if (name := cell(row, columns.speaker))])
+    names, aliases = unite_names([label for row in rows if (label := cell(row, columns.speaker))])
     lines, name, sections = [], None, tuple[str, ...]()
     for row, times in zip(rows, _times(rows, columns, header), strict=True):
         # A name or a task is often written only in the first of its rows.

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from mci_assets.audio.settings import AudioSettings
-from mci_assets.audio.supplied import Wanted, read_supplied
+from mci_assets.audio.supplied import Supplied, Wanted, read_supplied
 from mci_assets.audio.transcript import Transcript
 from mci_assets.core.recording import Recording
 from mci_assets.tasks.fluency.measures.question import require_an_attempt
@@ -30,13 +31,14 @@ def cells_of_list(transcript: Transcript, recording: Recording) -> Sequence[Cell
     return choose_list(table, recording.participant, prompt) if table else None
 
 
-def try_list(recording: Recording, audio: AudioSettings) -> None:
-    """Raise Unusable if a run would. A category is left to the run, which has the study's schemes."""
+def try_list(recording: Recording, audio: AudioSettings, prompts: Path) -> Supplied:
+    """Raise Unusable if a run would. A category is left to the run if the study has schemes of its own."""
     assert recording.transcript
-    recording = replace(recording, language=language_of_list(recording, audio))
-    transcript = read_supplied(recording.transcript, Wanted.of(recording, audio, is_list=True)).transcript
-    cells, prompt = cells_of_list(transcript, recording), prompt_of(recording.prompt or "")
-    if not is_category(prompt):
-        question, answers = read_answers(transcript, cells, Setup(prompt=prompt), is_draft=False)
+    wanted = Wanted.of(replace(recording, language=language_of_list(recording, audio)), audio, is_list=True)
+    supplied = read_supplied(recording.transcript, wanted)
+    cells, prompt = cells_of_list(supplied.transcript, recording), prompt_of(recording.prompt or "")
+    if not (is_category(prompt) and any(".scheme." in file.name.lower() for file in prompts.glob("*"))):
+        question, answers = read_answers(supplied.transcript, cells, Setup(prompt=prompt), is_draft=False)
         ruled = rule_on(answers, question, None)
         require_an_attempt({word.word for word in ruled if word.ruling in QUALIFYING | INTRUSIONS}, question)
+    return supplied
