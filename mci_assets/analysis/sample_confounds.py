@@ -45,6 +45,8 @@ def _of_recording(entry: Entry, measures: Measures, inputs: Inputs) -> Mapping[s
     words = "recognised"
     if recording.transcript:
         words = "corrected" if recording.transcript.is_relative_to(inputs.study.corrections) else "typed"
+    if recording.edits.words:
+        words = "corrected"
     return {
         "language": measures.language or "",
         "prompt": (recording.prompt or "").casefold(),

@@ -80,6 +80,10 @@ def status(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
                 f"{theme['task']}/{theme['theme']}: {theme['state']}{why}, {theme['recordings']} recordings"
             )
             answer.lines += [
+                f"  data/{row['file']} is not read: data/{row['replaced_by']} takes its place"
+                for row in theme["not_read"][:MOST_LISTED]
+            ]
+            answer.lines += [
                 f"  excluded {row['file']}: {row['reason']}" for row in theme["excluded"][:MOST_LISTED]
             ]
             if len(theme["excluded"]) > MOST_LISTED:

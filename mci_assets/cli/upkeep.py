@@ -25,11 +25,11 @@ def forget(
 
     Example: mci forget P017 --yes
     """
-    from mci_assets.store.locking import exclusive
+    from mci_assets.store.locking import exclusive_of_review
     from mci_assets.study.folder import Study
     from mci_assets.upkeep.withdrawal.erasure import Erasure
 
-    with answering(as_json) as answer, exclusive(Study.at(study).private):
+    with answering(as_json) as answer, exclusive_of_review(Study.at(study).private):
         erasure = Erasure(Study.at(study), participant, also or ())
         listing = erasure.listing()
         answer.data = asdict(listing) | {"erased": yes}

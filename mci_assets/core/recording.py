@@ -6,6 +6,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from mci_assets.core.edits import Edits
+
 
 @dataclass(frozen=True, kw_only=True)
 class Recording:
@@ -30,3 +32,4 @@ class Recording:
     end_s: float | None = None
     columns: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """The filled cells of the columns that its task declares."""
+    edits: Edits = field(default_factory=Edits)

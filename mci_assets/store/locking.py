@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 from filelock import FileLock, Timeout
 
@@ -29,3 +30,16 @@ def exclusive(folder: Path, wait: bool = True) -> Iterator[None]:
     finally:
         release_cluster()
         lock.release()
+
+
+def review_lock(folder: Path, work: Literal["measuring", "saving"]) -> FileLock:
+    """`mci review` works beside a run, since each entry of the store has a lock of its own."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return FileLock(folder / f"review-{work}.lock")
+
+
+@contextmanager
+def exclusive_of_review(folder: Path) -> Iterator[None]:
+    """For whatever erases: neither a run nor the review page may be at work."""
+    with exclusive(folder), review_lock(folder, "measuring"), review_lock(folder, "saving"):
+        yield

@@ -1,22 +1,28 @@
 """Corrected transcripts and word lists, found in data/corrections by their recording's path."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
 from mci_assets.core.recording import Recording
+from mci_assets.study.correction_files import NAME
 from mci_assets.study.folder import Study
-from mci_assets.study.recordings import files_of
+from mci_assets.study.recordings import TRANSCRIPT_SUFFIXES, files_of
 from mci_assets.task.registry import declaration_of
 
-SUFFIXES = (".txt", ".textgrid")
+LEFT_BY_PROGRAMS = re.compile(r"thumbs\.db|desktop\.ini|~\$.*|.*~|readme(\.md)?", re.IGNORECASE)
 
 
 def find_corrections(
     study: Study, recordings: Mapping[str, Recording], problems: list[str]
 ) -> dict[str, Path]:
     """Give the correction of each row that has one. One that would go unused is a problem."""
-    found = [f for f in sorted(study.corrections.rglob("[!.]*")) if f.suffix.lower() in SUFFIXES]
+    found = [
+        file
+        for file in sorted(study.corrections.rglob("[!.]*"))
+        if not (NAME.fullmatch(file.name) or LEFT_BY_PROGRAMS.fullmatch(file.name) or file.is_dir())
+    ]
     if not found:
         return {}
     named_in_table = {file for recording in recordings.values() for file in files_of(recording)}
@@ -30,7 +36,12 @@ def find_corrections(
             continue
         name = f"data/{study.name_of(correction)}"
         rows = users[study.data / correction.relative_to(study.corrections).with_suffix("")]
-        if not rows:
+        if correction.suffix.lower() not in TRANSCRIPT_SUFFIXES:
+            problems.append(
+                f"{name} is no kind of transcript, so it corrects nothing. Save it as text under its "
+                "recording's whole path, as in data/corrections/audio/p1.wav.txt, or remove it."
+            )
+        elif not rows:
             problems.append(
                 f"{name} corrects no recording of speech. Name it by the recording's whole path, "
                 "as in data/corrections/audio/p1.wav.txt, or remove it."
@@ -38,7 +49,7 @@ def find_corrections(
         elif len({(r.participant, r.start_s, r.end_s) for r in rows.values()}) > 1:
             problems.append(
                 f"{name} fits rows that use different parts of the file ({'; '.join(list(rows)[:2])}). "
-                "Put its path in the `transcript` of the right row."
+                "Put its path in the `transcript` of the right row, or correct each part in `mci review`."
             )
         elif rival := corrections.get(next(iter(rows))):
             problems.append(f"{name} and {rival.name} correct the same recording. Keep one.")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,6 +12,7 @@ from mci_assets.core.recording import Recording
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.store.digests import Digests
 from mci_assets.study.copies import find_copies
+from mci_assets.study.correction_files import Changes, correction_files, read_correction
 from mci_assets.study.corrections import find_corrections
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study, safe_name
@@ -28,6 +29,7 @@ from mci_assets.task.registry import declaration_of
 
 MOST_SUGGESTIONS = 20
 IGNORED = "the diagnosis is in labels.ignore"
+EXCLUDED_IN_REVIEW = "excluded in review"
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,19 @@ class Entry:
     """Why it is not even measured."""
     unlabelled: str | None = None
     """Why it is measured, but neither trains nor tests a model."""
+    unread: Path | None = field(default=None, compare=False)
+    """The row's own transcript, where a file in data/corrections takes its place."""
 
     @property
     def ignored(self) -> bool:
         return self.assessment.group == "ignore"
+
+    def corrected(self, changes: Changes) -> "Entry":
+        """Raise ValueError, with the cause, for changes that do not fit it."""
+        left_out = EXCLUDED_IN_REVIEW if changes.exclude else self.left_out
+        if changes.exclude is False and all(file.is_file() for file in files_of(self.recording)):
+            left_out = None
+        return replace(self, recording=changes.applied_to(self.recording), left_out=left_out)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +94,8 @@ class Inputs:
     themes: Sequence[Theme]
     listed_files: Sequence[Path]
     matched_files: Sequence[Path]
+    uncorrected: Mapping[str, Entry] = field(default_factory=dict)
+    """By `recording_id`: each entry without what was saved in `mci review`."""
 
 
 def read_inputs(study: Study, digests: Digests) -> Inputs:
@@ -109,26 +122,78 @@ def examine(study: Study, digests: Digests, findings: Findings) -> Inputs:
         if people is not None
         else {}
     )
+    uncorrected = {entry.recording_id: entry for entry in entries.values()}
+    entries = _with_saved_corrections(study, entries, findings)
     in_use = {
-        place: recording
+        place: entries[place].recording if place in entries else recording
         for place, recording in listing.recordings.items()
-        if place not in listing.left_out and not (place in entries and entries[place].ignored)
+        if not (
+            entries[place].left_out or entries[place].ignored
+            if place in entries
+            else place in listing.left_out
+        )
     }
     lacking = (declaration_of(r.task).prompt_file_problem(r, study.prompts) for r in in_use.values())
     findings.files.extend(filter(None, dict.fromkeys(lacking)))
-    find_copies(in_use, listing.sizes, digests, findings)
+    brought_back = (file for place in in_use.keys() & listing.left_out for file in files_of(in_use[place]))
+    find_copies(in_use, listing.sizes | {f: f.stat().st_size for f in brought_back}, digests, findings)
     # A faulty row would make its correction look stray.
-    corrections = {} if findings.tables else find_corrections(study, listing.recordings, findings.files)
-    for place in corrections.keys() & entries.keys():
-        corrected = replace(entries[place].recording, transcript=corrections[place])
-        entries[place] = replace(entries[place], recording=corrected)
+    transcripts = {} if findings.tables else find_corrections(study, listing.recordings, findings.files)
+    for place in transcripts.keys() & entries.keys():
+        entries[place] = entry = _with_transcript(entries[place], transcripts[place])
+        uncorrected[entry.recording_id] = _with_transcript(
+            uncorrected[entry.recording_id], transcripts[place]
+        )
     themes = _themes(entries)
     if tables.participants and not findings.tables:
         names = [f"{theme.task}/{theme.name}" for theme in themes]
         visits = {(entry.recording.participant, entry.visit): entry.assessment for entry in entries.values()}
         further = tables.participants.further_columns
         findings.settings.extend(naming_problems(params, names, further, list(visits.values())))
-    return Inputs(study, params, themes, listing.listed_files, listing.matched_files)
+    return Inputs(study, params, themes, listing.listed_files, listing.matched_files, uncorrected)
+
+
+def _with_transcript(entry: Entry, file: Path) -> Entry:
+    return replace(
+        entry, recording=replace(entry.recording, transcript=file), unread=entry.recording.transcript
+    )
+
+
+def _with_saved_corrections(study: Study, entries: dict[str, Entry], findings: Findings) -> dict[str, Entry]:
+    places = {entry.recording_id: place for place, entry in entries.items()}
+    corrected = dict(entries)
+    for file in correction_files(study):
+        name = f"data/{study.name_of(file)}"
+        try:
+            correction = read_correction(file)
+            if (place := places.get(file.stem)) is None:
+                # A mark alone changes nothing, and a faulty row would make its correction look stray.
+                if correction.changes != Changes() and not findings.tables:
+                    findings.files.append(
+                        f"{name} {_stray(correction.participant, correction.task, entries)}"
+                    )
+            elif correction.participant != (person := entries[place].recording.participant):
+                findings.files.append(f"{name} is of '{person}', but gives another `participant`. Mend it.")
+            else:
+                corrected[place] = entries[place].corrected(correction)
+        except InputError as error:
+            findings.files.append(str(error))
+        except ValueError as error:
+            findings.files.append(f"{name}: {error}. Mend it, or remove it.")
+    return corrected
+
+
+def _stray(person: str, task: str, entries: Mapping[str, Entry]) -> str:
+    near = [
+        f"{entry.recording_id}.json for {place}"
+        for place, entry in entries.items()
+        if (entry.recording.participant, entry.recording.task) == (person, task)
+    ]
+    renaming = f"rename it ({'; '.join(near[:MOST_SUGGESTIONS])}), " if near else ""
+    return (
+        f"corrects a {task} recording of '{person}' whose row is gone, or has another participant, file, "
+        f"start_s or end_s now. Put the row back, {renaming}or remove the correction."
+    )
 
 
 def _entries(

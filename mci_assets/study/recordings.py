@@ -96,9 +96,14 @@ def read_row(
         return None, values
     shared = {name: value for name, value in values.items() if name not in ("exclude", *TASK_COLUMNS)}
     recording = Recording(**shared, columns={name: values[name] for name in task.columns if name in values})
-    if cause := _contradiction(recording, task) or task.row_problem(recording):
+    if cause := problem_of(recording):
         problems.append(f"{row.place}: {cause.rstrip('.')}.")
     return None if cause else recording, values
+
+
+def problem_of(recording: Recording) -> str | None:
+    task = declarations()[recording.task]
+    return _contradiction(recording, task) or task.row_problem(recording)
 
 
 def files_of(recording: Recording) -> list[Path]:

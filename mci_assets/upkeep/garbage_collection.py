@@ -9,7 +9,7 @@ from mci_assets.core.errors import InputError
 from mci_assets.core.files import remove
 from mci_assets.core.recording import Recording
 from mci_assets.store.entries import all_entries, store_in
-from mci_assets.store.locking import exclusive
+from mci_assets.store.locking import exclusive_of_review
 from mci_assets.store.runner import IdleRunner, NoResult
 from mci_assets.study.folder import Study
 from mci_assets.study.store_use import StoreUse
@@ -18,7 +18,7 @@ from mci_assets.task.registry import declaration_of
 
 def collect_garbage(study: Study) -> tuple[int, int]:
     """Remove unused entries, and give their number and bytes."""
-    with exclusive(study.private):
+    with exclusive_of_review(study.private):
         opened = OpenStudy(study)
         themes = opened.inputs.themes
         stale = [theme for theme in themes if not opened.is_current(theme)]

@@ -19,6 +19,7 @@ def study_status(study: Study) -> dict[str, Any]:
 
 def _theme_status(opened: OpenStudy, theme: Theme) -> dict[str, Any]:
     summary, why = opened.summary(theme), opened.why_stale(theme)
+    name_of = opened.study.name_of
     return {
         "task": theme.task,
         "theme": theme.name,
@@ -26,6 +27,11 @@ def _theme_status(opened: OpenStudy, theme: Theme) -> dict[str, Any]:
         "why": why,
         "recordings": len(theme.entries),
         "verdict": summary and summary.metrics["verdict"],
+        "not_read": [
+            {"file": name_of(entry.unread), "replaced_by": name_of(entry.recording.transcript)}
+            for entry in theme.entries
+            if entry.unread
+        ],
         "excluded": [
             {
                 "file": row["file"] or row["transcript"],

@@ -12,6 +12,7 @@ from mci_assets.store.dvc_cache import DvcCache, Rewrite, is_cached
 from mci_assets.store.git_history import read_history
 from mci_assets.store.linked_folders import MIRROR, files_under
 from mci_assets.store.versioning import record_data_version
+from mci_assets.study.correction_files import correction_files
 from mci_assets.study.folder import Study
 from mci_assets.study.importers.marks import is_withdrawn, marks_text, read_marks, withdrawal_mark
 from mci_assets.study.params_file import read_params
@@ -22,7 +23,14 @@ from mci_assets.study.tables import COLUMNS_OF, read_table, tables_code_page
 from mci_assets.study.withdrawal import IdTable, main_table
 from mci_assets.upkeep.withdrawal.derived import Derived
 from mci_assets.upkeep.withdrawal.history import History
-from mci_assets.upkeep.withdrawal.owners import Owners, Tables, is_the_study_s, key_of, read_owners
+from mci_assets.upkeep.withdrawal.owners import (
+    Owners,
+    Tables,
+    add_corrections,
+    is_the_study_s,
+    key_of,
+    read_owners,
+)
 from mci_assets.upkeep.withdrawal.search import Search
 from mci_assets.upkeep.withdrawal.their_files import TheirFiles
 
@@ -64,6 +72,7 @@ class Erasure:
 
         main = self._main_tables()
         self._today = read_owners(study, main.values(), self._params, study.data)
+        add_corrections(self._today, {str(study.name_of(file)): file for file in correction_files(study)})
         self._ever = self._derived.owners()
         versions = [v for v in self._history.versions if not v.is_of_results] if self._history else []
         for version in versions:

@@ -17,7 +17,13 @@ from mci_assets.study.params import Params
 from mci_assets.study.params_file import read_params
 from mci_assets.study.result_files import WRITTEN
 from mci_assets.study.withdrawal import IdTable, main_table
-from mci_assets.upkeep.withdrawal.owners import Owners, Tables, read_owners
+from mci_assets.upkeep.withdrawal.owners import (
+    Owners,
+    Tables,
+    add_corrections,
+    read_owners,
+    said_in_correction,
+)
 from mci_assets.upkeep.withdrawal.results import OUR_COLUMNS, holds_individuals, theme_of, themes_made_with
 
 
@@ -63,9 +69,11 @@ class History:
             if version.is_of_results:
                 listing = self._results_without(version, person, their_files, change)
             else:
-                kept = {
-                    name: content for name, content in version.listing.items() if not is_theirs(name, content)
-                }
+                theirs = {name for name, content in version.listing.items() if is_theirs(name, content)}
+                # A correction goes with its recording too, which may have been under another id then.
+                files = self.files(version.listing)
+                theirs |= {n for n in files if said_in_correction(n, files[n], "file") in theirs}
+                kept = {name: content for name, content in version.listing.items() if name not in theirs}
                 listing = self._without_rows(version, kept, person, change)
             if listing != version.listing:
                 change.listings[version.name] = listing
@@ -103,6 +111,7 @@ class History:
                     Path(empty_files, path).parent.mkdir(parents=True, exist_ok=True)
                     Path(empty_files, path).touch()
             owners = read_owners(self._study, filter(None, tables), params, Path(empty_files))
+        add_corrections(owners, files)
         return Version(name, listing, params, owners)
 
     def _results_without(

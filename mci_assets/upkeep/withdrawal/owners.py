@@ -1,12 +1,16 @@
 """Whose each file in data/ is, by the tables and patterns of one version."""
 
+import json
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mci_assets.core.errors import InputError, Unusable
+from mci_assets.core.text import read_text
+from mci_assets.study.correction_files import NAME
 from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
 from mci_assets.study.patterns import listing_fault, rows_matching
@@ -86,6 +90,21 @@ def read_owners(study: Study, tables: Iterable[IdTable], params: Params, files_i
                 owners.people.add(row.cells["participant"])
                 owners.files[name].add(row.cells["participant"])
     return owners
+
+
+def add_corrections(owners: Owners, files: Mapping[str, Path]) -> None:
+    """What `mci review` saved says itself whose it is, so it is found even after its row is gone."""
+    for name, file in files.items():
+        if person := said_in_correction(name, file, "participant"):
+            owners.people.add(person)
+            owners.files[name].add(person)
+
+
+def said_in_correction(name: str, file: Path, field_name: str) -> str | None:
+    if name.startswith("corrections/") and NAME.fullmatch(name.removeprefix("corrections/")):
+        with suppress(OSError, Unusable, ValueError, LookupError, TypeError):
+            return str(json.loads(read_text(file))[field_name])
+    return None
 
 
 def add_rows(study: Study, owners: Owners, rows: Iterable[IdRow]) -> None:
