@@ -16,7 +16,7 @@ LEAST_RATIO = 3
 
 # Reported speech ("she said tell me the story") does not open its sentence.
 _OPENS = (
-    r"(?:^|[.?!:;,]) ?(?:(?:ok(?:ay)?|all ?right|right|so|now|and|then|next|just|please|well|um|uh|good"
+    r"(?:^-?|[.?!:;,—–>]) ?(?:(?:ok(?:ay)?|all ?right|right|so|now|and|then|next|just|please|well|um|uh|good"
     r"|(?:can|could|would|will) you|agora|então|e|por favor|(?:você|o senhor|a senhora)|pode(?:ria)?) )*"
 )
 _WISH = (
@@ -57,6 +57,7 @@ _PROMPT = re.compile(
         [
             rf"{_OPENS}(?:(?:is there |do you see |see )?anything else|any (?:more|others))"
             r"(?: \w+){0,4} ?\?",
+            rf"{_OPENS}what(?:'s| is) (?:happening|going on) in th(?:is|e) picture ?\?",
             rf"{_OPENS}(?:tell me (?:more|about|how|a (?:bit|little))|keep going|go ahead|take your time"
             r"|you can (?:start|begin|stop)|(?:your )?time(?:'s| is) up|well done|you're doing)\b",
             rf"{_OPENS}(?:what|where|when|how|who|why)(?: \w+){{0,2}} (?:do|did|are|were|have|would|can) you "

@@ -9,7 +9,7 @@ from itertools import accumulate
 from rapidfuzz.distance import OSA
 
 from mci_assets.audio.formats.document import Document
-from mci_assets.audio.formats.front_matter import is_comment, task_heading
+from mci_assets.audio.formats.front_matter import is_comment, opens_appendix, task_heading
 from mci_assets.audio.formats.labels import (
     COLON,
     is_generic,
@@ -26,7 +26,7 @@ from mci_assets.audio.transcript import Line, Piece
 from mci_assets.core.errors import Unusable
 
 SHORTEST_MISSPELT_NAME = 7
-INNER_LABEL = re.compile(
+INNER_LABEL = (
     r"(?:(?<=[.?!…)\]]) +|(?<=[。？！）]) *|(?<=[\u0e00-\u0e7f]) +)"
     r"(\[?(?:[A-Z][\w'’-]{0,20}(?: [A-Z\d]\w{0,20}){0,2}"
     r"|[\u0e00-\u0e7f\u3400-\u9fff]{1,20} ?\d?)\]?) ?(?::(?!\d)|：)"
@@ -62,14 +62,20 @@ def unite_names(labels: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:
     One speaker may be typed in another case, with a remark, with a slip, or by initials after the first turn.
     """
     first: dict[str, str] = {}
-    names = {label: first.setdefault(_bare(label).casefold(), _bare(label)) for label in labels}
+    names = {
+        label: first.setdefault(_bare(label).casefold().replace(".", ""), _bare(label)) for label in labels
+    }
     order = [names[label] for label in labels]
     counts = Counter(order)
     aliases: dict[str, str] = {}
     last_use = {name: place for place, name in enumerate(order)}
     for name in counts if len(counts) < 50 else ():
-        done = [other for other in counts if last_use[other] < order.index(name)]
-        longer = [other for other in done if _is_short_for(name, other)]
+        # Whoever answers "Psychologist" as "P" is somebody else.
+        done = [other for other in counts if last_use[other] < order.index(name) - 1]
+        longer = [other for other in counts if f"({name})" in other]
+        longer = longer or [other for other in done if _is_short_for(name, other)]
+        if len(longer) > 1:
+            raise Unusable("a short label in the transcript could stand for two speakers; write it in full")
         meant = [other for other in counts if _is_slip_for(name, other)]
         if len(same := longer or meant) == 1:
             names = {label: same[0] if known == name else known for label, known in names.items()}
@@ -87,7 +93,7 @@ def _bare(label: str) -> str:
 
 
 def _is_short_for(short: str, long: str) -> bool:
-    if short.casefold() == without_remark(long).casefold() or f"({short})" in long:
+    if short.casefold() == without_remark(long).casefold():
         return True
     initials = "".join(word[0] for word in without_remark(long).split())
     is_start = len(short) <= 4 < len(long) and long.casefold().startswith(short.casefold())
@@ -102,17 +108,24 @@ def _is_slip_for(slip: str, name: str) -> bool:
 def _one_turn_a_row(rows: Sequence[Line]) -> Iterator[Line]:
     """Part turns that were run together in a paragraph."""
     names = Counter(label.name for row in rows if (label := match_label(COLON, row.text)))
-    inner = [list(INNER_LABEL.finditer(row.text)) for row in rows]
-    names.update(match[1].strip("[]") for matches in inner for match in matches)
+    known = [re.escape(name) for name in names if looks_like_name(name) and name[0].isupper()][:20]
+    pattern = re.compile(INNER_LABEL + "".join(rf"|(?<=[a-z,]) +(?={name}: )({name})" for name in known))
+    inner = [list(pattern.finditer(row.text)) for row in rows]
+    names.update(match[match.lastindex or 1].strip("[]") for matches in inner for match in matches)
     for row, matches in zip(rows, inner, strict=True):
         place = 0
         for match in matches:
-            name, before = match[1].strip("[]"), row.text[place : match.start()]
+            name, before = match[match.lastindex or 1].strip("[]"), row.text[place : match.start()]
             is_name = role_of(name) or is_generic(name) or (names[name] > 1 and looks_like_name(name))
             in_note = sum(map(before.count, "([（")) > sum(map(before.count, ")]）"))
-            if is_name and not in_note and not re.fullmatch(r"\W*(?:\d+|Dra?|Mr?s?|Sra?|Prof)\.", before):
+            if (
+                is_name
+                and not in_note
+                and re.search(r"[:：.?!。？！…)\]）\u0e00-\u0e7f]", before)
+                and not re.fullmatch(r"\W*(?:\d+|Dra?|Mr?s?|Sra?|Prof)\.", before)
+            ):
                 yield replace(row, text=before)
-                place = match.start(1)
+                place = match.start(match.lastindex or 1)
         yield replace(row, text=row.text[place:])
 
 
@@ -127,6 +140,8 @@ def _turns(rows: Sequence[Line], labels: Labels, names: dict[str, str]) -> Itera
                 yield replace(turn, text=label.text)
         elif n + 1 in labels and not _awaits_text(n - 1, labels) and (task := task_heading(row.text)):
             turn = replace(turn, sections=(task,))
+        elif opens_appendix(row.text) and not _awaits_text(n - 1, labels):
+            turn = Line("", sections=turn.sections)
         elif turn.speaker or row.start_s is not None:
             if row.start_s is not None:
                 turn = replace(turn, start_s=row.start_s, end_s=row.end_s)

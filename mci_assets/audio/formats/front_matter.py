@@ -16,7 +16,8 @@ _FACT = re.compile(
     r"|age|sex|gender|language|diagnosis|speakers|participants|attendees|keywords|summary|transcript(?:ion)?"
     r"|transcriber|typist|(?:transcribed|checked|exported|recorded|created)(?: by| on)?)"
     r"|study|project|visit|session|interview|recording|audio|data|duração|nome|idade|local|arquivo"
-    r"|日期|[时時][间間长長]|地[点點]|[编編][号號]|姓名|年[龄齡]|性[别別]|วันที่|เวลา|สถานที่|รหัส.*|ชื่อ|อายุ|เพศ",
+    r"|日期|[时時][间間长長]|地[点點]|.{0,3}(?:[编編][号號]|姓名|年[龄齡]|性[别別])"
+    r"|วันที่|เวลา|สถานที่|รหัส.*|ชื่อ|อายุ|เพศ",
     re.IGNORECASE,
 )
 _TITLE = re.compile(
@@ -26,12 +27,14 @@ _TITLE = re.compile(
 )
 _COMMENT = re.compile(
     r"\s*(?:(?:(?:transcriber|typist)(?:'s)? )?(?:notes?|comments?)|n\.?b\.?|obs\.?|observação|nota"
-    r"|[备備]?[注註]|หมายเหตุ|%\w+|@\w+)\s*[:：]",
+    r"|[备備]?[注註]|หมายเหตุ|%\w+|@\w+)\s*[:：]"
+    r"|\s*(?:(?:\d+[ -]?(?:s|secs?|seconds?)|long|short) (?:pause|silence)|(?:pause|silence),? \d+ ?\w*"
+    r"|(?-i:Patient|Participant|Interviewer|Examiner) (?:laugh|cough|sigh|point|nod|pause)s)\W*$",
     re.IGNORECASE,
 )
 _FOOTER = re.compile(
     r"\W*(?:transcri(?:bed|ption) (?:by|with) .*"
-    r"|.{1,60} (?:started|stopped) (?:the )?(?:transcription|recording)"
+    r"|[^:]{1,60} (?:started|stopped) (?:the )?(?:transcription|recording)"
     r"|(?:the )?end of (?:the )?(?:transcript(?:ion)?|interview|recording|audio|file|tape)|(?-i:END|ENDS)"
     r"|(?:recording|interview|audio|tape) (?:ends|ended|stops|stopped)(?: at [\d:]+)?|page \d+(?: of \d+)?"
     r"|(?:transcription|meeting) ended after [\d:]+|this editable transcript was computer generated.*"
@@ -40,10 +43,17 @@ _FOOTER = re.compile(
     r"|จบการ(?:สัมภาษณ์|สนทนา|บันทึก\S*))\W*",
     re.IGNORECASE,
 )
+_APPENDIX = re.compile(
+    r"\W*(?:(?:field|interviewer(?:'s)?|examiner(?:'s)?|transcriber(?:'s)?) (?:notes|comments)|observações"
+    r"|(?-i:Notes|NOTES|Comments|COMMENTS|Observations|OBSERVATIONS)|[备備][注註]|หมายเหตุ)\W*",
+    re.IGNORECASE,
+)
 _HEADING = re.compile(
     r"\W*(?:(?:task|tarefa|任[务務]) ?\d*\W+(?P<task>\w.{0,60}?)"
     r"|(?P<known>(?:task|tarefa|任[务務]) ?\d+|cookie(?: theft)?(?: picture)?|picture description|cinderella"
-    r"|sandwich|animals?(?: naming)?|(?:\w+ )?fluency(?:\W+\w+)?|letter \w|story re(?:call|telling)))\W*"
+    r"|sandwich|animals?(?: naming)?|(?:\w+ )?fluency(?:\W+\w+)?|letter \w|story re(?:call|telling)"
+    r"|[图圖]片描述|看[图圖][说說][话話]|[动動]物流[畅暢]性"
+    r"|การบรรยายภาพ|descrição da figura|fluência verbal))\W*"
     r"|\s*(?:#+|[-=*]{3,})\s*(?P<marked>\w[^:]{0,60}?)[\s#=*-]*",
     re.IGNORECASE,
 )
@@ -83,6 +93,11 @@ def is_comment(text: str) -> bool:
 
 def is_footer(text: str) -> bool:
     return len(text) < 200 and bool(_FOOTER.fullmatch(text))
+
+
+def opens_appendix(text: str) -> bool:
+    """Know a heading under which somebody wrote about the interview."""
+    return len(text) < 80 and bool(_APPENDIX.fullmatch(text))
 
 
 def task_heading(text: str) -> str | None:

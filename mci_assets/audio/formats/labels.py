@@ -102,7 +102,7 @@ def is_talk(text: str) -> bool:
         return False
     if re.search(f"[{HAN}{THAI}]", text):
         return len(text) >= 4 and bool(
-            _GRAMMAR.search(text) or re.search(f"[{HAN}]{{6}}|[{THAI}]{{20}}", text)
+            _GRAMMAR.search(text) or re.search(f"[{HAN}]{{4}}[。？！]|[{HAN}]{{6}}|[{THAI}]{{20}}", text)
         )
     clauses = [clause for clause in re.split("[,;]", text.lower()) if len(clause.split()) >= 2]
     is_sentence = len(text.split()) >= 2 * text.count(",") + 4 and text.rstrip().endswith((".", "?", "!"))

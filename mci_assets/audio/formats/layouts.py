@@ -26,6 +26,7 @@ from mci_assets.audio.roles import is_called, is_relative, role_of
 from mci_assets.audio.transcript import Line
 
 MOST = 0.8
+WORDS = ("I", "A", "E", "O")
 INITIALS = re.compile(r"(?!OK)[A-Z]{1,3}\d{0,3}")
 
 Labels = dict[int, Label]
@@ -57,7 +58,8 @@ class _Page:
             any(map(self._is_sure, names))
             or (talks and (len(named | recurring) > 1 or named & recurring))
             or (talks and 0 in found and (named or recurring))
-            or len(named & recurring) > 1
+            or (len(named) > 1 and named & recurring)
+            or (len(named) == 2 and self._take_turns(found))
             or len(self.stamped & set(found)) > max(1, len(self.stamped) / 2)
         ):
             return {}
@@ -130,13 +132,23 @@ class _Page:
                         opening.startswith((";", "\t"))
                         or (
                             layout in (PARTED, BRACKETED, SPACED)
-                            and label.name not in ("I", "A", "E", "O")
+                            and label.name not in WORDS
                             and self._is_staff_or_code(label.name)
                         )
                     )
                 if is_label:
                     found[n] = label
+        for n, row in enumerate(self.rows):  # Initials whose colon was forgotten.
+            name, _, text = row.text.strip().partition(" ")
+            asks = re.fullmatch(r"[A-Z][a-z].*\?", text)
+            if name.casefold() in names and INITIALS.fullmatch(name) and (name not in WORDS or asks):
+                found.setdefault(n, Label(name, text, None))
         return found
+
+    def _take_turns(self, found: Labels) -> bool:
+        """Two trials, such as F and A, are two lists. An examiner's line is none."""
+        first = found[min(found)].text.strip()
+        return first.endswith((".", "?", "。", "？")) and not re.search("[,，、]", first)
 
     def _matches(self, layout: re.Pattern[str]) -> Labels:
         return {n: label for n, row in enumerate(self.rows) if (label := match_label(layout, row.text))}

@@ -15,6 +15,7 @@ OPENING = 40
 """In characters."""
 TIME = re.compile(r"\d:\d\d|\d ?(?:m|min|minutes?) ?\d\d? ?(?:s|sec|seconds?)\b")
 NAME = re.compile(r"[^\W\d_][^\s\d,.:;!?()\[\]/|>=\"…，。：（）【】]*(?:[ _]?\d+)?")
+INITIAL = re.compile(r"[B-DF-HJ-NP-TV-XZ] ")
 TRAILING_NAME = re.compile(r"[(\[]([A-Z][\w ]{0,20})[)\]]\s*$")
 
 
@@ -23,7 +24,16 @@ def refuse_unread_labels(texts: Sequence[str]) -> None:
     texts = [text.strip() for text in texts if text.strip()][:MOST_ROWS]
     if len(texts) < 2 or sum(map(is_talk, texts)) < len(texts) / 4:
         return
-    if _name_roles(texts) or _take_turns(texts) or _open_with_times(texts) or _end_with_names(texts):
+    has_initials = sum(bool(INITIAL.match(text)) for text in texts) > 1
+    prefixes = Counter(text[:-1] for text in texts if text.endswith((":", "：")) and len(text) < 60)
+    if (
+        has_initials
+        or sum(count > 1 for count in prefixes.values()) > 1
+        or _name_roles(texts)
+        or _take_turns(texts)
+        or _open_with_times(texts)
+        or _end_with_names(texts)
+    ):
         raise Unusable(
             "the transcript's lines seem to have speakers or times, in a layout that is not known; "
             "begin each turn with a name and a colon"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from mci_assets.audio.formats.dialogue import read_prose, read_speakers
 from mci_assets.audio.formats.document import MOST_LINES, TOO_MANY_LINES, Document
@@ -22,8 +23,9 @@ LEADING_STAMP = re.compile(
     rf"\s*+(?:(?:\d{{1,4}}[.)]?|\d{{4}}-\d\d-\d\d)\s++(?=.*[^\W\d]))??(?P<stamp>{STAMP})(?![\w%])"
     r"(?! ?[AaPp][Mm]\b)[\s:|,–-]*"
 )
+LINE_NUMBER = re.compile(r"^\s*([0-9]{1,5})[.)]? +")
 STAMP_AND_NAME = re.compile(rf"^\s*\[({STAMP})\s*[-–,]?\s*([^\W\d][^\[\]]{{0,40}})\]:?")
-_INVISIBLE = str.maketrans("\u00a0\u202f\u2028\f\v", "  \n\n\n", "\ufeff\u200e\u200f\u202a\u202c")
+_INVISIBLE = str.maketrans("\u00a0\u202f\u2028\f\v﹕︰∶", "  \n\n\n：：：", "\ufeff\u200e\u200f\u202a\u202c")
 
 
 def read_plain(text: str, speaker: str | None, is_table: bool = False) -> Document:
@@ -39,8 +41,9 @@ def read_plain(text: str, speaker: str | None, is_table: bool = False) -> Docume
         return table
     texts = unwrap_notes(single_column(text) if is_table else text).split("\n")
     unsaid = header_rows(texts) | _numbering(texts)
-    said = [text for row, text in enumerate(texts) if row not in unsaid and not is_footer(text)]
-    rows = _with_times(said)
+    is_list = not any(is_talk(text) or re.search("[:：]", text) for text in texts)
+    said = [text for row, text in enumerate(texts) if row not in unsaid and (is_list or not is_footer(text))]
+    rows = _with_times(said if is_list else _without_line_numbers(said))
     if document := read_speakers(rows, speaker):
         return document
     if not any(row.start_s is not None for row in rows) and is_grid(text, is_table):
@@ -86,6 +89,13 @@ def _numbering(texts: Sequence[str]) -> set[int]:
     numbers = {row: int(text) for row, text in enumerate(texts) if re.fullmatch(r"[0-9]{1,5}", text.strip())}
     counts = len(numbers) > 2 and list(numbers.values()) == list(range(1, len(numbers) + 1))
     return set(numbers) if counts and not any(row + 1 in numbers for row in numbers) else set()
+
+
+def _without_line_numbers(texts: list[str]) -> list[str]:
+    matches = [LINE_NUMBER.match(text) for text in texts if text.strip()]
+    numbers = [int(match[1]) for match in matches if match]
+    counts = len(numbers) > max(2, len(matches) / 2) and all(b == a + 1 for a, b in pairwise(numbers))
+    return [LINE_NUMBER.sub("", text) for text in texts] if counts else texts
 
 
 def _without_titles(rows: Sequence[Line]) -> list[Line]:
