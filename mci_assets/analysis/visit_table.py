@@ -9,12 +9,14 @@ import pandas as pd
 
 from mci_assets.analysis.sample import Sample
 from mci_assets.core.cells import folded
+from mci_assets.core.recording import Recording
 from mci_assets.evaluation.statistics.visits import Visits
 from mci_assets.study.headers import heading
 from mci_assets.study.inputs import Entry
 from mci_assets.study.labels import code_of
 from mci_assets.study.named_columns import named_column
 from mci_assets.study.participants import DAYS_PER_YEAR, Assessment
+from mci_assets.task.base import Measures
 
 
 def visits_of(sample: Sample, adjust: Sequence[str], controls: str) -> Visits:
@@ -25,8 +27,7 @@ def visits_of(sample: Sample, adjust: Sequence[str], controls: str) -> Visits:
     people = np.unique([visit[0].recording.participant for visit in entries], return_inverse=True)[1]
     days = np.array([day.toordinal() if (day := day_of(visit)) else np.nan for visit in entries], float)
     forms = [
-        form_of((sample.measures[row].language, sample.entries[row].recording.prompt) for row in visit)
-        for visit in rows
+        form_of((sample.entries[row].recording, sample.measures[row]) for row in visit) for visit in rows
     ]
     visit_of_row = {row: number for number, visit in enumerate(rows) for row in visit}
     measures = sample.inputs.select_dtypes("number").replace([np.inf, -np.inf], np.nan)
@@ -55,9 +56,10 @@ def day_of(visit: Sequence[Entry]) -> date | None:
     return min(filter(None, days), default=visit[0].assessment.assessed_on)
 
 
-def form_of(recordings: Iterable[tuple[str | None, str | None]]) -> str:
+def form_of(measured: Iterable[tuple[Recording, Measures]]) -> str:
     """Name what a visit asked for, from each recording's language and prompt."""
-    return " + ".join(sorted({folded(" ".join(filter(None, parts))) for parts in recordings}))
+    asked = ((measures.language, measures.prompt or recording.prompt) for recording, measures in measured)
+    return " + ".join(sorted({folded(" ".join(filter(None, parts))) for parts in asked}))
 
 
 def _group_names(assessments: Sequence[Assessment], controls: str) -> list[str]:

@@ -68,6 +68,8 @@ class Transcript:
     language: str | None = None
     origin: Literal["supplied", "recognised", "none"] = "none"
     """`none` where there was no speech to recognise, or recognition was not asked for."""
+    recogniser: str | None = None
+    """The public name of the model that recognised the words, for the methods text."""
     verbatim: bool = False
     """Whether fillers were kept. If not, their number is unknown, not zero."""
     segmented: bool = False

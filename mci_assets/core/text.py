@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from charset_normalizer import CharsetMatch, from_bytes
@@ -11,6 +12,10 @@ from mci_assets.core.errors import Unusable
 CODE_PAGES = {"th": "cp874", "zh": "gb18030"}
 WESTERN_CODE_PAGE = "cp1252"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def inert(cell: str) -> str:

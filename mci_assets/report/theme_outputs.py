@@ -18,10 +18,10 @@ from mci_assets.evaluation.fusion import centred_scores
 from mci_assets.evaluation.metrics import roc_points
 from mci_assets.evaluation.validation import person_scores
 from mci_assets.report import theme_tables
-from mci_assets.report.evaluation_methods import evaluation_methods
 from mci_assets.report.findings import headline
+from mci_assets.report.methods import methods_text
 from mci_assets.report.review_pages import INDEX, write_review_pages
-from mci_assets.report.theme_records import log_to_mlflow, theme_metrics
+from mci_assets.report.theme_records import log_to_mlflow, theme_metrics, theme_settings
 from mci_assets.report.theme_sections import cautions, inclusion_statuses, sections
 from mci_assets.study.inputs import Theme
 from mci_assets.study.result_files import MODEL
@@ -47,7 +47,10 @@ def publish_evaluation(opened: OpenStudy, theme: Theme) -> ThemeSummary:
     run, folder = opened.run(theme), opened.study.theme_results(theme.task, theme.name)
     evaluation = evaluate(run) if run.splits else None
     held_out = _held_out(opened, theme, folder / MODEL)
-    summary = _summarise(run, evaluation, held_out)
+    tried = (
+        opened.tracker.count_other_settings(theme.task, theme.name, theme_settings(run)) if evaluation else 0
+    )
+    summary = _summarise(run, evaluation, held_out, tried)
     if evaluation:
         model = (folder / MODEL).relative_to(opened.study.root)
         summary.mlflow_url = log_to_mlflow(opened.tracker, run, summary.metrics, model)
@@ -94,7 +97,7 @@ def _held_out(opened: OpenStudy, theme: Theme, model: Path) -> HeldOut:
     )
 
 
-def _summarise(run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut) -> ThemeSummary:
+def _summarise(run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut, tried: int) -> ThemeSummary:
     metrics = theme_metrics(run, evaluation, held_out.metrics)
     recordings = theme_tables.status_rows(run, held_out.declined)
     statuses, scores, roc = inclusion_statuses(run, recordings), {}, []
@@ -110,7 +113,6 @@ def _summarise(run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut) 
             confounds.setdefault(entry.recording.participant, []).append(row)
         roc = roc_points(cohort.labels[cohort.first_rows], person_scores(fits, cohort)[0])
     features = {name for measures in run.training.measures for name in measures.features}
-    methods = [run.task.methods(), evaluation_methods(run, metrics)]
     return ThemeSummary(
         task=run.theme.task,
         theme=run.theme.name,
@@ -119,7 +121,7 @@ def _summarise(run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut) 
         sentence=headline(metrics, run.class_names, statuses),
         cautions=cautions(run, evaluation),
         sections=sections(run, evaluation, metrics, statuses),
-        methods=" ".join(filter(None, methods)),
+        methods=methods_text(run, metrics, tried),
         dictionary={name: meaning for name, meaning in run.declaration.meanings.items() if name in features},
         recordings=recordings,
         features={e.recording_id: dict(m.features) for e, m in run.measured if isinstance(m, Measures)},

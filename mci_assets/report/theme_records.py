@@ -43,10 +43,14 @@ def theme_metrics(run: ThemeRun, evaluation: Evaluation | None, test: dict[str, 
     return _rounded(metrics | ({"test": test} if test else {}))
 
 
+def theme_settings(run: ThemeRun) -> dict[str, Any]:
+    sections = {*run.params.for_task(run.theme.task), "labels"}
+    return {name: value for name, value, _ in all_settings(run.params) if name.split(".")[0] in sections}
+
+
 def log_to_mlflow(tracker: Tracker, run: ThemeRun, metrics: Mapping[str, Any], model: Path) -> str:
     """Log each model once per data and settings, mark those runs current, and link to the primary one."""
-    sections = {*run.params.for_task(run.theme.task), "labels"}
-    settings = {name: value for name, value, _ in all_settings(run.params) if name.split(".")[0] in sections}
+    settings = theme_settings(run)
     tags = {
         "task": run.theme.task,
         "theme": run.theme.name,

@@ -1,8 +1,9 @@
 """The names that the report gives things."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from mci_assets.core.text import listed as listed
 from mci_assets.study.labels import SCORE_NAMES
 from mci_assets.task.registry import declarations
 
@@ -22,10 +23,6 @@ BASELINE_TITLES = {
 }
 _SPELLINGS = {"svm": "SVM", "xgboost": "XGBoost", "mmse": "(MMSE)", "moca": "(MoCA)"}
 _CONFOUND_NAMES = {"kind_of_input": "kind of input (sound or none; typed, corrected or recognised)"}
-
-
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def confound_names(names: Iterable[str]) -> str:

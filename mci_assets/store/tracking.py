@@ -98,6 +98,22 @@ class Tracker:
                     if MODEL_TAG in run.data.tags:
                         self._client.delete_tag(run.info.run_id, MODEL_TAG)
 
+    def count_other_settings(self, task: str, theme: str, settings: Mapping[str, object]) -> int:
+        """Count the other sets of settings under which a theme was ever evaluated, deleted runs included."""
+        from mlflow.entities import ViewType
+
+        query = f"tags.task = '{task}' AND params.model LIKE '%'"
+        runs = self._client.search_runs([self._experiment], query, ViewType.ALL, max_results=MOST_RUNS)
+        # A setting that only one release has makes no difference by itself.
+        differences = {
+            frozenset(
+                (name, old) for name, old in run.data.params.items() if str(settings.get(name, old)) != old
+            )
+            for run in runs
+            if KEY_TAG in run.data.tags and theme_of(run.data.tags) == (task, theme.casefold())
+        }
+        return len(differences - {frozenset()})
+
     def log_once(self, key: str, record: Record) -> str:
         """Log a record unless one with this key is there, and give its id."""
         runs = self._client.search_runs([self._experiment], f"tags.`{KEY_TAG}` = '{key}'")

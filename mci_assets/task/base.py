@@ -1,7 +1,7 @@
 """What a task must supply. Folds, training, evaluation, results and assets are shared by all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
@@ -21,6 +21,7 @@ from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion, Step
 from mci_assets.task.declaration import TaskSettings
 from mci_assets.task.feature_importance import shap_figure
+from mci_assets.task.model_methods import shared_model_methods
 from mci_assets.task.tables_and_figures import TableOrFigure
 
 S = TypeVar("S", bound=TaskSettings)
@@ -43,6 +44,8 @@ class Measures:
     model_inputs: Mapping[str, object] = field(default_factory=dict)
     """Further columns for the learners: paths in the store, vectors, or a short text such as the prompt."""
     language: str | None = None
+    prompt: str | None = None
+    """What was asked for, where the task can tell it better than the row does."""
     conditions: Values = field(default_factory=dict)
     """For the recording-conditions baseline: noise, level, bandwidth, brightness."""
     amount: Values = field(default_factory=dict)
@@ -169,6 +172,14 @@ class Task(ABC, Generic[S]):
         """
         return [None] * len(self.recordings)
 
-    def methods(self) -> str:
-        """Describe the measures and models for a paper's methods section, from the actual settings."""
-        return ""
+    def recording_methods(self, row: int, measures: Measures) -> Iterator[str]:
+        """Say what was really done to one recording, in sentences for a paper's methods section.
+
+        The report gives each sentence once, and counts the recordings where it does not hold for all.
+        """
+        yield from ()
+
+    def model_methods(self, theme_results: ThemeResults) -> Iterator[str]:
+        """Describe the models that were fitted. It is not asked where there are none."""
+        for name, learner in theme_results.model_set.models.items():
+            yield from shared_model_methods(name, learner)

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from mci_assets.core.cells import folded
 from mci_assets.core.recording import Recording
 from mci_assets.core.settings import Settings
 
@@ -83,6 +84,9 @@ class Declaration:
     implementation: str
     """Its subclass of `Task`."""
     measures: Sequence[MeasureGroup] = ()
+    clinical_measures: Sequence[str] = ()
+    """Those that impairment is known to move, the most telling first. A person's result leads with them,
+    and a model declines nobody for being extreme in them."""
     settings: type[TaskSettings] = TaskSettings
     model_settings: Sequence[str] = ()
     """Settings, or groups, that no measure reads. Dagster leaves the measures fresh when they change."""
@@ -97,6 +101,8 @@ class Declaration:
     columns: Mapping[str, Column] = field(default_factory=dict)
     row_problem: Callable[[Recording], str | None] = lambda _: None
     """Says what is wrong with a row of recordings.csv."""
+    prompt_key: Callable[[str], str] = folded
+    """Spells a prompt one way."""
     reads_prompts: bool = False
     """Whether the files in data/prompts can change its results."""
     prompt_file_problem: Callable[[Recording, Path], str | None] = lambda *_: None

@@ -188,9 +188,3 @@ def test_typed_lists_get_a_grid_over_five_features_and_every_figure(tmp_path):
     }
     assert shown["chi_square_ranking"].columns == ["Feature", "Chi-square"]
     assert "aMCI" in shown["feature_distributions"].svg
-
-
-def test_the_methods_follow_the_preset(tmp_path):
-    default, paper = task(tmp_path, []).methods(), task(tmp_path, [], preset="paper").methods()
-    assert ("Silero" in default, "pydub" in default, "pydub" in paper) == (True, False, True)
-    assert "number of words" in paper

@@ -192,4 +192,11 @@ def test_the_paper_presets_text_network_has_the_papers_size(described):
     model = task.model_set(inputs, cohort).models["text"].fit(inputs, cohort, Fitting(epochs=1))
     attention = [layer.self_attn for layer in model.network.towers[0].encoder.layers]
     assert [(layer.embed_dim, layer.num_heads) for layer in attention] == [(768, 8), (768, 8)]
-    assert "width 768, 8 heads" in task.methods()
+    fitted = ThemeResults(
+        inputs=inputs,
+        cohort=cohort,
+        class_names=("NC", "MCI"),
+        model_set=task.model_set(inputs, cohort),
+        results={},
+    )
+    assert "width 768, 8 heads" in " ".join(task.model_methods(fitted))

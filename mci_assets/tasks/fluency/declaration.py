@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from mci_assets.task.declaration import Asset, Cost, Declaration, MeasureGroup
-from mci_assets.tasks.fluency.dictionary import SILENCE_FEATURES, WORD_FEATURES, WORD_TIME_FEATURES
-from mci_assets.tasks.fluency.prompts import missing_scheme, prompt_problem
+from mci_assets.tasks.fluency.dictionary import FEATURES, SILENCE_FEATURES, WORD_FEATURES, WORD_TIME_FEATURES
+from mci_assets.tasks.fluency.prompts import missing_scheme, prompt_of, prompt_problem
 from mci_assets.tasks.fluency.settings import PAPER, FluencySettings
 from mci_assets.tasks.fluency.totals import letter_totals
 
@@ -17,6 +17,17 @@ FUNCTIONS = {
     "switching": f"{HERE}.measures.clusters:count_switches",
 }
 
+MAIN_MEASURES = (
+    "word_count",
+    "repeat_count",
+    "intrusion_count",
+    "moca_point",
+    "switching",
+    "mean_cluster_size",
+    "mean_word_frequency",
+    "word_count_0_to_15_s",
+)
+
 TASK = Declaration(
     name="fluency",
     title="Verbal fluency",
@@ -26,12 +37,14 @@ TASK = Declaration(
         *(MeasureGroup({name: meaning}, FUNCTIONS.get(name)) for name, meaning in WORD_FEATURES.items()),
         MeasureGroup(WORD_TIME_FEATURES),
     ],
+    clinical_measures=list(dict.fromkeys([*MAIN_MEASURES, *FEATURES])),
     settings=FluencySettings,
     model_settings=["models", "primary"],
     paper_settings=PAPER,
     media="sound",
     try_transcript=f"{HERE}.typed_lists:try_list",
     row_problem=lambda recording: prompt_problem(recording.prompt or ""),
+    prompt_key=prompt_of,
     reads_prompts=True,
     prompt_file_problem=missing_scheme,
     visit_totals=letter_totals,

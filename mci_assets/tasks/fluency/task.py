@@ -1,10 +1,13 @@
 """The fluency task: word lists and silences to scores, models and figures."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, replace
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
+from mci_assets.audio.methods import transcription_methods
 from mci_assets.audio.transcription import Transcribed, Transcriber
 from mci_assets.core.errors import Unusable
 from mci_assets.core.recording import Recording
@@ -15,7 +18,7 @@ from mci_assets.task.tables_and_figures import TableOrFigure
 from mci_assets.tasks.fluency import models, steps
 from mci_assets.tasks.fluency.dictionary import PAPER_FEATURES
 from mci_assets.tasks.fluency.measures.trial import Setup, Trial
-from mci_assets.tasks.fluency.methods import describe_methods
+from mci_assets.tasks.fluency.methods import paper_model_methods, scoring_methods, task_methods
 from mci_assets.tasks.fluency.prompts import is_category, prompt_of, prompt_problem
 from mci_assets.tasks.fluency.recognition import whisper_prompts
 from mci_assets.tasks.fluency.settings import FluencySettings
@@ -38,10 +41,7 @@ class FluencyTask(Task[FluencySettings]):
         return self._trials(self.transcripts())
 
     def measure(self) -> list[Measures | Exclusion]:
-        transcribed = self.transcripts()
-        return [
-            _measures(one, trial) for one, trial in zip(transcribed, self._trials(transcribed), strict=True)
-        ]
+        return [_measures(transcribed, trial) for transcribed, trial in self._scored]
 
     def model_set(self, inputs: pd.DataFrame, cohort: Cohort) -> ModelSet:
         settings = self.settings.models
@@ -76,8 +76,17 @@ class FluencyTask(Task[FluencySettings]):
         pages = self.runner.map(self.reports_asset, calls)
         return [page.folder if isinstance(page, Stored) else None for page in pages]
 
-    def methods(self) -> str:
-        return describe_methods(self.settings, self.audio)
+    def recording_methods(self, row: int, measures: Measures) -> Iterator[str]:
+        transcribed, trial = self._scored[row]
+        assert isinstance(transcribed, Transcribed)
+        assert isinstance(trial, Stored)
+        yield task_methods(trial.value, self.settings)
+        yield from transcription_methods(transcribed, self.audio)
+        yield from scoring_methods(trial.value, transcribed.transcript.origin == "recognised", self.settings)
+
+    def model_methods(self, theme_results: ThemeResults) -> Iterator[str]:
+        yield from super().model_methods(theme_results)
+        yield from paper_model_methods(theme_results.model_set, self.settings)
 
     def fetch_models(self) -> None:
         from mci_assets.tasks.fluency.measures.sentence_model import load_sentence_model
@@ -85,6 +94,11 @@ class FluencyTask(Task[FluencySettings]):
         self._transcriber().fetch_models()
         if not (words := self.settings.words).word_vectors:
             load_sentence_model(words.sentence_model)
+
+    @cached_property
+    def _scored(self) -> list[tuple[Transcribed | Exclusion, Stored[Trial] | Exclusion]]:
+        transcribed = self.transcripts()
+        return list(zip(transcribed, self._trials(transcribed), strict=True))
 
     def _transcriber(self) -> Transcriber:
         def prompts(recording: Recording) -> dict[str, str] | None:
@@ -154,6 +168,7 @@ def _measures(
     return Measures(
         features=trial.features,
         language=trial.language,
+        prompt=trial.prompt,
         conditions=transcribed.conditions,
         amount={
             name: trial.features[name] for name in ("word_count", "total_voiced_s", "voiced_segment_count")

@@ -1,11 +1,13 @@
 """The speech task: picture descriptions and other speech, held vowels included."""
 
+from collections.abc import Iterator
 from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from mci_assets.audio.methods import transcription_methods
 from mci_assets.audio.transcription import Transcribed, Transcriber
 from mci_assets.core.hub import fetch_model
 from mci_assets.evaluation.cohort import Cohort
@@ -17,7 +19,7 @@ from mci_assets.task.tables_and_figures import TableOrFigure
 from mci_assets.tasks.speech.columns import MEAN_STATES, PROMPT, REFERENCE_STATES, TEXT_STATES, WHISPER_STATES
 from mci_assets.tasks.speech.features import SpeechFeatures, describes, require_something, units_of
 from mci_assets.tasks.speech.measures.bert import MODEL_FILES, read_states
-from mci_assets.tasks.speech.methods import describe_methods
+from mci_assets.tasks.speech.methods import measuring_methods, speech_model_methods
 from mci_assets.tasks.speech.model_set import choose_models
 from mci_assets.tasks.speech.prompt_files import embed_references
 from mci_assets.tasks.speech.settings import SpeechSettings
@@ -121,8 +123,15 @@ class SpeechTask(Task[SpeechSettings]):
         pages = dict(zip(calls, self.runner.require(self.reports_asset, calls.values()), strict=True))
         return [pages[row].folder if row in pages else folder for row, folder in enumerate(transcript_page)]
 
-    def methods(self) -> str:
-        return describe_methods(self.settings, self.audio)
+    def recording_methods(self, row: int, measures: Measures) -> Iterator[str]:
+        transcribed = self._transcribed[row]
+        assert isinstance(transcribed, Transcribed)
+        yield from transcription_methods(transcribed, self.audio)
+        yield from measuring_methods(measures, self.settings, self.audio)
+
+    def model_methods(self, theme_results: ThemeResults) -> Iterator[str]:
+        yield from super().model_methods(theme_results)
+        yield from speech_model_methods(theme_results, self.settings)
 
     @cached_property
     def _transcriber(self) -> Transcriber:

@@ -1,5 +1,6 @@
 """The table task: the measures are read, and the rest is shared."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
@@ -28,8 +29,8 @@ class TableTask(Task[TaskSettings]):
         models = super().model_set(inputs.drop(columns=copies), cohort)
         return replace(models, unfitted=dict.fromkeys(copies, f"the column {COPIES_DIAGNOSIS}"))
 
-    def methods(self) -> str:
-        return "The measures were made elsewhere, and were taken as given."
+    def recording_methods(self, row: int, measures: Measures) -> Iterator[str]:
+        yield "The measures were made elsewhere, and were taken as given."
 
 
 def _measures(recording: Recording) -> Measures | Exclusion:

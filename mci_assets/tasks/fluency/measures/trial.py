@@ -47,6 +47,9 @@ class Trial:
     words: list[RuledWord]
     features: Features
     notes: list[str]
+    prompt: str
+    """The letter or category, given or inferred."""
+    own_scheme: bool = False
 
 
 def score_trial(
@@ -78,7 +81,9 @@ def score_trial(
         notes.append(f"No silence features: {no_silence_because}.")
 
     if is_draft and not setup.trust_thai_draft:
-        return Trial("th", rule_on(answers, question, window), features, [*notes, DRAFT_NOTE])
+        return Trial(
+            "th", rule_on(answers, question, window), features, [*notes, DRAFT_NOTE], question.prompt
+        )
 
     word_window = window if cells is None else None
     no_moca_because = _why_no_moca_point(answers, transcript, word_window, setup)
@@ -93,7 +98,9 @@ def score_trial(
         )
     if is_draft:
         notes.append("The word features rest on a Thai draft that nobody has confirmed.")
-    return Trial(scored.language, scored.words, features, notes + scored.notes)
+    return Trial(
+        scored.language, scored.words, features, notes + scored.notes, question.prompt, bool(setup.scheme)
+    )
 
 
 def read_answers(
