@@ -17,7 +17,7 @@ def voiced_runs(pitch: parselmouth.Pitch) -> list[Span]:
 
 
 def direct_praat(samples: Samples) -> dict[str, float]:
-    """Measure with Praat's standard settings on the whole sound, and GNE on every voiced run."""
+    """Measure with Praat's standard settings on the whole sound, pitch under a lower ceiling, and GNE on every voiced run."""
     sound = parselmouth.Sound(samples.astype(np.float64), RATE)
     pitch = sound.to_pitch()
     times = pitch.xs()[pitch.selected_array["frequency"] > 0]
@@ -25,10 +25,12 @@ def direct_praat(samples: Samples) -> dict[str, float]:
     report = call([sound, pitch, pulses], "Voice report", 0, 0, 75, 600, 1.3, 1.6, 0.03, 0.45)
     formant, intensity, mfcc = sound.to_formant_burg(), sound.to_intensity(), sound.to_mfcc()
     frames = np.clip(np.searchsorted(mfcc.xs(), times), 0, mfcc.n_frames - 1)
-    low, high = (call(pitch, "Get quantile", 0, 0, share, "semitones re 1 Hz") for share in (0.25, 0.75))
+    # Praat takes some hissed consonants for a very high pitch.
+    lower = sound.to_pitch(pitch_ceiling=2.2 * call(pitch, "Get quantile", 0, 0, 0.5, "Hertz"))
+    low, high = (call(lower, "Get quantile", 0, 0, share, "semitones re 1 Hz") for share in (0.25, 0.75))
     voiced = [run for run in voiced_runs(pitch) if run.length_s >= SHORTEST_PIECE_S]
     return {
-        "f0_median_hz": call(pitch, "Get quantile", 0, 0, 0.5, "Hertz"),
+        "f0_median_hz": call(lower, "Get quantile", 0, 0, 0.5, "Hertz"),
         "f0_iqr_semitones": high - low,
         "intensity_sd_db": np.nanstd([intensity.get_value(time) for time in times]),
         **{

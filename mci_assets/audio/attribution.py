@@ -5,6 +5,7 @@ in this person's other recordings. The less a patient says, the more the examine
 speech never makes anybody the participant.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +28,9 @@ LEAST_OTHER_PEOPLE = 2
 LEAST_SHARE_OF_PEOPLE = 0.05
 # Voices nearer than this may be one person's, or be mixed up in places.
 SURE_CONTRAST = 1.2
-GO_AHEAD_S = 2.5
+# A few seconds of a voice are more easily mixed up with another's.
+BRIEF_S, BRIEF_SURE_CONTRAST = 3.0, 1.5
+_GO_AHEAD = re.compile(r"\b(?:go|start|begin|ready|come[cç]\w+)\b|[开開]始|เริ่ม", re.IGNORECASE)
 
 _CHOOSE = f"; listen, and set `speaker` to {', '.join(ORDINALS[:-1])} or {ORDINALS[-1]}, in order of speaking"
 UNSETTLED = Exclusion("nothing settles which voice is the participant's" + _CHOOSE)
@@ -102,19 +105,21 @@ def _by_conduct(one: Conversation, examiners: set[int]) -> int | Exclusion:
         return one.chosen if one.chosen < len(one.voices) else NO_SUCH_VOICE
     if len(one.voices) > len(ORDINALS):
         return TOO_MANY
-    # Whoever only says a few words before anybody else has spoken is not answering.
-    opener, later = one.voices[0], one.voices[1:]
-    if (
-        later
-        and total_s(opener.speech) < GO_AHEAD_S
-        and opener.speech[-1].end_s <= later[0].speech[0].start_s
-    ):
+    if _gives_go_ahead(one):
         examiners = examiners | {0}
     candidates = [index for index in range(len(one.voices)) if index not in examiners]
     found = candidates[0] if len(candidates) == 1 else _who_answers(one, candidates, examiners)
     if found is None or _instructs(one, found):
-        return UNSETTLED if later else EXAMINER_ALONE
+        return UNSETTLED if one.voices[1:] else EXAMINER_ALONE
     return found if _is_distinct(one, found) else TOO_ALIKE
+
+
+def _gives_go_ahead(one: Conversation) -> bool:
+    """A recording may begin after the instructions, with "ready? go" in a voice that is not heard again."""
+    opener, *later = one.voices
+    if not later or total_s(opener.speech) > BRIEF_S or opener.speech[-1].end_s > later[0].speech[0].start_s:
+        return False
+    return any(_GO_AHEAD.search(line.text) for line in one.lines if line.speaker == "0")
 
 
 def _who_answers(one: Conversation, candidates: list[int], examiners: set[int]) -> int | None:
@@ -150,7 +155,9 @@ def _instructs(one: Conversation, index: int) -> bool:
 
 def _is_distinct(one: Conversation, index: int) -> bool:
     prints = Voiceprints.of(one.voices)
-    return bool((np.delete(prints.contrast(prints)[index], index) >= SURE_CONTRAST).all())
+    is_brief = np.array([total_s(voice.speech) < BRIEF_S for voice in one.voices])
+    least = np.where(is_brief | is_brief[index], BRIEF_SURE_CONTRAST, SURE_CONTRAST)
+    return bool(np.delete(prints.contrast(prints)[index] >= least, index).all())
 
 
 def _with_own_voice(

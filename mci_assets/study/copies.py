@@ -70,7 +70,8 @@ def _who(recording: Recording) -> tuple[object, ...]:
     """Give the cells that pick one person out of a file."""
     task = declaration_of(recording.task)
     picked = [cell for name, cell in recording.columns.items() if task.columns[name].picks_person]
-    return tuple(filter(None, [task.media == "sound" and recording.speaker, *picked]))
+    by_sound = (recording.speaker, recording.track)
+    return tuple(filter(None, [*(by_sound if task.media == "sound" else ()), *picked]))
 
 
 def _overlapping(listings: list[Listing]) -> Iterator[tuple[Listing, Listing]]:

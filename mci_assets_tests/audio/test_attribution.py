@@ -96,8 +96,9 @@ def test_an_examiner_is_not_measured_where_the_participant_says_nothing():
 
 
 def test_a_go_ahead_before_anyone_else_speaks_is_not_the_participants():
-    assert find_participants([talk("", ("examiner", 1.5), ("ann", 30))]) == [1]
-    assert find_participants([talk("", ("ann", 1.5), ("examiner", 30, INSTRUCTION))]) == [UNSETTLED]
+    assert find_participants([talk("", ("examiner", 1.5, "Ready? Go."), ("ann", 30))]) == [1]
+    assert find_participants([talk("", ("ann", 1.5, "Hello."), ("examiner", 30))]) == [UNSETTLED]
+    assert find_participants([talk("", ("ann", 1.5, "I am ready."), ("examiner", 30, INSTRUCTION))]) == [UNSETTLED]
 
 
 def test_voices_that_may_be_one_persons_are_left_to_a_person():

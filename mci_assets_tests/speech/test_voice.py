@@ -47,6 +47,38 @@ def test_a_made_vowel_has_the_pitch_and_formants_it_was_made_with():
     assert found["jitter_percent"] < 0.1
 
 
+def creaky(f0_hz, snr_db, seed=0):
+    """Syllables of irregular glottal pulses in noise, with a whine between them."""
+    random, sound = np.random.default_rng(seed), np.zeros(6 * RATE)
+    pulses = np.cumsum(RATE / f0_hz * random.normal(1, 0.01, round(5.5 * f0_hz))).astype(int)
+    sound[pulses] = random.normal(1, 0.15, len(pulses))
+    for centre_hz in (500, 1200):
+        sound = lfilter([1], [1, -2 * 0.98 * np.cos(2 * np.pi * centre_hz / RATE), 0.98**2], sound)
+    time, level = np.arange(len(sound)) / RATE, sound.std()
+    sound = np.where(time % 0.5 < 0.4, sound, level * np.sin(2 * np.pi * 480 * time))
+    return (sound + random.normal(0, level / 10 ** (snr_db / 20), len(sound))) / level / 30
+
+
+@pytest.mark.parametrize("f0_hz", [58, 68, 100])
+def test_a_noisy_creaky_voice_has_the_pitch_it_was_made_with(f0_hz):
+    found = measure(creaky(f0_hz, 10), [Span(0, 6)]).measures
+    assert found["f0_median_hz"] == pytest.approx(f0_hz, rel=0.03)
+    assert found["f0_iqr_semitones"] < 1
+
+
+def test_mains_hum_is_not_taken_for_a_low_voice(data):
+    # In a narrow-band spectrogram this reader's harmonics lie about 85 Hz apart, over a line at 60 Hz.
+    samples = decode(Clip(data / "cohort/librispeech_sex/audio/1723-141149-0000.flac"))
+    found = measure(samples, silero_voice(samples, ActivitySettings())).measures
+    assert found["f0_median_hz"] == pytest.approx(85, abs=5)
+
+
+def test_pitch_that_is_scattered_over_octaves_is_null_but_formants_are_not():
+    found = measure(np.concatenate([vowel(f0_hz, 1) for f0_hz in (80, 190, 480)]), [Span(0, 3)]).measures
+    assert [found[name] for name in ("f0_median_hz", "hnr_db", "jitter_percent")] == [None] * 3
+    assert found["f1_mean_hz"]
+
+
 def test_added_noise_sets_the_harmonics_to_noise_ratio_and_lowers_gne():
     clean = vowel(110)
     noisy = measure(clean + noise(2) * clean.std() / 10**0.5).measures

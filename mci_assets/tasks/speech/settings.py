@@ -12,9 +12,9 @@ NetworkName = Literal["text", "similarity", "combination", "combined_similarity"
 
 class VoiceSettings(Settings):
     pitch_floor_hz: float = Field(75, ge=40, le=200)
-    """The lowest pitch that Praat looks for."""
+    """The lowest pitch that Praat usually looks for. For a lower voice it goes down to 50 Hz."""
     pitch_ceiling_hz: float = Field(600, gt=200, le=1000)
-    """The highest pitch that Praat looks for."""
+    """The highest pitch that Praat looks for. It is lowered for a voice with much hiss."""
     formant_ceiling_hz: int = Field(5500, ge=3500, le=8000, multiple_of=100)
     """Five formants are sought below this. Keep one value for everyone, or it will encode their sex."""
 

@@ -1,19 +1,21 @@
 """Voice measures from Praat, over the participant's voiced frames. None depends on the recording's gain."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import parselmouth
 from parselmouth.praat import call
+from scipy.signal import iirnotch, sosfiltfilt
 
 from mci_assets.audio.decode import RATE, Samples, cut
 from mci_assets.audio.spans import Span, intersect, merge, subtract, total_s
 from mci_assets.core.arrays import Bools, Floats
 from mci_assets.tasks.speech.dictionary import FORMANTS, MFCCS, VOICE_MEASURES
 from mci_assets.tasks.speech.measures.glottal_noise import sample_gne
+from mci_assets.tasks.speech.measures.pitch_range import LOWEST_HZ, PitchRange, fit_range
 from mci_assets.tasks.speech.measures.resampling import sound_at_rate
 from mci_assets.tasks.speech.settings import VoiceSettings
 
@@ -30,9 +32,13 @@ SHORTEST_VOICE_S = 0.5
 # Hum is periodic too, but it sits on a harmonic of the mains and is steadier than any breath.
 MAINS_HZ = (50, 60)
 STEADIEST_VOICE_DB = 0.2
+NOTCH_QUALITY = 10
 TENTH = RATE // 10
 # Less than this may be only the loud onset of a held vowel, which says nothing of the voice's usual level.
 SHORTEST_SPEECH_S = 3.0
+# Half or more of speech is voiced. Where pitch is found in under this share, those frames are chance ones.
+LEAST_VOICED_SHARE = 0.2
+FROM_PITCH = ("f0_median_hz", "f0_iqr_semitones", "hnr_db", "jitter_percent", "shimmer_percent")
 
 
 @dataclass(frozen=True)
@@ -63,8 +69,9 @@ def measure_voice(
 
     parts: dict[str, list[Floats]] = defaultdict(list)
     own = np.array(subtract(heard, foreign))
+    pitch_range = _fit_pitch(_chunks(samples, foreign, float(loudest)), own, peaks, settings)
     for sound in _chunks(samples, foreign, float(loudest)):
-        for name, values in _track(sound, own, settings).items():
+        for name, values in _track(sound, own, pitch_range, settings).items():
             parts[name].append(values)
     tracks = {name: np.concatenate(values) for name, values in parts.items()}
     spans = _frame_spans(tracks.get("time", np.empty(0)))
@@ -73,6 +80,8 @@ def measure_voice(
     measures = _summarise(tracks) | {
         "gne_ratio": sample_gne(samples, spans, tracks["time"], tracks["strength"])
     }
+    if not pitch_range.is_trusted or len(tracks["f0"]) * PITCH_STEP_S < LEAST_VOICED_SHARE * total_s(speech):
+        measures |= dict.fromkeys(FROM_PITCH)
     return Voicing(spans, {name: measures[name] for name in VOICE_MEASURES})
 
 
@@ -104,14 +113,34 @@ def _chunks(samples: Samples, foreign: Sequence[Span], loudest: float) -> Iterat
             yield parselmouth.Sound(scaled.astype(np.float64), RATE, start_s)
 
 
-def _track(sound: Any, heard: Floats, settings: VoiceSettings) -> dict[str, Floats]:
-    """Follow every measure through a chunk's voiced frames. Pitch is found once and serves them all."""
-    pitch = sound.to_pitch_ac(
-        time_step=PITCH_STEP_S,
-        pitch_floor=settings.pitch_floor_hz,
-        pitch_ceiling=settings.pitch_ceiling_hz,
+def _pitch(sound: Any, step_s: float, floor_hz: float, ceiling_hz: float) -> Any:
+    if floor_hz <= 1.1 * max(MAINS_HZ):  # A search this low would follow the hum. A voice keeps its harmonics.
+        notches = [np.concatenate(iirnotch(hertz, NOTCH_QUALITY, RATE)) for hertz in MAINS_HZ]
+        sound = parselmouth.Sound(sosfiltfilt(notches, sound.values[0]), RATE, sound.xmin)
+    return sound.to_pitch_ac(
+        time_step=step_s,
+        pitch_floor=floor_hz,
+        pitch_ceiling=ceiling_hz,
         silence_threshold=PRAAT_SILENCE_THRESHOLD / np.abs(sound.values).max(),
     )
+
+
+def _fit_pitch(sounds: Iterable[Any], heard: Floats, peaks: Floats, settings: VoiceSettings) -> PitchRange:
+    """Weigh each frame by its loudness and periodicity, since hum is faint and hiss is irregular."""
+    floor_hz, ceiling_hz = settings.pitch_floor_hz, settings.pitch_ceiling_hz
+    found = [np.empty((2, 0))]
+    for sound in sounds:
+        pitch = _pitch(sound, SPECTRUM_STEP_S, min(LOWEST_HZ, floor_hz), ceiling_hz)
+        times, chosen = pitch.xs(), pitch.selected_array
+        loudness = peaks.take((times * RATE / BLOCK).astype(int), mode="clip") * _within(times, heard)
+        found.append(np.array([chosen["frequency"], loudness * chosen["strength"] ** 2]))
+    pitches_hz, weights = np.hstack(found)
+    return fit_range(pitches_hz[pitches_hz > 0], weights[pitches_hz > 0], (floor_hz, ceiling_hz))
+
+
+def _track(sound: Any, heard: Floats, pitch_range: PitchRange, settings: VoiceSettings) -> dict[str, Floats]:
+    """Follow every measure through a chunk's voiced frames. One pitch track serves them all."""
+    pitch = _pitch(sound, PITCH_STEP_S, *pitch_range.search_hz)
     times, chosen = pitch.xs(), pitch.selected_array
     periodic = chosen["frequency"] > 0
     voiced = periodic & _within(times, heard)
@@ -134,7 +163,8 @@ def _track(sound: Any, heard: Floats, settings: VoiceSettings) -> dict[str, Floa
     formants = formants[:, _within(formant.xs(), spans)]
     return {
         "time": times[voiced],
-        "f0": chosen["frequency"][voiced],
+        "frequency": chosen["frequency"][voiced],
+        "f0": chosen["frequency"][voiced & (chosen["frequency"] <= pitch_range.high_hz)],
         "strength": chosen["strength"][voiced],
         "intensity": intensity.values[0, _within(intensity.xs(), spans)],
         "jitter": np.full(periods, jitter),
@@ -150,7 +180,7 @@ def _is_held_vowel(samples: Samples, spans: Sequence[Span], tracks: dict[str, Fl
         return False
     held = cut(samples, longest)
     levels_db = 10 * np.log10(held[: len(held) // TENTH * TENTH].reshape(-1, TENTH).var(axis=1) + 1e-20)
-    harmonics = np.median(tracks["f0"]) / np.array(MAINS_HZ)
+    harmonics = np.median(tracks["frequency"]) / np.array(MAINS_HZ)
     on_mains = np.isclose(harmonics, harmonics.round(), rtol=0.005).any()
     return not (on_mains and levels_db.std() < STEADIEST_VOICE_DB)
 
@@ -158,8 +188,8 @@ def _is_held_vowel(samples: Samples, spans: Sequence[Span], tracks: dict[str, Fl
 def _summarise(tracks: dict[str, Floats]) -> dict[str, float | None]:
     # As in Praat's voice report, a frame's autocorrelation is the harmonic share of its energy.
     harmonic = np.clip(tracks["strength"], 1e-15, 1 - 1e-15)
-    # Praat takes some hissed consonants for a very high pitch, which would swamp a mean and an SD.
-    low, median, high = np.quantile(tracks["f0"], [0.25, 0.5, 0.75], method="hazen")
+    pitches = tracks["f0"] if len(tracks["f0"]) else tracks["frequency"]
+    low, median, high = np.quantile(pitches, [0.25, 0.5, 0.75], method="hazen")
     return {
         "intensity_sd_db": _sd(tracks["intensity"]),
         "f0_median_hz": float(median),
