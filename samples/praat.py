@@ -17,7 +17,7 @@ def voiced_runs(pitch: parselmouth.Pitch) -> list[Span]:
 
 
 def direct_praat(samples: Samples) -> dict[str, float]:
-    """Measure with Praat's standard settings on the whole sound, pitch under a lower ceiling, and GNE on every voiced run."""
+    """Measure the whole sound by Praat's standard settings, and GNE on every voiced run."""
     sound = parselmouth.Sound(samples.astype(np.float64), RATE)
     pitch = sound.to_pitch()
     times = pitch.xs()[pitch.selected_array["frequency"] > 0]

@@ -16,7 +16,7 @@ import numpy as np
 from mci_assets.audio.instructions import conduct_of, find_examiners, gives_instruction
 from mci_assets.audio.likeness import Voice, Voiceprints
 from mci_assets.audio.roles import ORDINALS
-from mci_assets.audio.spans import total_s
+from mci_assets.audio.spans import Span, intersect, merge, subtract, total_s
 from mci_assets.audio.transcript import Line
 from mci_assets.store.steps import Exclusion
 
@@ -30,6 +30,8 @@ LEAST_SHARE_OF_PEOPLE = 0.05
 SURE_CONTRAST = 1.2
 # A few seconds of a voice are more easily mixed up with another's.
 BRIEF_S, BRIEF_SURE_CONTRAST = 3.0, 1.5
+# What sounds like answering: this many utterances with such pauses between them, or this much speech.
+LISTED_ANSWERS, ANSWER_PAUSE_S, LONG_ANSWER_S = 3, 0.8, 20.0
 _GO_AHEAD = re.compile(r"\b(?:go|start|begin|ready|come[cç]\w+)\b|[开開]始|เริ่ม", re.IGNORECASE)
 
 _CHOOSE = f"; listen, and set `speaker` to {', '.join(ORDINALS[:-1])} or {ORDINALS[-1]}, in order of speaking"
@@ -111,7 +113,29 @@ def _by_conduct(one: Conversation, examiners: set[int]) -> int | Exclusion:
     found = candidates[0] if len(candidates) == 1 else _who_answers(one, candidates, examiners)
     if found is None or _instructs(one, found):
         return UNSETTLED if one.voices[1:] else EXAMINER_ALONE
-    return found if _is_distinct(one, found) else TOO_ALIKE
+    return found if _is_distinct(one, found) and not _hides_answers(one, found, examiners) else TOO_ALIKE
+
+
+def _hides_answers(one: Conversation, index: int, examiners: set[int]) -> bool:
+    """A participant who sounds like the examiner is lost in that voice, and would leave a relative.
+
+    The sign is that the examiner's voice goes on after the instructions as if it were answering them.
+    """
+    theirs = [line for line in one.lines if int(line.speaker or 0) in examiners]
+    cues = [
+        line
+        for line in theirs
+        if _GO_AHEAD.search(line.text) or conduct_of([line])[line.speaker or ""].points
+    ]
+    if not cues:
+        return False
+    spans = [merge((line.start_s or 0, line.end_s or 0) for line in lines) for lines in (theirs, cues)]
+    other = [span for span in subtract(*spans) if span.start_s > spans[1][0].start_s]
+    speech = one.voices[index].speech
+    cued_s = max((span.end_s for span in spans[1] if span.start_s < speech[0].start_s), default=0)
+    before_reply = intersect(other, [Span(cued_s, speech[0].start_s)]) if cued_s else []
+    is_listing = len(merge(before_reply, ANSWER_PAUSE_S)) >= LISTED_ANSWERS
+    return is_listing or total_s(other) > max(LONG_ANSWER_S, total_s(speech))
 
 
 def _gives_go_ahead(one: Conversation) -> bool:

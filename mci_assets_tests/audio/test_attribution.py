@@ -98,11 +98,22 @@ def test_an_examiner_is_not_measured_where_the_participant_says_nothing():
 def test_a_go_ahead_before_anyone_else_speaks_is_not_the_participants():
     assert find_participants([talk("", ("examiner", 1.5, "Ready? Go."), ("ann", 30))]) == [1]
     assert find_participants([talk("", ("ann", 1.5, "Hello."), ("examiner", 30))]) == [UNSETTLED]
-    assert find_participants([talk("", ("ann", 1.5, "I am ready."), ("examiner", 30, INSTRUCTION))]) == [UNSETTLED]
+    assert find_participants([talk("", ("ann", 1.5, "I am ready."), ("examiner", 30, INSTRUCTION))]) == [
+        UNSETTLED
+    ]
 
 
 def test_voices_that_may_be_one_persons_are_left_to_a_person():
     one = talk("", ("examiner", 9, INSTRUCTION), ("twin", 9, "A boy."))
+    assert find_participants([one]) == [attribution.TOO_ALIKE]
+
+
+@pytest.mark.parametrize(
+    "answers", [[(0.5, "Fish."), (0.5, "Fan."), (0.5, "Fog.")], [(25, "A boy is on a stool.")]]
+)
+def test_a_relative_is_not_taken_where_the_participant_passed_for_the_examiner(answers):
+    merged = [("examiner", *answer) for answer in answers]
+    one = talk("", ("examiner", 9, INSTRUCTION), *merged, ("wife", 4, "Furniture, or factory."))
     assert find_participants([one]) == [attribution.TOO_ALIKE]
 
 

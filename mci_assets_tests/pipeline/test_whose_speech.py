@@ -111,7 +111,7 @@ def test_tracks_with_different_speech_ask_for_track_in_a_run_and_in_a_check(read
         tmp_path, *(replace(recording, track=n) for n in (None, 2, 3))
     ).transcribe()
     assert "tracks 1 and 2; put the number of the participant's in `track`" in asked.reason
-    assert _probe(file, "sound", recording, AudioSettings()).fault == asked.reason
+    assert _probe(file, "sound", recording, AudioSettings(), tmp_path).fault == asked.reason
     assert decode(chosen.clip) == pytest.approx(read("1998-15444-0003"), abs=1e-3)
     assert absent.reason == "`track` is 3, but the file has only 2 sound track(s)"
 

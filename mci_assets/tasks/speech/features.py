@@ -112,6 +112,8 @@ class SpeechFeatures:
             yield "there is no sound, so voice and timing measures are undefined"
         elif not self.acoustics.voiced:
             yield "no voice was found in the sound, so voice measures are undefined"
+        elif self.acoustics.measures["f0_median_hz"] is None:
+            yield "the pitch cannot be followed for sure, so pitch, HNR, jitter and shimmer are undefined"
         if not describes(self.transcribed):
             yield "there are too few words for the text models"
         elif self.in_dialect:

@@ -114,7 +114,9 @@ def _chunks(samples: Samples, foreign: Sequence[Span], loudest: float) -> Iterat
 
 
 def _pitch(sound: Any, step_s: float, floor_hz: float, ceiling_hz: float) -> Any:
-    if floor_hz <= 1.1 * max(MAINS_HZ):  # A search this low would follow the hum. A voice keeps its harmonics.
+    if floor_hz <= 1.1 * max(
+        MAINS_HZ
+    ):  # A search this low would follow the hum. A voice keeps its harmonics.
         notches = [np.concatenate(iirnotch(hertz, NOTCH_QUALITY, RATE)) for hertz in MAINS_HZ]
         sound = parselmouth.Sound(sosfiltfilt(notches, sound.values[0]), RATE, sound.xmin)
     return sound.to_pitch_ac(
