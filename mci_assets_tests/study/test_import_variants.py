@@ -139,6 +139,11 @@ def test_the_access_group_is_the_site_and_adds_no_rows(root, source):
     assert people(root, "participant", "site") == [("1", "lyon"), ("2", "oslo")]
 
 
+def test_the_id_is_found_where_a_user_has_moved_it(root, source):
+    bring(root, "redcap", write(source, {"e.csv": "bmi,dx,record_id\n23,MCI,P7\n"}))
+    assert people(root, "participant", "diagnosis") == [("P7", "MCI")]
+
+
 CODED = "participant,dx,age,education,mmse,site\nP1,UNK,NI,99,-4,Not asked (NASK)\nP2,NC,ASKU,12,29,Nice\n"
 
 

@@ -9,7 +9,7 @@ from mci_assets.core.errors import InputError
 from mci_assets.study.headers import ACCESS_GROUP, CIRCUMSTANCES, Columns, heading
 from mci_assets.study.importers.redcap_dictionary import is_dictionary, read_choices
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
-from mci_assets.study.labels import group_named
+from mci_assets.study.labels import code_of, group_named
 from mci_assets.study.participants import COLUMNS
 from mci_assets.study.sheets import MARK_COLUMN, TABLE_SUFFIXES, Sheet, filled
 from mci_assets.study.spellings import is_missing_code
@@ -21,7 +21,7 @@ READ = (*COLUMNS, *ROW_MARKS, LABELLED_EVENT, LABELLED_INSTRUMENT)
 CODED = ("diagnosis", "sex", "site", "split", "education", *CIRCUMSTANCES)
 # A checkbox field has a column for each box: `dx___1`, or in a labelled export `Diagnosis (choice=MCI)`.
 BOX = re.compile(r"(.+?)___(\w+)|(.+?)\s*\(choice='?(.+?)'?\)")
-UNTICKED = ("", "0", "0.0", "unchecked", "false", "no")
+UNTICKED = ("", 0, "unchecked", "false", "no")
 
 Boxes = dict[str, Cells]
 """For each checkbox field, its columns with their codes."""
@@ -29,7 +29,7 @@ Boxes = dict[str, Cells]
 
 def read_redcap(request: Request) -> Found:
     export = _export(request)
-    renamed = {"participant": _first_column(export), **request.params.tables.columns, **request.columns}
+    renamed = {**_id_column(export), **request.params.tables.columns, **request.columns}
     sheet = request.sheet(export, READ, renamed)
     taken = {column: sheet.grid.header[i] for column, i in sheet.grid.places.items() if column in COLUMNS}
     boxes = _boxes(sheet)
@@ -133,7 +133,7 @@ def _event(row: Mapping[str, str]) -> tuple[str, str]:
 
 def _ticked(row: Mapping[str, str], boxes: Cells) -> list[str]:
     """A column's name has an underscore for the minus of a code."""
-    ticked = [code for column, code in boxes.items() if row.get(column, "").casefold() not in UNTICKED]
+    ticked = [code for column, code in boxes.items() if code_of(row.get(column, "")) not in UNTICKED]
     return [re.sub(r"^_(?=\d)", "-", code) for code in ticked]
 
 
@@ -161,7 +161,13 @@ def _export(request: Request) -> Path:
     return tables[0]
 
 
-def _first_column(export: Path) -> str:
-    """REDCap puts the record's id first, under whatever name the project gave it."""
+def _id_column(export: Path) -> Cells:
+    """REDCap puts the record's id first, under whatever name the project gave it. People move columns."""
     with export.open("rb") as content:
-        return re.split(r"[,;\t\r\n]", content.read(200).replace(b"\0", b"").decode(errors="ignore"))[0]
+        line = re.split(r"[\r\n]", content.read(100_000).replace(b"\0", b"").decode(errors="ignore"))[0]
+    header = re.split(r"[,;\t]", line)
+    places = Columns(READ, {}).places(header)
+    is_moved = "participant" in places and (
+        heading(header[places["participant"]]) == "record_id" or 0 in places.values() or BOX.match(header[0])
+    )
+    return {"participant": header[places["participant"] if is_moved else 0]} if header[0] else {}

@@ -15,7 +15,7 @@ HEADINGS = {
     "select_choices_or_calculations": "Choices, Calculations, OR Slider Labels",
     "field_type": "Field Type",
 }
-OPENING = re.compile(rb"(?i)variable / field name|field_name\W+form_name")
+OPENING = re.compile(rb"(?i)variable / field name|select_choices_or_calculations")
 # As in Memory_DATA_2024-03-01_1015.csv and Memory_DataDictionary_2024-03-01.csv.
 AFTER_PROJECT = re.compile(r"(?:data[ _-]?)?dictionary|metadata|(?<![^ _.-])(?:data|export|records)(?![a-z])")
 ADDED_BY_REDCAP = re.compile(r"redcap_.*|.*_(?:complete|timestamp)")
