@@ -10,6 +10,7 @@ import sys
 # True where the comparison is of CPU time, which idle threads would inflate.
 ON_ONE_THREAD = {
     "transcription": False,
+    "face_liveness": True,
     "face_speed": True,
     "face_training": True,
     "voice": True,

@@ -4,6 +4,7 @@ Run it with OMP_NUM_THREADS=1. An argument gives the calls' length in minutes.
 """
 
 import sys
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,13 +26,31 @@ from mci_assets.tasks.face.models.latents import encode_crops, fit_autoencoder
 from mci_assets.tasks.face.models.stored import ENCODER
 from mci_assets.tasks.face.settings import AutoencoderSettings
 from samples import DATA
-from samples.face_videos import DECOY, TAG, WARM_MAN, WOMAN, Call, Tile, repeat_video, score, speaker_view
+from samples.face_videos import (
+    DECOY,
+    TAG,
+    WARM_MAN,
+    WOMAN,
+    Call,
+    Tile,
+    repeat_video,
+    score,
+    side_by_side,
+    speaker_view,
+)
 
 CALL_S = 20
+B_FRAMES, NO_B_FRAMES = {"preset": "veryfast"}, {"preset": "veryfast", "bf": "0"}
 SHOTS = speaker_view(Tile(WOMAN, TAG), Tile(WARM_MAN, DECOY), 5, 15)
-ENCODERS = {
-    "B-frames": {"preset": "veryfast"},
-    "no B-frames": {"preset": "veryfast", "bf": "0"},
+# Nothing was tuned on these two people together, nor on these calls.
+GUEST, HOST = "grid/lbbc2a.mpg", "grid/id2_vcd_swwp2s.mpg"
+TURNS = speaker_view(Tile(GUEST, TAG), Tile(HOST, "Host"), 3, 9, 2, 6)
+CALLS = {
+    "Unseen gallery, B-frames": Call(side_by_side(GUEST, HOST, CALL_S)[:1], GUEST, encoder=B_FRAMES),
+    "Unseen short turns, no B-frames": Call(TURNS, GUEST, encoder=NO_B_FRAMES),
+    "Unseen short turns, 360p, B-frames": Call(TURNS, GUEST, (640, 360), text_size=0.45, encoder=B_FRAMES),
+    "B-frames": Call(SHOTS, WOMAN, encoder=B_FRAMES),
+    "no B-frames": Call(SHOTS, WOMAN, encoder=NO_B_FRAMES),
 }
 
 
@@ -64,14 +83,14 @@ def paper_recipe_s(video: Path, frames: int = 1) -> float:
         return timed(recipe).cpu_s / frames
 
 
-def compare(name: str, short: Path, minutes: int, folder: Path) -> list[list[object]]:
+def compare(name: str, call: Call, short: Path, minutes: int, folder: Path) -> list[list[object]]:
     repeats = minutes * 60 // CALL_S
     video = repeat_video(short, repeats, folder / "long.mp4")
     rows, decoding_s = [], timed(lambda: decode_only(video)).cpu_s
     for detector, settings in detectors().items():
         extract_crops(Source(short, TAG, start_s=4, end_s=7), settings, folder)  # Loads the models.
         ours = timed(lambda settings=settings: extract_crops(Source(video, TAG), settings, folder))
-        kept = score(Call(SHOTS * repeats, WOMAN), Crops(folder)).kept_share
+        kept = score(replace(call, shots=[*call.shots] * repeats), Crops(folder)).kept_share
         read = ours.value.pictures_read / (minutes * 60 * RATE_HZ)
         rates = decoding_s / minutes, ours.cpu_s / minutes, ours.cpu_s / decoding_s
         rows.append([name, detector, *rates, 100 * read, 100 * kept])
@@ -81,11 +100,11 @@ def compare(name: str, short: Path, minutes: int, folder: Path) -> list[list[obj
 def main(minutes: int = 3) -> None:
     with TemporaryDirectory() as scratch:
         folder, rows = Path(scratch), []
-        for name, encoder in ENCODERS.items():
-            short = Call(SHOTS, WOMAN, encoder=encoder).write(folder / "short.mp4", DATA)
-            rows += compare(name, short, minutes, folder)
+        for name, call in CALLS.items():
+            short = call.write(folder / "short.mp4", DATA)
+            rows += compare(name, call, short, minutes, folder)
         columns = ["Decoding (s/min)", "Crops (s/min)", "Ratio", "Read (%)", "Kept (%)"]
-        print_table(["720p video", "Detector", *columns], rows)
+        print_table(["Call, at 720p unless said", "Detector", *columns], rows)
 
         fit_autoencoder([folder], AutoencoderSettings(epochs=1), Fitting(), folder)
         latents_s = timed(lambda: encode_crops(folder, folder / ENCODER, Hardware("cpu"), folder)).cpu_s

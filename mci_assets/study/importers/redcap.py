@@ -58,7 +58,7 @@ def _notes(sheet: Sheet, taken: Cells, boxes: Boxes, request: Request) -> list[s
     used = set(taken).union(*boxes.values())
     if left := [name for name in sheet.further_columns if name not in used]:
         notes.append(f"Columns left behind: {', '.join(left)}. Take any with --keep A,B.")
-    wanted = [request.params.labels.from_score or "diagnosis"]
+    wanted: list[str] = [request.params.labels.from_score or "diagnosis"]
     wanted += ["assessed_on"] if {EVENT, LABELLED_EVENT} & set(sheet.columns) else []
     notes += [
         f"No column is taken as the {c}. Name it with --column {c}=NAME." for c in wanted if c not in taken

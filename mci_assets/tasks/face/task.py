@@ -179,6 +179,12 @@ def _measures(crops: Stored[Extraction], rated: Grade | None, settings: FaceSett
     notes = []
     if found.evidence == "main face" and found.other_faces:
         notes.append(f"{found.other_faces / RATE_HZ:g} s that may show someone else were left out")
+    for frames, what in (
+        (found.frozen_faces, "a photo or frozen picture"),
+        (found.covered_faces, "a covered face"),
+    ):
+        if frames:
+            notes.append(f"{frames / RATE_HZ:g} s of {what} were left out")
     return Measures(
         features={**amount, **found.movement, **found.quality},
         model_inputs={CROPS_COLUMN: crops.folder, SEGMENTS_COLUMN: [segment.frames for segment in segments]},

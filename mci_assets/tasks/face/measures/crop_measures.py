@@ -1,27 +1,44 @@
 """Measures of a video's crops: their quality, and how much the face moves."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
+from mci_assets.tasks.face.measures.boxes import Box
 from mci_assets.tasks.face.measures.crops import CROP_PX, Crops
-from mci_assets.tasks.face.measures.picture import Image, mean_difference
+from mci_assets.tasks.face.measures.liveness import Flags
+from mci_assets.tasks.face.measures.picture import Image, Picture, mean_difference
 from mci_assets.tasks.face.measures.segments import RATE_HZ
 
 MEASURED_CROPS = 100
 CLEAR_CONFIDENCE = 0.8
+EXPOSED_FACES, EXPOSED_QUANTILE = 2.0, 0.85
 
 
-def measure_quality(crops: Crops) -> dict[str, float]:
-    """Measure light, sharpness, size and visibility, on the middle of the face."""
+def exposure_of(picture: Picture, face: Box) -> float:
+    """Give how bright the brightest parts round a face are, as a camera judges its exposure."""
+    # A box that reaches past the picture would repeat its edge.
+    wide, whole = face.grown(EXPOSED_FACES), picture.box
+    around = Box(
+        max(wide.left, 0), max(wide.top, 0), min(wide.right, whole.right), min(wide.bottom, whole.bottom)
+    )
+    levels = np.sort(picture.colour(around, (16, 16)).max(axis=2), axis=None)
+    return float(levels[round(len(levels) * EXPOSED_QUANTILE)] / 2.55)
+
+
+def measure_quality(crops: Crops, exposures: Sequence[float], covered: Flags) -> dict[str, float]:
+    """Measure light, size and visibility, and sharpness in the middle of the face."""
     edge = CROP_PX // 6
     middles = crops.images(crops.spread(MEASURED_CROPS))[:, edge:-edge, edge:-edge]
     greys = [cv2.cvtColor(middle, cv2.COLOR_BGR2GRAY) for middle in middles]
     return {
+        "exposure_percent": float(np.median(exposures)),
         "brightness_percent": float(np.median([grey.mean() for grey in greys]) / 2.55),
         "unclipped_percent": float(100 * np.median([(grey < 248).mean() for grey in greys])),
         "sharpness_percent": float(100 * np.median([_sharpness(grey) for grey in greys])),
         "face_height_px": float(np.median(crops.boxes[:, 3] - crops.boxes[:, 1])),
-        "visibility_percent": float(100 * np.mean(crops.confidences >= CLEAR_CONFIDENCE)),
+        "visibility_percent": float(100 * np.mean((crops.confidences >= CLEAR_CONFIDENCE) & ~covered)),
     }
 
 

@@ -4,13 +4,16 @@ from contextlib import closing
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from mci_assets.core.errors import Unusable
 from mci_assets.tasks.face.measures.boxes import Box
-from mci_assets.tasks.face.measures.crop_measures import measure_movement, measure_quality
+from mci_assets.tasks.face.measures.covering import Covering
+from mci_assets.tasks.face.measures.crop_measures import exposure_of, measure_movement, measure_quality
 from mci_assets.tasks.face.measures.crops import CROP_PX, Crops, CropWriter
 from mci_assets.tasks.face.measures.detectors import load_detector
 from mci_assets.tasks.face.measures.identity import participant_rows
+from mci_assets.tasks.face.measures.liveness import Liveness
 from mci_assets.tasks.face.measures.ocr import load_reader
 from mci_assets.tasks.face.measures.picture import Image, Picture
 from mci_assets.tasks.face.measures.sampling import sample_pictures
@@ -21,6 +24,7 @@ from mci_assets.tasks.face.measures.tags import Place, TagWatcher
 from mci_assets.tasks.face.settings import CropSettings
 
 DARK_PICTURE = 45
+SIGHTINGS_PER_EXPOSURE = 10
 
 
 def extract_crops(source: Source, settings: CropSettings, folder: Path) -> Extraction:
@@ -29,18 +33,29 @@ def extract_crops(source: Source, settings: CropSettings, folder: Path) -> Extra
     watcher = TagWatcher(source.name_tag, load_reader(settings)) if source.name_tag else None
     scan = Scan(load_detector(settings), watcher, Box(*source.region or (0, 0, 1, 1)))
     sampled, light, first_tick, tick = 0, 0.0, None, 0
+    liveness, covering, exposures = Liveness(), Covering(), []
     with closing(CropWriter(folder)) as writer:
         for tick, picture in sample_pictures(source.file, source.start_s, source.end_s):
             first_tick = tick if first_tick is None else first_tick
             sampled += 1
             light += cv2.mean(picture.thumbnail)[0]
             if face := scan.see(picture, tick):
-                writer.add(_crop(picture, face.box, scan.places), tick, *face)
+                writer.add(crop := _crop(picture, face.box, scan.places), tick, *face)
+                liveness.see(picture, face.box, tick, len(scan.tracks))
+                covering.see(crop)
+                if len(scan.tracks[-1].rows) % SIGHTINGS_PER_EXPOSURE == 1:
+                    exposure = exposure_of(picture, face.box)
+                exposures.append(exposure)
         if not scan.tracks and not scan.undecided_ticks:
             where = " in the region" if source.region else ""
             cause = ": the picture is too dark" if light / sampled < DARK_PICTURE else ""
             raise Unusable(f"no face was found{where}{cause}")
-        rows, evidence = participant_rows(scan, source)
+        frozen, covered = liveness.frozen(), covering.covered()
+        own, evidence = participant_rows(scan, source, frozen)
+        if not len(live := own[~frozen[own]]):
+            raise Unusable("the face is a photo or a frozen picture")
+        # A face that is mostly covered is left to its grade, which a person can overrule.
+        rows = live[~covered[live]] if covered[live].mean() < 0.5 else live
         writer.keep(rows)
     crops = Crops(folder)
     return Extraction(
@@ -48,9 +63,11 @@ def extract_crops(source: Source, settings: CropSettings, folder: Path) -> Extra
         start_s=(first_tick or 0) / RATE_HZ,
         end_s=(tick + 1) / RATE_HZ,
         segments=find_segments(crops.ticks),
-        other_faces=scan.sightings - len(rows),
+        other_faces=scan.sightings - len(own),
+        frozen_faces=len(own) - len(live),
+        covered_faces=len(live) - len(rows),
         pictures_read=watcher.pictures_read if watcher else 0,
-        quality=measure_quality(crops),
+        quality=measure_quality(crops, np.take(exposures, rows).tolist(), covered[rows]),
         movement=measure_movement(crops),
     )
 

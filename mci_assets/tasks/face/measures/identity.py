@@ -7,6 +7,7 @@ import numpy as np
 from mci_assets.core.arrays import Ints
 from mci_assets.core.errors import Unusable
 from mci_assets.tasks.face.measures.appearance import group_by_person
+from mci_assets.tasks.face.measures.liveness import Flags
 from mci_assets.tasks.face.measures.scan import Scan, Track
 from mci_assets.tasks.face.measures.source import Evidence, Source
 
@@ -17,13 +18,17 @@ ALWAYS_SHOWN_SHARE = 0.98
 ADVICE = "give the participant's name_tag or region"
 
 
-def participant_rows(scan: Scan, source: Source) -> tuple[Ints, Evidence]:
+def participant_rows(scan: Scan, source: Source, frozen: Flags) -> tuple[Ints, Evidence]:
     """List the participant's sightings, and say how they were recognised."""
     tagged = {track: rows for track in scan.tracks if (rows := _tagged_rows(track))}
     if sum(map(len, tagged.values())) >= ALWAYS_SHOWN_SHARE * scan.sightings and tagged:
         # Text that never leaves the screen may be a watermark, which tells nobody apart.
         has_tiles = any(place.bystanders for place in scan.places)
-        tagged = _of_one_person(tagged, _tiles(list(tagged)) if has_tiles else [list(tagged)])
+        # A profile photo under the tag does not look like its owner, and is nobody else.
+        photos = {track: rows for track, rows in tagged.items() if frozen[rows].all()}
+        live = [track for track in tagged if track not in photos]
+        tiles = _tiles(live) if has_tiles else [live]
+        tagged = photos | (_of_one_person({t: tagged[t] for t in live}, tiles, frozen) if live else {})
     if tagged:
         return _in_order(tagged), "name tag"
     # A tag that shows beside no face may be a camera that is off, and then the main face is someone else's.
@@ -31,7 +36,8 @@ def participant_rows(scan: Scan, source: Source) -> tuple[Ints, Evidence]:
         raise Unusable("the name tag is never shown beside one face; check name_tag, or give a region")
     if scan.undecided_ticks > scan.sightings / 4:
         raise Unusable(f"several faces share the picture and nothing tells them apart; {ADVICE}")
-    return _in_order(_of_one_person({track: track.rows for track in scan.tracks}, [scan.tracks])), "main face"
+    everyone = {track: track.rows for track in scan.tracks}
+    return _in_order(_of_one_person(everyone, [scan.tracks], frozen)), "main face"
 
 
 def _tagged_rows(track: Track) -> list[int]:
@@ -52,7 +58,9 @@ def _tiles(tracks: list[Track]) -> list[list[Track]]:
     return tiles
 
 
-def _of_one_person(rows: dict[Track, list[int]], tiles: list[list[Track]]) -> dict[Track, list[int]]:
+def _of_one_person(
+    rows: dict[Track, list[int]], tiles: list[list[Track]], frozen: Flags
+) -> dict[Track, list[int]]:
     """Keep the person seen most in each tile. Refuse the video if others take up much of it."""
     kept: dict[Track, list[int]] = {}
     for tile in tiles:
@@ -61,7 +69,8 @@ def _of_one_person(rows: dict[Track, list[int]], tiles: list[list[Track]]) -> di
         ((usual, _),) = Counter(people[track] for track in tracks for _ in rows[track]).most_common(1)
         kept |= {track: rows[track] for track in tracks if people[track] == usual}
     if sum(map(len, kept.values())) < ONE_PERSON_SHARE * sum(map(len, rows.values())):
-        raise Unusable(f"the picture switches between people and nothing tells them apart; {ADVICE}")
+        between = "a face and a photo" if any(frozen[each].all() for each in rows.values()) else "people"
+        raise Unusable(f"the picture switches between {between} and nothing tells them apart; {ADVICE}")
     return kept
 
 

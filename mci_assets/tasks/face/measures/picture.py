@@ -9,6 +9,7 @@ from av import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace
 from numpy.typing import NDArray
 
+from mci_assets.tasks.face.measures import hdr
 from mci_assets.tasks.face.measures.boxes import Box
 
 Image = NDArray[Any]
@@ -17,6 +18,8 @@ Size = tuple[int, int]
 """Width and height."""
 
 THUMBNAIL = (48, 27)
+# The shares of red and of blue in luma, by ITU-R's standards.
+BT601, BT709, BT2020 = (0.299, 0.114), (0.2126, 0.0722), (0.2627, 0.0593)
 _FROM_TARGET = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
@@ -25,21 +28,26 @@ class Picture:
 
     def __init__(self, frame: VideoFrame) -> None:
         self._turns = round(frame.rotation / 90) % 4
-        if frame.format.name not in ("yuv420p", "yuvj420p"):
+        self._transfer = frame.color_trc if frame.color_trc in (hdr.PQ, hdr.HLG) else None
+        if self._transfer:
+            frame = frame.reformat(format="yuv420p10le")
+        elif frame.format.name not in ("yuv420p", "yuvj420p"):
             frame = frame.reformat(format="yuv420p", dst_colorspace="ITU601", dst_color_range="MPEG")
         self._to_bgr = _colour_matrix(
             frame.format.name == "yuvj420p" or frame.color_range == ColorRange.JPEG,
-            frame.colorspace == Colorspace.ITU709,
+            BT2020 if self._transfer else BT709 if frame.colorspace == Colorspace.ITU709 else BT601,
+            10 if self._transfer else 8,
         )
+        kind = np.dtype("<u2" if self._transfer else "u1")
         self._planes = [
-            np.frombuffer(p, np.uint8).reshape(-1, p.line_size)[: p.height, : p.width]  # type: ignore[call-overload]
+            np.frombuffer(p, kind).reshape(-1, p.line_size // kind.itemsize)[: p.height, : p.width]  # type: ignore[call-overload]
             for p in frame.planes
         ]
         width, height = (frame.height, frame.width) if self._turns % 2 else (frame.width, frame.height)
         self.box = Box(0, 0, width, height)
 
     def grey(self, box: Box, size: Size) -> Image:
-        return self._upright(_cut(self._planes[0], *self._as_stored(box, size)))
+        return self._upright(self._ordinary(_cut(self._planes[0], *self._as_stored(box, size))))
 
     def colour(self, box: Box, size: Size) -> Image:
         box, size = self._as_stored(box, size)
@@ -47,7 +55,8 @@ class Picture:
         planes = [
             _cut(plane, part, size) for plane, part in zip(self._planes, (box, half, half), strict=True)
         ]
-        return self._upright(cv2.transform(cv2.merge(planes), self._to_bgr))
+        image: Image = cv2.transform(cv2.merge(planes), self._to_bgr)
+        return self._upright(hdr.to_ordinary_range(image, self._transfer) if self._transfer else image)
 
     def whole(self, longest_side: float) -> tuple[Image, float]:
         """Give the picture no larger than this, and how many true pixels one of its own spans."""
@@ -60,8 +69,10 @@ class Picture:
         """A sparse grid of grey levels: enough to tell that the scene changed."""
         luma = self._planes[0]
         across, down = max(1, luma.shape[1] // THUMBNAIL[0]), max(1, luma.shape[0] // THUMBNAIL[1])
-        grid: Image = cv2.resize(luma[down // 2 :: down, across // 2 :: across], THUMBNAIL)
-        return grid
+        return self._ordinary(cv2.resize(luma[down // 2 :: down, across // 2 :: across], THUMBNAIL))
+
+    def _ordinary(self, luma: Image) -> Image:
+        return hdr.ordinary_greys(self._transfer).take(luma, mode="clip") if self._transfer else luma
 
     def _as_stored(self, box: Box, size: Size) -> tuple[Box, Size]:
         """Turn the request, which is far cheaper than turning the frame."""
@@ -91,11 +102,11 @@ def _cut(plane: Image, box: Box, size: Size) -> Image:
 
 
 @cache
-def _colour_matrix(full_range: bool, high_definition: bool) -> NDArray[np.float64]:
-    """Map Y, Cb, Cr and 1 to blue, green and red, by ITU-R BT.709 or BT.601."""
-    red, blue = (0.2126, 0.0722) if high_definition else (0.299, 0.114)
+def _colour_matrix(full_range: bool, shares: tuple[float, float], bits: int) -> NDArray[np.float64]:
+    """Map Y, Cb, Cr and 1 to blue, green and red."""
+    (red, blue), unit = shares, 2 ** (bits - 8)
     to_blue, to_red = np.array([1, 2 * (1 - blue), 0]), np.array([1, 0, 2 * (1 - red)])
     to_green = (np.array([1, 0, 0]) - red * to_red - blue * to_blue) / (1 - red - blue)
-    gains = np.ones(3) if full_range else 255 / np.array([219, 224, 224])
+    gains = np.ones(3) if full_range else (2**bits - 1) / (unit * np.array([219, 224, 224]))
     matrix = np.stack([to_blue, to_green, to_red]) * gains
-    return np.column_stack([matrix, -matrix @ [0 if full_range else 16, 128, 128]])
+    return np.column_stack([matrix, -unit * matrix @ [0 if full_range else 16, 128, 128]])

@@ -1,4 +1,4 @@
-"""The paper's five grades, which it gives by eye, from four measures. It is a heuristic."""
+"""The paper's five grades, which it gives by eye, from a few measures. It is a heuristic."""
 
 from dataclasses import dataclass
 from typing import get_args
@@ -21,7 +21,9 @@ class Criterion:
 
 
 CRITERIA = (
-    Criterion("brightness_percent", "too dark", (30, 20, 15, 10)),
+    Criterion("exposure_percent", "too dark", (50, 30, 22, 15)),
+    # Only a silhouette against a window is this dark. The darkest skin in good light is twice as bright.
+    Criterion("brightness_percent", "lost in shadow", (6, 6, 4, 3)),
     Criterion("unclipped_percent", "overexposed", (90, 70, 55, 40)),
     Criterion("sharpness_percent", "blurred", (14, 8, 6, 4)),
     Criterion("face_height_px", "too small", (96, 64, 48, 32)),

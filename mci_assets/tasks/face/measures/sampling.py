@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import chain, repeat
 from pathlib import Path
 
@@ -80,16 +81,17 @@ def _spans(
 ) -> Iterator[tuple[av.VideoFrame, float, float]]:
     """Yield frames with the times from and until which each is on screen."""
     usual_s = 1 / float(stream.guessed_rate or stream.average_rate or 25)
+    unit, is_avi = stream.time_base or Fraction(0), media.format.name == "avi"
     shown, shown_s = None, -usual_s
     for frame in _decode_sparingly(media, stream, origin_s):
         # Raw streams have no times, and AVI numbers its frames in the order of decoding.
-        stamp = frame.dts if media.format.name == "avi" else frame.pts
-        time_s = shown_s + usual_s if stamp is None else float(stamp * (stream.time_base or 0)) - origin_s
+        stamp = frame.dts if is_avi else frame.pts
+        time_s = shown_s + usual_s if stamp is None else stamp * unit.numerator / unit.denominator - origin_s
         if shown:
             yield shown, shown_s, time_s
         shown, shown_s = frame, time_s
     if shown:
-        yield shown, shown_s, shown_s + (float(shown.duration * (stream.time_base or 0)) or usual_s)
+        yield shown, shown_s, shown_s + (float(shown.duration * unit) or usual_s)
 
 
 def _decode_sparingly(media: InputContainer, stream: VideoStream, origin_s: float) -> Iterator[av.VideoFrame]:
@@ -107,7 +109,7 @@ def _decode_sparingly(media: InputContainer, stream: VideoStream, origin_s: floa
             packet = waiting.popleft()
             unseen = False
             if has_true_times and (pts := packet.pts) is not None:
-                following = min((other for other in nearby if other > pts), default=None)
+                following = min(filter(pts.__lt__, nearby), default=None)
                 unseen = following is not None and (
                     _next_tick(pts * unit_s - origin_s) == _next_tick(following * unit_s - origin_s)
                 )

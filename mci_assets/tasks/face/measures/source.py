@@ -33,6 +33,9 @@ class Extraction:
     """Every one, however short."""
     other_faces: int
     """Sampled frames whose main face was not taken for the participant's."""
+    frozen_faces: int
+    covered_faces: int
+    """Sampled frames of the participant that were left out, as a still picture or as masked."""
     pictures_read: int
     """Sampled frames on which text was read."""
     quality: dict[str, float]

@@ -1,0 +1,123 @@
+"""Only a live, uncovered face counts, and its grade follows the light and not the skin."""
+
+import av
+import cv2
+import numpy as np
+import pytest
+
+from mci_assets.core.errors import Unusable
+from mci_assets.tasks.face.demo_drawing import add_tag
+from mci_assets.tasks.face.measures import hdr
+from mci_assets.tasks.face.measures.boxes import Box
+from mci_assets.tasks.face.measures.extraction import extract_crops
+from mci_assets.tasks.face.measures.quality import faults, grade_of
+from mci_assets.tasks.face.measures.source import Source
+from mci_assets.tasks.face.settings import CropSettings
+from samples import spoilt_faces as spoilt
+
+FACE = Box(118, 109, 224, 261)
+RATES = ["crf 18", "60 kbit/s", "MPEG-4"]
+
+
+@pytest.fixture
+def clip(data):
+    """Three seconds of someone talking."""
+    return spoilt.frames_of(data / "video/grid/brbk7n.mpg")
+
+
+@pytest.fixture
+def photo(data):
+    return spoilt.portrait_photo(data / "video/stills/london/024_03.jpg")
+
+
+@pytest.fixture
+def extract(tmp_path):
+    def run(images, encoding="crf 18", tag=None):
+        file = spoilt.save(tmp_path / "call.mkv", images, encoding)
+        return extract_crops(Source(file, tag), CropSettings(), tmp_path)
+
+    return run
+
+
+def bounds(found):
+    return [time_s for segment in found.segments for time_s in (segment.start_s, segment.end_s)]
+
+
+@pytest.mark.parametrize("encoding", RATES)
+def test_a_freeze_is_a_gap(extract, clip, encoding):
+    found = extract(clip[:40] + [clip[40]] * 75 + clip[40:], encoding)
+    assert bounds(found) == pytest.approx([0, 1.6, 4.6, 6], abs=0.45)
+
+
+@pytest.mark.parametrize("encoding", RATES)
+def test_a_photo_is_excluded(extract, photo, encoding):
+    with pytest.raises(Unusable, match="a photo or a frozen picture"):
+        extract([photo] * 100, encoding)
+
+
+def test_a_profile_photo_under_the_participants_tag_is_a_gap(extract, clip, photo):
+    images = [add_tag(image.copy(), "C1008") for image in clip + [photo] * 75]
+    assert bounds(extract(images, tag="C1008")) == [0, 3]
+
+
+@pytest.mark.parametrize("encoding", ["crf 18", "crf 28"])
+def test_someone_who_only_breathes_and_blinks_is_live(extract, clip, encoding):
+    assert bounds(extract(spoilt.sitting_still(clip[0], FACE, 5), encoding)) == [0, 5]
+
+
+def test_a_link_that_delivers_five_pictures_a_second_is_live(extract, clip):
+    assert bounds(extract([clip[n // 5 * 5] for n in range(75)])) == [0, 3]
+
+
+@pytest.mark.parametrize("colour", spoilt.MASKS)
+def test_a_mask_is_graded_as_hiding_the_face(extract, clip, colour):
+    found = extract([spoilt.masked(image, FACE, spoilt.MASKS[colour]) for image in clip[20:45]])
+    assert faults(found.quality, "good") == ["partly hidden or turned away"]
+
+
+def test_a_mask_worn_for_a_while_is_a_gap(extract, clip):
+    found = extract(clip + [spoilt.masked(image, FACE, spoilt.MASKS["blue"]) for image in clip[:24:-1]])
+    assert bounds(found) == pytest.approx([0, 3], abs=0.45)
+
+
+@pytest.mark.parametrize(
+    ("change", "grade"),
+    [
+        (lambda image: spoilt.bearded(image, FACE, 190), "very good"),
+        (lambda image: spoilt.with_darker_skin(image, FACE, 0.25), "very good"),
+        (lambda image: image // 2, "good"),
+        (lambda image: spoilt.with_darker_skin(image, FACE, 0.09), "ok"),
+    ],
+    ids=["a beard", "darker skin", "a darker picture", "a silhouette"],
+)
+def test_the_grade_follows_the_light_and_not_the_person(extract, clip, change, grade):
+    assert grade_of(extract([change(image) for image in clip[20:45]]).quality) == grade
+
+
+@pytest.mark.parametrize(("transfer", "grey", "white"), [(hdr.HLG, 0.38, 0.75), (hdr.PQ, 0.38, 0.58)])
+def test_the_reference_levels_of_bt2408_become_mid_grey_and_white(transfer, grey, white):
+    levels = np.full((1, 2, 3), [[grey * 1023], [white * 1023]]).astype(np.uint16)
+    expected = np.full((2, 3), [[(26 / 203) ** (1 / 2.4)], [1]])
+    assert hdr.to_ordinary_range(levels, transfer)[0] / 255 == pytest.approx(expected, abs=0.03)
+
+
+def test_an_hdr_video_measures_as_the_same_clip_in_ordinary_range(extract, clip, tmp_path):
+    ordinary = extract(clip[20:45]).quality
+    with av.open(str(tmp_path / "hdr.mkv"), "w") as media:
+        stream = media.add_stream("ffv1", 25, width=360, height=288, pix_fmt="yuv420p10le")
+        stream.codec_context.color_trc = hdr.PQ
+        for image in clip[20:45]:
+            light = cv2.transform((image / np.float32(255)) ** 2.4, np.linalg.inv(hdr.TO_BT709))
+            power = (light * 0.0203) ** 0.1593
+            blue, green, red = cv2.split(((0.8359 + 18.8516 * power) / (1 + 18.6875 * power)) ** 78.84)
+            luma = 0.2627 * red + 0.678 * green + 0.0593 * blue
+            chroma = [512 + 896 * (blue - luma) / 1.8814, 512 + 896 * (red - luma) / 1.4746]
+            planes = np.dstack([64 + 876 * luma, *chroma]).round().astype(np.uint16)
+            frame = av.VideoFrame(360, 288, "yuv444p10le")
+            for plane, values in zip(frame.planes, cv2.split(planes), strict=True):
+                plane.update(np.pad(values, [(0, 0), (0, plane.line_size // 2 - 360)]))
+            frame.color_trc = hdr.PQ
+            media.mux(stream.encode(frame))
+        media.mux(stream.encode())
+    found = extract_crops(Source(tmp_path / "hdr.mkv"), CropSettings(), tmp_path).quality
+    assert found["brightness_percent"] == pytest.approx(ordinary["brightness_percent"], abs=1.5)

@@ -1,0 +1,91 @@
+"""Public clips of one face, frozen, kept still, covered or darkened, and saved as calls are."""
+
+import av
+import cv2
+import numpy as np
+
+RATE_HZ = 25
+ENCODINGS = {
+    "crf 18": ("libx264", {"preset": "ultrafast", "crf": "18"}),
+    "crf 28": ("libx264", {"preset": "veryfast", "crf": "28"}),
+    "crf 38, a key frame a second": ("libx264", {"preset": "veryfast", "crf": "38", "g": "25"}),
+    "60 kbit/s": ("libx264", {"preset": "veryfast", "b": "60k", "g": "50", "tune": "zerolatency"}),
+    "1 Mbit/s": ("libx264", {"preset": "veryfast", "b": "1M", "g": "50", "tune": "zerolatency"}),
+    "MPEG-4": ("mpeg4", {"b": "200k"}),
+    "VP8": ("libvpx", {"b": "150k", "deadline": "realtime", "cpu-used": "8", "g": "75"}),
+}
+# Surgical blue, white, black, and a beige close to skin.
+MASKS = {"blue": (225, 200, 165), "white": (235, 235, 235), "black": (25, 25, 25), "beige": None}
+
+
+def frames_of(file):
+    with av.open(str(file)) as media:
+        rate_hz = float(media.streams.video[0].average_rate)
+        images = [frame.to_ndarray(format="bgr24") for frame in media.decode(video=0)]
+    images = [image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2] for image in images]
+    return [images[int(n * rate_hz / RATE_HZ)] for n in range(int(len(images) / rate_hz * RATE_HZ))]
+
+
+def portrait_photo(file):
+    """A profile photo on a dark tile."""
+    tile, photo = np.full((288, 360, 3), 34, np.uint8), cv2.imread(str(file))
+    tile[24:264, 60:300] = cv2.resize(photo[200:-200, 200:-200], (240, 240), interpolation=cv2.INTER_AREA)
+    return tile
+
+
+def save(file, images, encoding="crf 18"):
+    codec, options = ENCODINGS[encoding]
+    with av.open(str(file), "w") as media:
+        stream = media.add_stream(codec, RATE_HZ, options | {"threads": "1"})
+        stream.height, stream.width = images[0].shape[:2]
+        for image in images:
+            planes = cv2.cvtColor(np.ascontiguousarray(image), cv2.COLOR_BGR2YUV_I420)
+            media.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
+        media.mux(stream.encode())
+    return file
+
+
+def sitting_still(image, face, length_s, blink_every_s=4.0, sway_px=0.3, noise=2.0):
+    """Film someone who only breathes and blinks, through a camera's noise."""
+    random, images = np.random.default_rng(0), []
+    grains = [random.normal(0, noise, (*image.shape[:2], 1)).astype(np.float32) for _ in range(11)]
+    closed = image.copy()
+    for x in (0.28, 0.72):
+        centre = round(face.left + x * face.width), round(face.top + 0.39 * face.height)
+        lid = image[round(face.top + 0.5 * face.height), centre[0]] * 0.85
+        axes = round(0.1 * face.width), round(0.03 * face.height)
+        cv2.ellipse(closed, centre, axes, 0, 0, 360, lid.tolist(), cv2.FILLED)
+    for time_s in np.arange(length_s * RATE_HZ) / RATE_HZ:
+        shown = closed if (time_s + blink_every_s / 2) % blink_every_s < 0.2 else image
+        shift = np.array([[1, 0, 0], [0, 1, sway_px * np.sin(2 * np.pi * time_s / 4)]])
+        moved = cv2.warpAffine(shown, shift, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+        images.append(np.clip(moved + grains[random.integers(11)], 0, 255).round().astype(np.uint8))
+    return images
+
+
+def masked(image, face, colour):
+    """Cover nose, mouth and chin with folded cloth. Without a colour, it is that of the cheek."""
+    x, y = face.left + face.width / 2, face.top + 0.78 * face.height
+    colour = colour or image[round(face.top + 0.55 * face.height), round(x + face.width / 4)]
+    rows, columns = np.indices(image.shape[:2])
+    inside = abs((columns - x) / (0.52 * face.width)) ** 3 + abs((rows - y) / (0.27 * face.height)) ** 3 < 1
+    cloth = np.array(colour) * (1 + 0.05 * np.sin(rows * 90 / face.height))[..., None]
+    return np.where(inside[..., None], cloth.clip(0, 255).astype(np.uint8), image)
+
+
+def bearded(image, face, level):
+    """Cover jaw and upper lip with grey hair, and leave the lips."""
+    rows, columns = np.indices(image.shape[:2])
+    x, y = (columns - face.left) / face.width - 0.5, (rows - face.top) / face.height
+    hair = (y > 0.68 - abs(x) / 3) & (np.hypot(x / 0.52, (y - 0.65) / 0.45) < 1)
+    hair &= np.hypot(x / 0.17, (y - 0.79) / 0.035) > 1
+    strands = level * np.random.default_rng(0).uniform(0.75, 1.25, (*hair.shape, 1))
+    return np.where(hair[..., None], strands.clip(0, 255).astype(np.uint8), image)
+
+
+def with_darker_skin(image, face, share):
+    """Darken the head and neck, and nothing else."""
+    head = np.zeros(image.shape[:2], np.float32)
+    axes = round(0.62 * face.width), round(0.75 * face.height)
+    cv2.ellipse(head, tuple(map(round, face.centre)), axes, 0, 0, 360, 1, cv2.FILLED)
+    return (image * (1 - (1 - share) * cv2.blur(head, (5, 5)))[..., None]).astype(np.uint8)
