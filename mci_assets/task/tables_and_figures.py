@@ -1,8 +1,12 @@
 """Tables and figures, which the report shows and results/ also holds as CSV and SVG."""
 
 import io
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from mci_assets.task.table_cells import Cell, Numbers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
@@ -10,6 +14,8 @@ if TYPE_CHECKING:
 MCI_COLOUR = "#c2571a"
 NC_COLOUR = "#1f6fa8"
 BASELINE_COLOUR = "#7a7a7a"
+LAYOUT_OF_CELL = re.compile(r" \(95% interval\)|, mean ± SD")
+"""What a heading may say of its cells, which is no longer true once their parts have columns."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,22 @@ class Table:
     title: str
     caption: str
     columns: list[str]
-    rows: list[list[str | int | float | None]]
+    rows: Sequence[Sequence[Cell]]
+
+    def in_columns(self) -> tuple[list[str], list[tuple[Cell, ...]]]:
+        """Give the headings and rows of the CSV file, in which no cell holds more than one number."""
+        columns = [
+            column
+            for place, heading in enumerate(self.columns)
+            for column in _parted(heading, [row[place] for row in self.rows])
+        ]
+        return [name for name, _ in columns], list(zip(*(cells for _, cells in columns), strict=True))
+
+
+def _parted(heading: str, cells: Sequence[Cell]) -> Iterator[tuple[str, list[Cell]]]:
+    parts = [c.parts if isinstance(c, Numbers) else {} if c is None else {"": c} for c in cells]
+    for key in dict.fromkeys(key for of_cell in parts for key in of_cell) or [""]:
+        yield f"{LAYOUT_OF_CELL.sub('', heading)} {key}".strip(), [of_cell.get(key) for of_cell in parts]
 
 
 @dataclass(frozen=True)
