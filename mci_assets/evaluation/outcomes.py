@@ -14,6 +14,8 @@ from mci_assets.evaluation.regression import regress
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 
 FEWEST_PEOPLE = 2 * FEWEST_PER_CLASS
+LUCK_OF_THE_FIT = 3.0
+"""Over the number of people: how far the error moves between fits, even where they stay near the mean."""
 NAMES = ("rmse_low", "rmse_high", "r2_low", "r2_high", "p", "adjusted_p")
 
 
@@ -36,7 +38,8 @@ def outcome_statistics(
         return dict.fromkeys(NAMES)
 
     def factor(influence: Floats) -> float:
-        return math.exp(Z_95 * widening * influence.std(ddof=1) / math.sqrt(len(truth)))
+        of_people = influence.std(ddof=1) / math.sqrt(len(truth))
+        return math.exp(Z_95 * widening * math.hypot(of_people, LUCK_OF_THE_FIT / len(truth)))
 
     error, unexplained = float(errors.mean()), float(errors.mean() / deviations.mean())
     of_error, of_share = factor(errors / error), factor(errors / error - deviations / deviations.mean())
