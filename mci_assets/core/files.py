@@ -13,6 +13,9 @@ from typing import Any
 
 from mci_assets.core.storage_errors import storage_errors_named
 
+HALF_WRITTEN = f".{'?' * 32}.tmp"
+"""Matches what a killed program leaves of a file that it was replacing."""
+
 
 @contextmanager
 def replacing(file: Path, temporary_name: str | None = None) -> Iterator[Path]:
@@ -85,6 +88,12 @@ def read_json(file: Path, default: Any) -> Any:
 def content_hash(file: Path) -> str:
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()[:32]
+
+
+def remove_half_written(folder: Path) -> None:
+    """Call it only while nothing else writes below the folder."""
+    for file in list(folder.rglob(HALF_WRITTEN)):
+        file.unlink()
 
 
 def remove(path: Path) -> None:

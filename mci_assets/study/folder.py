@@ -51,6 +51,11 @@ class Study:
         return self.data / "imported.txt"
 
     @property
+    def withdrawal_marks(self) -> Path:
+        """A copy of those marks that outlasts the deletion of imported.txt, or a checkout of an older one."""
+        return self.private / "withdrawn.txt"
+
+    @property
     def synthetic_mark(self) -> Path:
         """Present in the demo's data, so that its results say what they are."""
         return self.data / "SYNTHETIC.txt"

@@ -51,6 +51,10 @@ def measures(root):
         ("hospital", RANDOM.integers(10**6, 10**7, PEOPLE), False),
         ("seen", 20240101 + RANDOM.integers(0, 20, PEOPLE), False),
         ("date_of_birth", 20000 + RANDOM.integers(0, 2000, PEOPLE), False),
+        ("tested", 45000 + np.arange(PEOPLE) * 37 % 300, False),
+        ("D.O.B.", ["3 May 1950"] * PEOPLE, False),
+        ("Postcode", ["AB1 3XY"] * PEOPLE, False),
+        ("onset", np.where(IMPAIRED, 60.5 + np.arange(PEOPLE), -999), True),
         ("first_name", ["Wilhelmina"] * PEOPLE, False),
         ("coded", np.where(np.arange(PEOPLE) == 0, 2, 1 + IMPAIRED), True),
         ("years_ill", np.where(IMPAIRED, RANDOM.random(PEOPLE), np.nan), True),
@@ -112,6 +116,12 @@ def test_a_tables_other_numbers_settle_its_decimal_mark(cell, beside, value):
     [
         (TABLE.assign(rate=["<0.1"] + ["1.5"] * 23), "row 2: rate '<0.1' is not a number"),
         (TABLE[["Subject", "Dx"]].assign(words="1,234"), "decimal comma or a thousands separator"),
+        (TABLE.assign(rate=[*np.arange(23) / 7, -999]), "row 25: rate -999 looks like a code"),
+        (TABLE.assign(nouns=[999, *np.arange(23) % 9]), "row 2: nouns 999 looks like a code"),
+        (
+            TABLE.assign(Subject=["p17", "P17", *TABLE["Subject"][2:]]),
+            "P17 and p17 differ only in letter case",
+        ),
         (TABLE.assign(length="3 s"), "length '3 s' is not a number"),
         (TABLE[["Subject", "Dx"]], "no column of numbers"),
         (TABLE.assign(patient=np.arange(PEOPLE) // 2), "`patient` shows fewer people"),
@@ -122,6 +132,24 @@ def test_a_doubtful_table_is_refused_and_nothing_is_written(root, table, said):
     with pytest.raises(InputError, match=said):
         imported(root, table)
     assert not (root / "data").exists()
+
+
+def test_a_listed_code_is_missing_unless_it_lies_among_the_columns_numbers(root):
+    write(root, {"params.yaml": "tables: {missing: [99]}"})
+    imported(root, TABLE.assign(pause_s=[99, *TABLE["pause_s"][1:]], words=[99, *TABLE["words"][1:]]))
+    assert read_measures(entries(root)[0].recording.file) == {"pause_s": None, "words": 99}
+
+
+@pytest.mark.parametrize(
+    ("people", "written"), [(["p17", "P17"], ["p17", "P17"]), (["p17", "P2"], ["P17", "P2"])]
+)
+def test_a_withdrawn_persons_measures_do_not_return_under_another_letter_case(root, people, written):
+    write(root, {"data/participants.csv": "participant,diagnosis\n{},NC\n{},MCI\n".format(*people)})
+    imported(root, table := TABLE[:2].drop(columns="Dx").assign(Subject=written))
+    mci("forget", "p17", "--yes", "--study", root)
+    imported(root, table)
+    assert [row["participant"] for row in rows(root / "data/recordings.csv")] == people[1:]
+    assert measures(root)["words"].tolist() == [TABLE["words"][1]]
 
 
 def test_dated_rows_are_visits_with_their_own_diagnoses(root):

@@ -132,6 +132,22 @@ def test_no_later_import_brings_the_person_back(tmp_path):
     assert not holding(root, "GONE7")
 
 
+def test_the_person_stays_out_after_imported_txt_is_deleted(tmp_path):
+    root, export = small_study(tmp_path / "study"), redcap(tmp_path / "source", ["GONE7", "P3"])
+    mci("import", "redcap", export, "--study", root)
+    forget(root, "GONE7")
+    (root / "data/imported.txt").unlink()
+    mci("import", "redcap", export, "--study", root)
+    assert not holding(root, "GONE7")
+
+
+def test_a_table_left_half_written_by_a_killed_program_goes_too(tmp_path):
+    small_study(tmp_path, "participant,diagnosis\nGONE7,MCI\nP2,NC\n", RECORDINGS)
+    (tmp_path / f"data/.{'a1' * 16}.tmp").write_text(RECORDINGS)
+    assert forget(tmp_path, "GONE7")["left"] == []
+    assert not holding(tmp_path, "GONE7")
+
+
 def test_an_id_in_another_letter_case_can_still_be_imported(tmp_path):
     root = small_study(tmp_path / "study")
     mci("import", "redcap", redcap(tmp_path / "first", ["p17"]), "--study", root)

@@ -3,7 +3,9 @@
 import hashlib
 import json
 from collections.abc import Collection, Iterable
+from pathlib import Path
 
+from mci_assets.core.files import write_text
 from mci_assets.core.text import read_text
 from mci_assets.study.folder import Study
 
@@ -17,6 +19,16 @@ def withdrawal_mark(participant: str) -> str:
     return mark_of(["", "withdrawn id", participant])
 
 
+def any_case_mark(participant: str) -> str:
+    return mark_of(["", "withdrawn id in any case", participant.casefold()])
+
+
+def mark_withdrawn(study: Study, participant: str) -> None:
+    marks = {withdrawal_mark(participant), any_case_mark(participant)}
+    write_text(study.import_marks, marks_text(read_marks(study) | marks))
+    write_text(study.withdrawal_marks, marks_text(_marks_in(study.withdrawal_marks) | marks))
+
+
 def is_withdrawn(participant: str, marks: Collection[str]) -> bool:
     """The marks of release 0.1.0 do not say in which letter case the id was written."""
     return (
@@ -25,7 +37,11 @@ def is_withdrawn(participant: str, marks: Collection[str]) -> bool:
 
 
 def read_marks(study: Study) -> set[str]:
-    return set(read_text(study.import_marks).split()) if study.import_marks.exists() else set()
+    return _marks_in(study.import_marks) | _marks_in(study.withdrawal_marks)
+
+
+def _marks_in(file: Path) -> set[str]:
+    return set(read_text(file).split()) if file.exists() else set()
 
 
 def marks_text(marks: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from mci_assets.audio.formats.document import TRANSCRIPT_SUFFIXES
 from mci_assets.core.errors import InputError
 from mci_assets.study.folder import Study
 from mci_assets.study.headers import Columns
+from mci_assets.study.importers.marks import any_case_mark, is_withdrawn, read_marks
 from mci_assets.study.params import Params
 from mci_assets.study.sheets import Sheet, read_sheet
 
@@ -72,11 +73,26 @@ class Request:
 
     def id_of(self, written: str) -> str | None:
         """Give the study's own spelling of an id. While it has no people, any id will do."""
-        return written if written in self.people or not self.people else self._ids.get(written.casefold())
+        if written in self.people or not self.people:
+            return written
+        alike = [] if self.may_have_withdrawn(written) else self._ids.get(written.casefold(), [])
+        return alike[0] if len(alike) == 1 else None
+
+    def may_have_withdrawn(self, written: str) -> bool:
+        """Say whether an id that the study lacks is, in any letter case, that of someone who withdrew."""
+        is_marked = any_case_mark(written) in self._marks or is_withdrawn(written, self._marks)
+        return is_marked and written not in self.people
 
     @cached_property
-    def _ids(self) -> dict[str, str]:
-        return {person.casefold(): person for person in sorted(self.people)}
+    def _marks(self) -> set[str]:
+        return read_marks(self.study)
+
+    @cached_property
+    def _ids(self) -> dict[str, list[str]]:
+        ids: dict[str, list[str]] = {}
+        for person in self.people:
+            ids.setdefault(person.casefold(), []).append(person)
+        return ids
 
     def sheet(self, file: Path, names: Sequence[str], renamed: Mapping[str, str]) -> Sheet:
         problems: list[str] = []

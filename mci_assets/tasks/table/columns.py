@@ -18,9 +18,10 @@ PERSON = "participant|subject|subj|patient|person|speaker|pt"
 BY_NAME = {
     AN_ID: rf"(.+_)?(id|uid|uuid|guid|mrn)|id_.+|p?t?id|rid|index|unnamed_\d+|x|no|nr|fold|path|transcript"
     r"|((first|last|full|given|family)_?|sur)?name|initials|e_?mail|(tele)?phone(_number)?|address"
+    r"|tel|mobile|(post|postal|zip)_?code|zip|(nhs|hospital)_?(no|number)|ssn"
     rf"|({PERSON}|record|recording|case|row|sample|serial|file|video|study)_?(id|no|nr|num|number|code|name)?",
     A_DATE: r"(.+_)?(date|dob|yob|birth|born|timestamp|datetime)(_.+)?"
-    r"|(exam|birth|visit|test)date|year|month|day",
+    r"|(exam|birth|visit|test)date|year|month|day|d_?o_?[bv]|birth(day|year)",
     OF_THE_PERSON: r"(.+_)?(mmse|moca|cdr|cdrsb|adas|updrs|apoe"
     r"|diagnosis|diagnosed|dx|sex|gender|education)\d*(_.+)?"
     r"|(baseline_|bl_)?age(_at_.+|_bl|_baseline|_yrs?|_group)?|edu|school_years"
@@ -35,6 +36,8 @@ OURS = {
 FEWEST_FOR_A_PATTERN = 12
 MOST_CODES = 6
 ERRORS_LEFT = 0.1
+SPREADSHEET_DAYS = range(36_526, 51_136)
+"""The years 2000 to 2039, as a spreadsheet's dates show once they have lost their format."""
 
 
 def words_of(name: str) -> str:
@@ -52,11 +55,13 @@ def role_by_name(name: str) -> str | None:
 
 
 def role_by_values(values: Sequence[float | None], people: Sequence[str]) -> str | None:
-    """Know a row's number, a person's number, or a date written as 20240301."""
+    """Know a row's number, a person's number, or a date written as 20240301 or 45352."""
     known = [value for value in values if value is not None]
     if len(known) < FEWEST_FOR_A_PATTERN or not all(value.is_integer() for value in known):
         return None
     if all(re.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d", f"{value:.0f}") for value in known):
+        return A_DATE
+    if all(int(value) in SPREADSHEET_DAYS for value in known):
         return A_DATE
     distinct = list(dict.fromkeys(known))
     per_person = len(distinct) == len(set(people)) == len(set(zip(people, values, strict=True)))

@@ -33,15 +33,22 @@ MOST_NAMED = 60
 def read_features(request: Request) -> Found:
     sheet = _sheet(request)
     footers = {row.number for row in sheet.rows if _is_footer(row)}
-    sheet = replace(sheet, rows=[row for row in sheet.rows if row.number not in footers])
+    withdrawn = {
+        row.number for row in sheet.rows if request.may_have_withdrawn(row.cells.get("participant", ""))
+    }
+    left_out = footers | withdrawn
+    sheet = replace(sheet, rows=[row for row in sheet.rows if row.number not in left_out])
+    _refuse_ids_alike(sheet, request)
     rows = _rows(sheet, request)
     columns = sort_columns(sheet, rows, request)
     _refuse_copied_rows(sheet, rows, columns)
     found = Found(read={request.source}, notes=_notes(sheet, columns))
-    if footers:
-        found.notes.append(
-            f"Rows left behind, as totals or notes: {_some([str(n) for n in sorted(footers)])}."
-        )
+    for numbers, why in (
+        (footers, "as totals or notes"),
+        (withdrawn, "under the id of someone who withdrew"),
+    ):
+        if numbers:
+            found.notes.append(f"Rows left behind, {why}: {_some([str(n) for n in sorted(numbers)])}.")
     theme = request.fixed.get("theme", "all")
     seen: Counter[tuple[str, ...]] = Counter()
     for number, (row, cells) in enumerate(zip(sheet.rows, rows, strict=True)):
@@ -116,6 +123,22 @@ def _refuse_ids_of_rows(sheet: Sheet) -> None:
                 )
 
 
+def _refuse_ids_alike(sheet: Sheet, request: Request) -> None:
+    """Merging two people mixes their diagnoses, and parting one puts them on both sides of a split."""
+    spellings = defaultdict(set)
+    for person in (row.cells.get("participant", "") for row in sheet.rows):
+        spellings[person.casefold()].add(person)
+    for person in request.people:
+        if person.casefold() in spellings and not all(map(request.id_of, spellings[person.casefold()])):
+            spellings[person.casefold()].add(person)
+    for alike in spellings.values():
+        if len(alike) > 1 and not all(person in request.people for person in alike):
+            raise InputError(
+                f"{sheet.name}: the ids {' and '.join(sorted(alike))} differ only in letter case. "
+                "Spell one person's id one way, or give each person a row in participants.csv first."
+            )
+
+
 def _rows(sheet: Sheet, request: Request) -> list[Cells]:
     """Give each row's known columns. One date serves as both, in a spelling that fits any table."""
     order, problems, rows = request.params.tables.date_order, list[str](), []
@@ -154,6 +177,7 @@ def _notes(sheet: Sheet, columns: SortedColumns) -> list[str]:
         "Name any that is no measure with --keep.",
         *_by_reason("Kept in participants.csv", columns.kept),
         *_by_reason("Left behind", columns.left_behind),
+        *_by_reason("Read as missing", columns.missing_codes),
     ]
     if columns.kept or columns.left_behind:
         notes.append("Name any of those that is a measure with --measures.")

@@ -9,10 +9,11 @@ from mci_assets.core.errors import InputError
 from mci_assets.study.findings import abridged
 from mci_assets.study.headers import heading
 from mci_assets.study.importers.source import Cells, Request
+from mci_assets.study.labels import code_of
 from mci_assets.study.sheets import MARK_COLUMN, Sheet
 from mci_assets.study.tables import read_table
 from mci_assets.tasks.table import columns
-from mci_assets.tasks.table.numbers import is_quantity, is_undefined, number_reader
+from mci_assets.tasks.table.numbers import is_quantity, is_undefined, missing_codes, number_reader
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class SortedColumns:
     kept: dict[str, str] = field(default_factory=dict)
     left_behind: dict[str, str] = field(default_factory=dict)
     """This and `kept` give the reason for each column."""
+    missing_codes: dict[str, str] = field(default_factory=dict)
+    """The codes that were taken out of each measure."""
 
 
 def sort_columns(sheet: Sheet, rows: Sequence[Cells], request: Request) -> SortedColumns:
@@ -34,6 +37,7 @@ def sort_columns(sheet: Sheet, rows: Sequence[Cells], request: Request) -> Sorte
     further = [sheet.further_cells(row) for row in sheet.rows]
     read = number_reader(cell for cells in further for cell in cells.values())
     result, problems = SortedColumns(bool(diagnoses)), list[str]()
+    listed = {code for code in map(code_of, request.params.tables.missing) if not isinstance(code, str)}
 
     def role_of(name: str, cells: Sequence[str]) -> str | None:
         if heading(name) in keep:
@@ -53,10 +57,21 @@ def sort_columns(sheet: Sheet, rows: Sequence[Cells], request: Request) -> Sorte
             except ValueError as error:
                 problems.append(f"{row.place}: {name} '{cell[:40]}' {error}, or name the column with --keep.")
                 return None
-        if columns.copies_diagnosis([values[row] for row in diagnoses], list(diagnoses.values())):
-            return columns.COPIES_DIAGNOSIS
+        codes = {code for code in missing_codes(values, listed) if is_judged or code in listed}
+        written, values = values, [None if value in codes else value for value in values]
+        for version in (values, written) if codes else (values,):
+            if columns.copies_diagnosis([version[row] for row in diagnoses], list(diagnoses.values())):
+                return columns.COPIES_DIAGNOSIS
         if is_judged and (role := columns.role_by_values(values, people)):
             return role
+        for code in sorted(codes - listed):
+            problems.append(
+                f"{sheet.rows[written.index(code)].place}: {name} {code:g} looks like a code for a missing "
+                "value. List it under `tables.missing` in params.yaml, or name the column with --measures "
+                "if the number is true."
+            )
+        if codes:
+            result.missing_codes[name] = " and ".join(f"{code:g}" for code in sorted(codes))
         result.measures[name] = values
         return None
 

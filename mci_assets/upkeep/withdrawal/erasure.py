@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
-from mci_assets.core.files import copy_file, remove, write_bytes, write_text
+from mci_assets.core.files import copy_file, remove, remove_half_written, write_bytes
 from mci_assets.store.dvc_cache import DvcCache, Rewrite, is_cached
 from mci_assets.store.git_history import read_history
 from mci_assets.store.linked_folders import MIRROR, files_under
 from mci_assets.store.versioning import record_data_version
 from mci_assets.study.correction_files import correction_files
 from mci_assets.study.folder import Study
-from mci_assets.study.importers.marks import is_withdrawn, marks_text, read_marks, withdrawal_mark
+from mci_assets.study.importers.marks import is_withdrawn, mark_withdrawn, read_marks
 from mci_assets.study.params_file import read_params
 from mci_assets.study.recordings import within
 from mci_assets.study.removals import KnownFiles
@@ -121,7 +121,8 @@ class Erasure:
     def carry_out(self) -> list[str]:
         """Erase, and say what is left. Whatever shows a thing to be theirs goes after that thing does."""
         study, spared = self._study, list(self._spared())
-        write_text(study.import_marks, marks_text(read_marks(study) | {withdrawal_mark(self._person)}))
+        mark_withdrawn(study, self._person)
+        remove_half_written(study.data)
         for file in self._files.unlisted:
             file.unlink(missing_ok=True)
         KnownFiles(study).drop(self._files.own)
