@@ -1,13 +1,14 @@
 """When the participant speaks in each recording: by marked turns, by their own track, or by their voice."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
 from mci_assets.audio import transcription_steps as steps
 from mci_assets.audio.attribution import Conversation, find_participants
 from mci_assets.audio.clip import CHANNELS, Clip
+from mci_assets.audio.editing import edit_turns
 from mci_assets.audio.formats.files import turns_of_recording
 from mci_assets.audio.likeness import Voice
 from mci_assets.audio.roles import ORDINALS
@@ -19,6 +20,7 @@ from mci_assets.audio.transcription_steps import Sound
 from mci_assets.audio.voices import by_named_turns, by_overlap, by_turns, by_voice
 from mci_assets.core.errors import Unusable
 from mci_assets.core.recording import Recording
+from mci_assets.core.review_view import Settled
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Call, Exclusion, Stored
 
@@ -39,6 +41,8 @@ class SpeechFinder:
     is_list: bool
     recognition: Callable[[int, Voices], Call[Recognition] | None]
     """Gives the call that would recognise a row with these voices."""
+    from_run: Settled = field(default_factory=dict)
+    """What `settled` gave for a whole theme, where these recordings are only some of it."""
 
     def sound(self, row: int) -> Sound | None:
         """Like the other methods of a row, it raises Unusable for an excluded one."""
@@ -52,6 +56,22 @@ class SpeechFinder:
         return replace(clip, track=sound.track, channel=sound.channel) if clip and sound else None
 
     def voices(self, row: int) -> Voices | None:
+        recording, sound, voices = self.recordings[row], self.sound(row), self._unedited_voices(row)
+        if not (voices and sound and recording.edits.turns):
+            return voices
+        return edit_turns(voices, sound.speech, recording.edits.turns, recording.start_s or 0.0)
+
+    def settled(self) -> Settled:
+        """Give the voice that the evidence chose, or why none, under the key of each recording's voices."""
+        return {
+            found.folder.name: choice.reason
+            if isinstance(choice := self._participants[row], Exclusion)
+            else choice
+            for row, found in self._separated.items()
+            if isinstance(found, Stored) and _chosen(self.recordings[row]) is None
+        }
+
+    def _unedited_voices(self, row: int) -> Voices | None:
         recording, sound, supplied = self.recordings[row], self.sound(row), self.supplied(row)
         if not (recording.file and sound):
             return None
@@ -131,7 +151,12 @@ class SpeechFinder:
             )
             for row, voices in found.items()
         ]
-        return dict(zip(found, find_participants(conversations), strict=True))
+        choices = dict(zip(found, find_participants(conversations), strict=True))
+        for row, one in self._separated.items():
+            if isinstance(one, Stored) and _chosen(self.recordings[row]) is None:
+                earlier = self.from_run.get(one.folder.name, choices[row])
+                choices[row] = Exclusion(earlier) if isinstance(earlier, str) else earlier
+        return choices
 
     def _lines(self, found: Mapping[int, list[Voice]]) -> dict[int, list[Line]]:
         """Give what each voice says. The participant's words are later found in the store."""

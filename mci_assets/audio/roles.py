@@ -100,6 +100,12 @@ def choose_participant(
     if named := find_speaker(labels, speaker, aliases or {}):
         return named, []
     if PARTICIPANT in labels:  # An export has this name, whatever the table called the speaker before.
+        opens = _plain(speaker or "") == ORDINALS[0]
+        if _plain(speaker or "") in ORDINALS and OTHER in labels and opens != (labels[0] == PARTICIPANT):
+            raise Unusable(
+                "`speaker` chooses another voice than the corrected transcript gives to the participant; "
+                "export the transcript again, or empty `speaker`"
+            )
         return PARTICIPANT, []
     if names_somebody(speaker):
         if not labels:

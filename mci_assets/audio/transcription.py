@@ -1,13 +1,13 @@
 """From rows of the table to the participant's speech and words. Speech and fluency both start here."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import TypeVar
 
 from mci_assets.audio import transcription_steps as steps
 from mci_assets.audio.clip import Clip
+from mci_assets.audio.editing import edit_transcript
 from mci_assets.audio.participant_speech import SpeechFinder
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.audio.spans import Span
@@ -17,8 +17,9 @@ from mci_assets.audio.transcription_steps import Whisper
 from mci_assets.core.errors import Unusable
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
+from mci_assets.core.review_view import Settled
 from mci_assets.store.runner import Runner
-from mci_assets.store.steps import OUTPUT, Call, Exclusion, Stored
+from mci_assets.store.steps import Call, Exclusion, Stored
 
 T = TypeVar("T")
 
@@ -51,8 +52,24 @@ class Transcriber:
     asset: str
     word_list_prompts: Prompts | None = None
     """For word lists: Whisper's prompt by language, or None to leave a recording unrecognised."""
+    from_run: Settled = field(default_factory=dict)
 
     def transcribe(self) -> list[Transcribed | Exclusion]:
+        """Give each participant's speech and words, with any corrections."""
+        pairs = zip(self.transcribe_unedited(), self.recordings, strict=True)
+        return [
+            one if isinstance(one, Exclusion) else self.edited(one, recording) for one, recording in pairs
+        ]
+
+    def edited(self, transcribed: Transcribed, recording: Recording) -> Transcribed:
+        """A word list's edits are of its answers, which only its task can tell apart."""
+        if self.word_list_prompts:
+            return transcribed
+        return replace(
+            transcribed, transcript=edit_transcript(transcribed.transcript, recording, transcribed.voices)
+        )
+
+    def transcribe_unedited(self) -> list[Transcribed | Exclusion]:
         """Find each participant's speech, and its words: the supplied ones, or else Whisper's."""
         transcribed = self._unrecognised
         calls = {row: call for row, call in self._recognitions.items() if not self.recordings[row].transcript}
@@ -77,20 +94,8 @@ class Transcriber:
         states |= {row: one.value for row, one in self._run(calls, asset).items() if isinstance(one, Stored)}
         return [states.get(row) for row in range(len(self.recordings))]
 
-    def reviews(self) -> list[Path | None]:
-        """Give each recording a stored folder with fragment.html, its audio and the exported transcripts."""
-        asset = f"{self.asset.partition('/')[0]}/evaluation_reports"
-        transcribed = {row: one for row, one in enumerate(self.transcribe()) if isinstance(one, Transcribed)}
-        clips = {row: steps.COMPRESS(one.clip, folder=OUTPUT) for row, one in transcribed.items() if one.clip}
-        audio = {r: s.folder / s.value for r, s in self._run(clips, asset).items() if isinstance(s, Stored)}
-        calls = {
-            row: steps.REVIEW(
-                audio.get(row), one.voices, one.transcript, self.recordings[row].start_s or 0.0, folder=OUTPUT
-            )
-            for row, one in transcribed.items()
-        }
-        folders = {row: s.folder for row, s in self._run(calls, asset).items() if isinstance(s, Stored)}
-        return [folders.get(row) for row in range(len(self.recordings))]
+    def settled(self) -> Settled:
+        return self._finder.settled()
 
     def found_voices(self) -> list[dict[str, list[Span]]]:
         """Give each recording's voices, in order of speaking, under the value of `speaker` that chooses one.
@@ -119,7 +124,7 @@ class Transcriber:
     def _finder(self) -> SpeechFinder:
         is_list = bool(self.word_list_prompts)
         return SpeechFinder(
-            self.recordings, self.settings, self.runner, self.asset, is_list, self._recognition
+            self.recordings, self.settings, self.runner, self.asset, is_list, self._recognition, self.from_run
         )
 
     @cached_property

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from mci_assets.audio.clip import Channel, Clip
 from mci_assets.audio.formats.files import read_turns
@@ -10,7 +9,7 @@ from mci_assets.audio.likeness import Voice
 from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import Span
 from mci_assets.audio.supplied import read_supplied
-from mci_assets.audio.transcript import Recognition, Transcript, Voices
+from mci_assets.audio.transcript import Recognition
 from mci_assets.core.errors import Unusable
 from mci_assets.core.hardware import Hardware
 from mci_assets.store.steps import Step
@@ -104,26 +103,9 @@ def _encode(
     )
 
 
-def _compress(clip: Clip, folder: Path) -> str:
-    from mci_assets.audio.compress import write_compressed
-    from mci_assets.audio.decode import decode
-
-    return write_compressed(decode(clip), folder).name
-
-
-def _review(
-    audio: Path | None, voices: Voices | None, transcript: Transcript, offset_s: float, folder: Path
-) -> None:
-    from mci_assets.audio.review import write_review
-
-    write_review(folder, audio, voices, transcript, offset_s)
-
-
 DETECT_SPEECH = Step("sound", _detect_speech)
 READ_SUPPLIED = Step("supplied_transcript", read_supplied, in_workers=False)
 READ_TURNS = Step("supplied_turns", read_turns, in_workers=False)
 SEPARATE = Step("speaker_separation", _separate)
 RECOGNISE = Step("recognition", _recognise)
 ENCODE = Step("encoder_state", _encode)
-COMPRESS = Step("review_audio", _compress)
-REVIEW = Step("listening_review", _review, in_workers=False)

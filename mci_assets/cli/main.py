@@ -20,6 +20,7 @@ for command in (
     tables.check,
     running.run,
     running.status,
+    running.review,
     files.inspect,
     files.predict,
     files.score,

@@ -97,6 +97,35 @@ def status(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
         )
 
 
+def review(
+    study: StudyOption = HERE,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default 3100, or any free one.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser, unless --json is given.")] = True,
+    as_json: JsonOption = False,
+) -> None:
+    """Open the page where recordings are checked and corrected, until Ctrl-C.
+
+    Example: mci review --study my-study
+    """
+    from mci_assets.review.server import ReviewServer
+    from mci_assets.study.folder import Study
+
+    with answering(as_json) as answer:
+        server = ReviewServer(Study.at(study), port)
+        if server.problems:
+            announce(f"Problems in the study's files: {len(server.problems)}. `mci check` lists them.")
+        answer.data = {"review": server.address}
+        answer.lines = [
+            f"Review: {server.address}",
+            "Leave this window open while you check. Ctrl-C stops it.",
+        ]
+    if browser and not as_json:
+        server.open_in_browser()
+    server.serve()
+
+
 def ui(
     study: StudyOption = HERE,
     port: Annotated[int, typer.Option(min=1, max=65535, help="Dagster's port.")] = 3000,

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mci_assets.core.errors import Unusable
-
 LONGEST_TEXT = 20_000
 SAME_PLACE_S = 0.3
 STALE = "A corrected word is no longer in the transcript, so its correction was not used"
@@ -97,11 +95,6 @@ def place_edits(
         slots += [Slot(None, i) for i in sorted(added.get(row, []), key=lambda i: edits[i].start_s or 0)]
         slots += [Slot(row, edited.get(row))] if row < len(items) else []
     return slots, list(dict.fromkeys(doubts))
-
-
-def require_ruling(edit: WordEdit, known: Sequence[str]) -> None:
-    if edit.ruling not in (None, *known):
-        raise Unusable("a correction gives a ruling that this task does not have")
 
 
 def _gap_s(item: WordEdit, edit: WordEdit) -> float:

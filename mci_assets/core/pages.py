@@ -6,17 +6,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-FRAGMENT = "fragment.html"
-"""A task's part of a recording's review page."""
-
 
 def render(template: Path, **context: object) -> str:
     return _environment(template.parent).get_template(template.name).render(context)
-
-
-def add_to_fragment(folder: Path, template: Path, **context: object) -> None:
-    with (folder / FRAGMENT).open("a", encoding="utf-8") as page:
-        page.write(render(template, **context))
 
 
 def data_uri(content: str | bytes, media_type: str = "image/svg+xml") -> str:

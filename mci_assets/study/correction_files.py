@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -39,7 +40,7 @@ class Changes(BaseModel):
 
     def applied_to(self, recording: Recording) -> Recording:
         """Raise ValueError, with the cause, for cells that recordings.csv could not hold either."""
-        shared, own = {}, dict(recording.columns)
+        shared, own = dict[str, Any](), dict(recording.columns)
         task, readers = declaration_of(recording.task), cell_readers(Path) if self.cells else {}
         for name, cell in self.cells.items():
             if name not in (*SHARED_CELLS, *task.columns) or len(cell) > LONGEST_CELL:

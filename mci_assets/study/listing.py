@@ -17,6 +17,9 @@ from mci_assets.study.removals import REMEDY, KnownFiles
 from mci_assets.study.sheets import Row
 from mci_assets.study.tables import Tables
 
+EXCLUDED_IN_TABLE = "excluded in recordings.csv"
+REMOVED = "the file was removed"
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -52,7 +55,7 @@ def list_recordings(study: Study, tables: Tables, date_order: str | None, findin
                 listing.recordings[row.place] = recording
             # The cell's own words stay in the table: they may name someone, and reasons reach the report.
             if values.get("exclude"):
-                listing.left_out[row.place] = "excluded in recordings.csv"
+                listing.left_out[row.place] = EXCLUDED_IN_TABLE
                 continue
             for file in named:
                 _look_for(file, row, study, known, listing, findings)
@@ -90,7 +93,7 @@ def _look_for(
     if os.path.isfile(file):  # noqa: PTH113  Path.is_file raises on an overlong name.
         findings.files.append(f"{row.place}: {name} may not be read. Change its permissions.")
     elif known.is_accepted(file):
-        listing.left_out[row.place] = "the file was removed"
+        listing.left_out[row.place] = REMOVED
     elif known.was_listed(file):
         findings.files.append(f"{row.place}: {name} was there and is gone. {REMEDY} Or remove the row.")
     else:

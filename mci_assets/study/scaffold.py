@@ -14,6 +14,7 @@ from mci_assets.store.linked_folders import restore_linked_folders
 from mci_assets.store.versioning import keep_index_in_study, start_versioning
 from mci_assets.study.access import close_new_study, close_to_others
 from mci_assets.study.folder import Study
+from mci_assets.study.launcher import write_launcher
 from mci_assets.study.params_template import params_template
 
 TEMPLATES = Path(__file__).parent / "template"
@@ -62,6 +63,7 @@ def link_to_installation(study: Study) -> None:
     if not (study.dagster_home / "dagster.yaml").exists():
         write_text(study.dagster_home / "dagster.yaml", (TEMPLATES / "dagster.yaml").read_text())
     _link(study.private / "bin" / "mci", Path(sysconfig.get_path("scripts"), "mci"))
+    write_launcher(study)
     # The stage in dvc.yaml depends on this, so that any change of the code makes it stale.
     if os.name == "nt":
         write_text(study.private / "product-version", code_version())

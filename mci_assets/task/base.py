@@ -13,6 +13,7 @@ from mci_assets.core.arrays import Ints
 from mci_assets.core.cells import folded
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
+from mci_assets.core.review_view import Settled, View
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.linear import LinearLearner
@@ -52,6 +53,8 @@ class Measures:
     """For the amount baseline: word count, talk time, segment counts."""
     notes: Sequence[str] = ()
     """Doubts, and why a feature is undefined. Like a reason, a note holds no name, id or transcript text."""
+    doubts: Sequence[str] = ()
+    """Those of the notes that a person should look into. They put the recording first in `mci review`."""
     details: Mapping[str, Any] = field(default_factory=dict)
     """What `mci inspect` adds to its JSON."""
 
@@ -59,6 +62,11 @@ class Measures:
         """A recording may have something to show, such as a draft, and yet nothing to model."""
         is_empty = not self.model_inputs and all(value is None for value in self.features.values())
         return Exclusion("; ".join(self.notes) or "nothing could be measured") if is_empty else self
+
+
+def doubts_of(outcome: Measures | Exclusion) -> list[str]:
+    usable = outcome.or_exclusion() if isinstance(outcome, Measures) else outcome
+    return list(usable.doubts) if isinstance(usable, Measures) else [f"Excluded: {usable.reason}"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,6 +116,8 @@ class Task(ABC, Generic[S]):
     repeats: int
     hardware: Hardware
     prompts: Path | None
+    from_run: Settled = field(default_factory=dict)
+    """In `mci review`: what `settled` gave in the last run."""
 
     def asset(self, name: str) -> str:
         """Name one of the task's assets, under which the runner counts its work."""
@@ -165,12 +175,19 @@ class Task(ABC, Generic[S]):
         )
         return [stored.value for stored in self.runner.require(self.reports_asset, calls)]
 
-    def reviews(self, theme_results: ThemeResults | None) -> list[Path | None]:
-        """Give each recording a stored folder with its part of the review page, or None with nothing to show.
+    def review_view(self, in_full: bool) -> tuple[Measures | Exclusion, View]:
+        """Measure this task's one recording for `mci review`, and say what else to show of it.
+
+        What only a model needs may be left out. Without a view, the page shows the media and the measures.
+        """
+        return self.measure()[0], View()
+
+    def settled(self, theme_results: ThemeResults | None) -> Settled:
+        """Give whatever `review_view` needs that only a whole theme can tell.
 
         There are no results where the theme has too few people for a model.
         """
-        return [None] * len(self.recordings)
+        return {}
 
     def recording_methods(self, row: int, measures: Measures) -> Iterator[str]:
         """Say what was really done to one recording, in sentences for a paper's methods section.

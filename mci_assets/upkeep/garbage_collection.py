@@ -50,7 +50,7 @@ def entries_of(opened: OpenStudy, task_name: str, recordings: Sequence[Recording
     runner = IdleRunner(opened.study.private, digests=opened.digests)
     task = opened.inputs.params.task(task_name, recordings, runner, opened.study.prompts)
     assets = [getattr(task, asset.name) for asset in declaration_of(task_name).assets if not asset.per_fold]
-    for part in (*assets, task.measure, lambda: task.reviews(None)):
+    for part in (*assets, task.measure):
         with suppress(NoResult, InputError):  # What cannot be asked for has left nothing in the store.
             part()
     return set(runner.entries())

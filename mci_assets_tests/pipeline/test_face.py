@@ -72,7 +72,6 @@ def test_a_persons_grade_overrules_the_automatic_one_without_decoding_again(task
     task = task_for([replace(recordings[0], columns={"quality": "ok"})])
     assert task.measure()[0].reason == "the video is graded ok: the quality column says so"
     assert task.runner.counts()["face/face_crops"] == (0, 1)
-    assert "Grade: ok" in (task.reviews(None)[0] / "fragment.html").read_text()
 
 
 def test_a_dark_video_is_excluded_until_a_person_passes_it(task_for, tmp_path):
@@ -114,15 +113,14 @@ def test_one_setting_gives_the_papers_four_tables_from_the_same_latents(task_for
     assert list(outcome.model_set.unfitted) == ["sequence_frames_25"]
 
 
-def test_the_review_page_has_a_folder_of_its_own_with_faces_grade_and_reconstructions(task_for):
-    task = task_for()
-    folder = task.reviews(evaluate(task))[0]
-    page = (folder / "fragment.html").read_text()
-    assert page.count('alt="Face at') == 32
-    assert page.count("Its reconstruction") == 8
-    assert "1.8 s to 4.0 s: 22 frames" in page
-    assert "Grade: very good" in page
-    assert not list(folder.glob("crops.*"))
+def test_the_review_shows_faces_segments_grade_and_reconstructions(task_for, recordings):
+    theme = task_for()
+    task = replace(task_for(recordings[:1]), from_run=theme.settled(evaluate(theme)))
+    _, view = task.review_view(in_full=True)
+    shown = {gallery.title: len(gallery.pictures) for gallery in view.galleries}
+    assert shown == {"Reconstructions": 8, "Contact sheet": 32, "Who is the participant?": 3}
+    assert (1.8, 4.0) in view.lanes[0].spans
+    assert view.fields[-1].empty == "automatic: very good"
 
 
 def test_an_exported_encoder_serves_new_videos_and_other_studies(task_for, recordings, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, decode
 from mci_assets.audio.phrase_bank import Phrase, assemble, read_bank, write_audio
+from mci_assets.core.edits import Edits, WordEdit
 from mci_assets.core.recording import Recording
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.validation import cross_validate
@@ -138,23 +139,20 @@ def test_recognised_thai_gives_silence_features_and_a_draft_that_can_be_confirme
     write_audio(file := tmp_path / "a.wav", assemble([(3, coffee)], 60, np.random.default_rng(0)))
     recording = Recording(task="fluency", file=file, prompt="ก")
     run = task(tmp_path, [recording], audio=TINY_WHISPER)
-    (draft,), (page,) = run.measure(), run.reviews(None)
+    draft, view = run.review_view(in_full=False)
     assert draft.details["text"]
     assert (draft.features["voiced_segment_count"], draft.features["word_count"]) == (1, None)
-    assert (page / "words.txt").read_text("utf-8").split() == [w["word"] for w in draft.details["words"]]
+    assert view.words.is_draft
+    removals = [replace(row.edit, text="") for row in view.words.rows]
+    edits = Edits(words=(*removals, WordEdit(text="กาแฟ", start_s=3, end_s=4)))
+    for vouched, count in ((False, None), (True, 1)):
+        edited = replace(recording, edits=replace(edits, confirmed=vouched))
+        assert task(tmp_path, [edited], audio=TINY_WHISPER).measure()[0].features["word_count"] == count
     (confirmed,) = task(
         tmp_path, [replace(typed(tmp_path / "a.txt", "กาแฟ", prompt="ก"), file=file)]
     ).measure()
     assert confirmed.features["word_count"] == 1
     assert confirmed.features["total_silence_s"] == draft.features["total_silence_s"]
-
-
-def test_the_review_shows_each_ruling_and_keeps_text_as_text(tmp_path):
-    (page,) = task(tmp_path, [typed(tmp_path / "a.txt", "fish <script> phone", prompt="F")]).reviews(None)
-    html = (page / "fragment.html").read_text("utf-8")
-    assert "wrong letter" in html
-    assert "&lt;script&gt;" in html
-    assert "<script>" not in html
 
 
 def test_typed_lists_get_a_grid_over_five_features_and_every_figure(tmp_path):

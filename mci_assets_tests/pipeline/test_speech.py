@@ -128,20 +128,13 @@ def test_an_empty_reference_description_stops_the_run_and_is_named(tmp_path):
         ).measure()
 
 
-def test_the_review_page_plays_the_sound_and_lists_the_measures(folder, reading):
-    (page,) = task_of(folder, reading).reviews(None)
-    assert all(
-        part in (page / "fragment.html").read_text() for part in ("<audio", "wizard", "jitter_percent")
-    )
-
-
 def test_the_studys_list_replaces_the_cookie_thefts_and_the_review_page_shows_the_words(tmp_path):
     recording = typed(tmp_path, "p", "The boy is stealing biscuits", prompt="Cookie Theft")
     assert task_of(tmp_path, recording).measure()[0].features["content_unit_count"] == 3
     (tmp_path / "cookie theft.en.units.csv").write_text("unit,words\ntheft,steal biscuit\ncat,cat\n")
     task = task_of(tmp_path, recording, prompts=tmp_path)
     assert task.measure()[0].features["content_unit_share"] == 0.5
-    assert "<q>stealing biscuits</q>" in (task.reviews(None)[0] / "fragment.html").read_text()
+    assert task.review_view(False)[1].listings[0].rows[0] == ("theft", "stealing biscuits")
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from mci_assets.audio.decode import RATE
+from mci_assets.audio.review import sound_view
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.audio.spans import intersect, total_s
 from mci_assets.audio.transcription import Transcriber
+from mci_assets.core.edits import Edits
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
 from mci_assets.store.runner import Runner
@@ -51,12 +53,8 @@ def test_two_voices_on_one_track_give_the_participants_words_alone(session):
 def test_a_corrected_word_wins_and_redoes_nothing_but_the_reading(session, tmp_path, name):
     folder, recording = session
     first = listen(folder, recording)
-    (transcribed,), states, (review,) = (
-        first.transcribe(),
-        first.encoder_states("speech/text"),
-        first.reviews(),
-    )
-    (tmp_path / name).write_text((review / name).read_text().replace("wizard", "lizard"))
+    (transcribed,), states = first.transcribe(), first.encoder_states("speech/text")
+    (tmp_path / name).write_text(sound_view(first, in_full=True).downloads[name].replace("wizard", "lizard"))
     before = stored(folder)
 
     second = listen(folder, replace(recording, transcript=tmp_path / name))
@@ -75,18 +73,34 @@ def test_a_corrected_word_wins_and_redoes_nothing_but_the_reading(session, tmp_p
     assert [step for key, step in stored(folder).items() if key not in before] == ["supplied_transcript"]
 
 
-def test_the_review_plays_the_recording_and_shows_words_speakers_and_pauses(session, made):
-    (review,) = listen(*session).reviews()
-    page = (review / "fragment.html").read_text()
-    for shown in ['src="audio.mp3"', "wizard", "another speaker", "silence,", 'href="transcript.TextGrid"']:
-        assert shown in page
-    assert len(load(review / "audio.mp3")) / RATE == pytest.approx(len(made.samples) / RATE - 0.25, abs=0.1)
+def test_a_word_corrected_in_review_keeps_the_voice_and_every_time_and_computes_nothing(session):
+    folder, recording = session
+    (heard,), before = listen(*session).transcribe(), stored(folder)
+    view = sound_view(listen(*session), in_full=False)
+    assert [speaker.chosen for speaker in view.speakers] == [False, True]
+    line = next(row.edit for row in view.words.rows if "wizard" in row.edit.was)
+    edits = Edits(words=(replace(line, text=line.was.replace("wizard", "lizard")),))
+    (corrected,) = listen(folder, replace(recording, edits=edits)).transcribe()
+    changed = [
+        (a, b) for a, b in zip(heard.transcript.words, corrected.transcript.words, strict=True) if a != b
+    ]
+    assert [(replace(a, text="lizard") == b, a.text) for a, b in changed] == [(True, "wizard")]
+    assert (corrected.voices, corrected.warnings, stored(folder)) == (heard.voices, heard.warnings, before)
 
 
-def test_a_transcript_stays_text_on_the_page(tmp_path):
-    (tmp_path / "a.txt").write_text("<script>alert(1)</script> boy")
-    (review,) = listen(tmp_path, Recording(task="speech", transcript=tmp_path / "a.txt")).reviews()
-    assert "&lt;script&gt;alert(1)" in (review / "fragment.html").read_text()
+def test_an_export_of_one_voice_does_not_quietly_cancel_the_choice_of_another(session, tmp_path):
+    folder, recording = session
+    (file := tmp_path / "a.txt").write_text(sound_view(listen(*session), True).downloads["transcript.txt"])
+    (result,) = listen(folder, replace(recording, transcript=file, speaker="first")).transcribe()
+    assert "chooses another voice than the corrected transcript" in result.reason
+
+
+def test_the_review_shows_the_voice_that_the_run_chose_from_the_whole_theme(session):
+    alone = listen(session[0], replace(session[1], speaker=None))
+    (key,) = alone.settled()
+    for index in (0, 1):
+        view = sound_view(replace(alone, from_run={key: index}), in_full=False)
+        assert [speaker.chosen for speaker in view.speakers].index(True) == index
 
 
 def test_supplied_turns_overrule_who_says_most_and_filter_unnamed_captions(session, made, tmp_path):

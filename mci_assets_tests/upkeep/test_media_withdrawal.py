@@ -77,12 +77,12 @@ def test_two_filmed_people_take_the_networks_but_nobody_else_s_crops(root, tmp_p
     assert not list(old.glob("results/face/*/model"))
 
 
-def test_stored_audio_goes_although_its_rows_were_deleted_by_hand_and_a_run_has_passed(root):
+def test_what_was_heard_goes_although_its_rows_were_deleted_by_hand_and_a_run_has_passed(root):
     for table in root.glob("data/*.csv"):
         table.write_text("".join(line for line in table.read_text().splitlines(True) if "HEARD0" not in line))
     mci("run", "--study", root)
     assert forget(root, "HEARD0")["files"] == ["data/audio/HEARD0.flac"]
-    assert len(stored(root, "review_audio")) == 1
+    assert len(stored(root, "sound")) == 1
     assert not holding(root, "HEARD0") + holding(root, "wizard")
 
 

@@ -29,7 +29,7 @@ def test_a_run_keeps_the_user_s_files_and_sets_an_edited_one_aside(study):
     places = ["plots", "fluency", "fluency/mine", "fluency/letter-f", "fluency/letter-f/model"]
     own = [study / "results" / place / "notes.txt" for place in [*places, "review/fluency/letter-f/0001"]]
     for file in own:
-        file.parent.mkdir(exist_ok=True)
+        file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text("mine")
     table = study / "results/recordings.csv"
     written = table.read_text()

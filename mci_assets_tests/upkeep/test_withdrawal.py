@@ -262,10 +262,15 @@ def test_the_user_s_files_in_results_stay_and_are_reported_if_they_may_hold_the_
     (study / THEME / "thoughts.txt").write_text("mine")
     (study / "results/mine.txt").write_text(f"ask about {person}")
     edit(study / THEME / "features.csv", person_id(4), "checked")
+    page.mkdir(parents=True)
     (page / "words.txt").write_text("corrected")
 
     left = [place.partition(",")[0] for place in forget(study, person)["left"]]
-    kept = [*study.glob("results/**/edited/*/fluency/letter-f/**/*.*"), study / "results/mine.txt"]
+    kept = [
+        *study.glob("results/edited/*/fluency/letter-f/*.*"),
+        page / "words.txt",
+        study / "results/mine.txt",
+    ]
     assert sorted(left) == sorted(str(file.relative_to(study)) for file in kept)
     assert len(kept) == 3
     assert (study / THEME / "thoughts.txt").read_text() == "mine"

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
@@ -13,6 +13,7 @@ import pandas as pd
 from mci_assets.core.arrays import Ints
 from mci_assets.core.errors import InputError
 from mci_assets.core.recording import Recording
+from mci_assets.core.review_view import Settled, View
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.store.steps import OUTPUT, Exclusion, Stored
 from mci_assets.task.base import ENCODER_FOLDER, Measures, ModelSet, Task, ThemeResults
@@ -109,19 +110,38 @@ class FaceTask(Task[FaceSettings]):
         tables = ablation_tables(settings.transformer, theme_results.results) if settings.ablations else []
         return [*tables, self.runner.require(self.reports_asset, [drawing])[0].value]
 
-    def reviews(self, theme_results: ThemeResults | None) -> list[Path | None]:
-        encoder = self._final_encoder(theme_results.inputs) if theme_results else None
-        shortest = self.settings.transformer.sequence_frames
-        calls = (
-            steps.REVIEW(
-                crops.folder, crops.value, recording.columns.get("quality"), shortest, encoder, folder=OUTPUT
-            )
-            if isinstance(crops, Stored)
-            else crops
-            for recording, crops in zip(self.recordings, self.face_crops(), strict=True)
+    def review_view(self, in_full: bool) -> tuple[Measures | Exclusion, View]:
+        from mci_assets.tasks.face import review
+
+        (recording,), (crops,) = self.recordings, self.face_crops()
+        assert recording.file
+        call = steps.STILLS(recording.file, recording.start_s, recording.end_s, self.settings.crops)
+        (stills,) = self.runner.map(self.reports_asset, [call])
+        view = review.stills_view(
+            stills.value if isinstance(stills, Stored) else [], recording.columns.get("region")
         )
-        pages = self.runner.map(self.reports_asset, calls)
-        return [page.folder if isinstance(page, Stored) else None for page in pages]
+        if isinstance(crops, Stored):
+            view = review.with_crops(
+                view, crops.folder, crops.value, self.settings.transformer.sequence_frames
+            )
+            if (
+                ENCODER in self.from_run
+                and (encoder := self.runner.store / str(self.from_run[ENCODER])).is_file()
+            ):
+                # They are not stored, since the encoder has learnt from other people.
+                rebuilt = [review.reconstructions(crops.folder, encoder)] if in_full else []
+                view = replace(
+                    view,
+                    galleries=[*rebuilt, *view.galleries],
+                    extras="Show the autoencoder's reconstructions",
+                )
+        return self.measure()[0], view
+
+    def settled(self, theme_results: ThemeResults | None) -> Settled:
+        if theme_results is None:
+            return {}
+        encoder, store = self._final_encoder(theme_results.inputs), self.runner.store
+        return {ENCODER: str(encoder.relative_to(store) if encoder.is_relative_to(store) else encoder)}
 
     def fetch_models(self) -> None:
         from mci_assets.tasks.face.measures.detectors import load_detector
@@ -194,5 +214,6 @@ def _measures(crops: Stored[Extraction], rated: Grade | None, settings: FaceSett
         },
         amount=amount,
         notes=notes,
+        doubts=notes,
         details={"segments": [asdict(s) for s in segments], "grade": grade, "identified_by": found.evidence},
     )

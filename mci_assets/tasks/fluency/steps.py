@@ -1,8 +1,6 @@
 """The fluency task's stored steps."""
 
-import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,16 +9,12 @@ from mci_assets.audio.clip import Clip
 from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import intersect, merge, subtract
 from mci_assets.audio.transcript import Voices
-from mci_assets.core.pages import add_to_fragment
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.selection import Ranking
 from mci_assets.store.steps import Step
 from mci_assets.task.tables_and_figures import TableOrFigure
-from mci_assets.tasks.fluency.measures.trial import Trial, score_trial
+from mci_assets.tasks.fluency.measures.trial import score_trial
 from mci_assets.tasks.fluency.tables_and_figures import chi_square_ranking, distribution_figure
-
-TEMPLATES = Path(__file__).with_name("templates")
-WORD_LIST = "words.txt"
 
 
 def find_voice_with_pydub(clip: Clip, voices: Voices, settings: ActivitySettings) -> Voices:
@@ -43,21 +37,7 @@ def draw_features(
     return [*chi_square_ranking(scores), distribution_figure(features, cohort, class_names)]
 
 
-def write_review(transcript_page: Path, trial: Trial | None, folder: Path) -> None:
-    """Add the rulings to the page that plays the recording."""
-    shutil.copytree(transcript_page, folder, dirs_exist_ok=True)
-    if trial:
-        add_to_fragment(folder, TEMPLATES / "review.html", trial=trial, word_list=WORD_LIST)
-        in_time = (
-            f"({word.word})" if word.ruling == "aside" else word.word
-            for word in trial.words
-            if word.ruling != "out of time"
-        )
-        (folder / WORD_LIST).write_text("".join(f"{word}\n" for word in in_time), encoding="utf-8")
-
-
 # One process scores every list, so that the sentence model loads once and meets each word once.
 SCORE = Step("fluency_trial", score_trial, in_workers=False)
 PYDUB = Step("fluency_pydub", find_voice_with_pydub)
 DESCRIBE = Step("fluency_distributions", draw_features)
-REVIEW = Step("fluency_review", write_review, in_workers=False)

@@ -3,24 +3,27 @@
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import cached_property
-from pathlib import Path
 
 import pandas as pd
 
 from mci_assets.audio.methods import transcription_methods
+from mci_assets.audio.review import sound_view
 from mci_assets.audio.transcription import Transcribed, Transcriber
 from mci_assets.core.errors import Unusable
 from mci_assets.core.recording import Recording
+from mci_assets.core.review_view import Settled, View
 from mci_assets.evaluation.cohort import Cohort
-from mci_assets.store.steps import OUTPUT, Call, Exclusion, Stored
+from mci_assets.store.steps import Call, Exclusion, Stored
 from mci_assets.task.base import Measures, ModelSet, Task, ThemeResults
 from mci_assets.task.tables_and_figures import TableOrFigure
 from mci_assets.tasks.fluency import models, steps
 from mci_assets.tasks.fluency.dictionary import PAPER_FEATURES
+from mci_assets.tasks.fluency.measures.edited_answers import ListEdits
 from mci_assets.tasks.fluency.measures.trial import Setup, Trial
 from mci_assets.tasks.fluency.methods import paper_model_methods, scoring_methods, task_methods
 from mci_assets.tasks.fluency.prompts import is_category, prompt_of, prompt_problem
 from mci_assets.tasks.fluency.recognition import whisper_prompts
+from mci_assets.tasks.fluency.review import HEADLINE, PROMPT_FIELD, doubtful_notes, list_rows
 from mci_assets.tasks.fluency.settings import FluencySettings
 from mci_assets.tasks.fluency.tables_and_figures import grid_table
 from mci_assets.tasks.fluency.typed_lists import cells_of_list, language_of_list
@@ -34,7 +37,7 @@ class FluencyTask(Task[FluencySettings]):
         """Read each typed list or recognise the words, and find when the participant speaks."""
         return [
             Exclusion(problem) if (problem := prompt_problem(recording.prompt or "")) else transcribed
-            for recording, transcribed in zip(self.recordings, self._transcriber().transcribe(), strict=True)
+            for recording, transcribed in zip(self.recordings, self._transcriber.transcribe(), strict=True)
         ]
 
     def pvf_features(self) -> list[Stored[Trial] | Exclusion]:
@@ -66,15 +69,20 @@ class FluencyTask(Task[FluencySettings]):
         titles = {models.DEFAULT: models.DEFAULT_TITLE, **models.TITLES}
         return [*self.feature_importance(theme_results, titles), *described.value, *tables]
 
-    def reviews(self, theme_results: ThemeResults | None) -> list[Path | None]:
-        calls: list[Call[None] | Exclusion] = [
-            steps.REVIEW(transcript_page, trial.value if isinstance(trial, Stored) else None, folder=OUTPUT)
-            if transcript_page
-            else Exclusion("nothing to show")
-            for transcript_page, trial in zip(self._transcriber().reviews(), self.pvf_features(), strict=True)
-        ]
-        pages = self.runner.map(self.reports_asset, calls)
-        return [page.folder if isinstance(page, Stored) else None for page in pages]
+    def review_view(self, in_full: bool) -> tuple[Measures | Exclusion, View]:
+        ((transcribed, scored),), (recording,) = self._scored, self.recordings
+        view = sound_view(self._transcriber, in_full)
+        view = replace(view, headline=HEADLINE, fields=[PROMPT_FIELD, *view.fields])
+        if isinstance(transcribed, Transcribed) and isinstance(
+            call := self._scoring(recording, transcribed), Call
+        ):
+            transcript, voices, setup, _, cells = call.args
+            trial = scored.value if isinstance(scored, Stored) else None
+            view = replace(view, words=list_rows(transcript, voices, setup, cells, trial))
+        return _measures(transcribed, scored), view
+
+    def settled(self, theme_results: ThemeResults | None) -> Settled:
+        return self._transcriber.settled()
 
     def recording_methods(self, row: int, measures: Measures) -> Iterator[str]:
         transcribed, trial = self._scored[row]
@@ -91,7 +99,7 @@ class FluencyTask(Task[FluencySettings]):
     def fetch_models(self) -> None:
         from mci_assets.tasks.fluency.measures.sentence_model import load_sentence_model
 
-        self._transcriber().fetch_models()
+        self._transcriber.fetch_models()
         if not (words := self.settings.words).word_vectors:
             load_sentence_model(words.sentence_model)
 
@@ -100,12 +108,15 @@ class FluencyTask(Task[FluencySettings]):
         transcribed = self.transcripts()
         return list(zip(transcribed, self._trials(transcribed), strict=True))
 
+    @cached_property
     def _transcriber(self) -> Transcriber:
         def prompts(recording: Recording) -> dict[str, str] | None:
             return None if prompt_problem(recording.prompt or "") else whisper_prompts(recording.prompt or "")
 
         recordings = [self._narrowed(recording) for recording in self.recordings]
-        return Transcriber(recordings, self.audio, self.runner, self.hardware, TRANSCRIPTS, prompts)
+        return Transcriber(
+            recordings, self.audio, self.runner, self.hardware, TRANSCRIPTS, prompts, self.from_run
+        )
 
     def _narrowed(self, recording: Recording) -> Recording:
         """Listen no further than the task lasts, and in the one language that its letter can belong to."""
@@ -140,6 +151,8 @@ class FluencyTask(Task[FluencySettings]):
             trust_thai_draft=self.settings.use_thai_drafts,
             scheme=next(filter(None, map(self.prompt_file, names)), None) if is_category(prompt) else None,
             code_page=self.audio.code_page,
+            edits=ListEdits(recording.edits.words, recording.start_s, recording.end_s),
+            confirmed=recording.edits.confirmed,
         )
         return steps.SCORE(transcript, transcribed.voices, setup, self.settings.words, cells)
 
@@ -174,6 +187,7 @@ def _measures(
             name: trial.features[name] for name in ("word_count", "total_voiced_s", "voiced_segment_count")
         },
         notes=[*transcribed.warnings, *trial.notes],
+        doubts=[*transcribed.warnings, *doubtful_notes(trial)],
         details={"text": transcribed.transcript.text, "words": [asdict(word) for word in trial.words]},
     )
 

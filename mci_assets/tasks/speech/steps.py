@@ -1,20 +1,16 @@
 """The speech task's own steps. Each takes only what it uses, so a corrected word redoes no acoustics."""
 
-import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.spans import Span
 from mci_assets.core.hardware import Hardware
-from mci_assets.core.pages import add_to_fragment
 from mci_assets.store.steps import Step
-from mci_assets.tasks.speech.dictionary import MEASURES
 from mci_assets.tasks.speech.measures.bert import embed_tokens, write_states
 from mci_assets.tasks.speech.settings import VoiceSettings
 
-TEMPLATES = Path(__file__).with_name("templates")
 STATES = "states.safetensors"
 
 
@@ -46,28 +42,6 @@ def embed_words(words: Sequence[str], model: str, hardware: Hardware, folder: Pa
     return len(states)
 
 
-def write_review(
-    transcript_page: Path,
-    features: Mapping[str, float | None],
-    notes: Sequence[str],
-    pauses: Sequence[Span],
-    units: Sequence[tuple[str, str | None]],
-    folder: Path,
-) -> None:
-    """Add the measures to the page that plays the recording."""
-    shutil.copytree(transcript_page, folder, dirs_exist_ok=True)
-    add_to_fragment(
-        folder,
-        TEMPLATES / "review.html",
-        features=features,
-        notes=notes,
-        pauses=pauses,
-        units=units,
-        meanings=MEASURES,
-    )
-
-
-WRITE_REVIEW = Step("speech_review", write_review, in_workers=False)
 MEASURE_ACOUSTICS = Step("acoustics", measure_acoustics)
 EMBED_WORDS = Step("bert_states", embed_words)
 # A name of its own keeps references out of the count of recordings.

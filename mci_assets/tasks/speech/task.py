@@ -1,6 +1,7 @@
 """The speech task: picture descriptions and other speech, held vowels included."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 
@@ -8,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from mci_assets.audio.methods import transcription_methods
+from mci_assets.audio.review import sound_view
 from mci_assets.audio.transcription import Transcribed, Transcriber
 from mci_assets.core.hub import fetch_model
+from mci_assets.core.review_view import Settled, View
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import split_by_participant
 from mci_assets.evaluation.small_groups import categories_to_merge
@@ -22,8 +25,9 @@ from mci_assets.tasks.speech.measures.bert import MODEL_FILES, read_states
 from mci_assets.tasks.speech.methods import measuring_methods, speech_model_methods
 from mci_assets.tasks.speech.model_set import choose_models
 from mci_assets.tasks.speech.prompt_files import embed_references
+from mci_assets.tasks.speech.review import HEADLINE, listings
 from mci_assets.tasks.speech.settings import SpeechSettings
-from mci_assets.tasks.speech.steps import EMBED_WORDS, MEASURE_ACOUSTICS, STATES, WRITE_REVIEW, Acoustics
+from mci_assets.tasks.speech.steps import EMBED_WORDS, MEASURE_ACOUSTICS, STATES, Acoustics
 from mci_assets.tasks.speech.tables_and_figures import compare_by_language, compare_models
 from mci_assets.tasks.speech.unit_lists import find_unit_list
 
@@ -106,22 +110,16 @@ class SpeechTask(Task[SpeechSettings]):
         ]
         return [*shown, compare_by_language(theme_results.results, people)] if len(people) > 1 else shown
 
-    def reviews(self, theme_results: ThemeResults | None) -> list[Path | None]:
-        transcript_page = self._transcriber.reviews()
-        calls = {
-            row: WRITE_REVIEW(
-                folder,
-                one.features,
-                list(one.gaps()),
-                one.timing.pauses,
-                list(one.earned_units.items()),
-                folder=OUTPUT,
-            )
-            for row, (folder, one) in enumerate(zip(transcript_page, self._speech_features(), strict=True))
-            if folder and isinstance(one, SpeechFeatures)
-        }
-        pages = dict(zip(calls, self.runner.require(self.reports_asset, calls.values()), strict=True))
-        return [pages[row].folder if row in pages else folder for row, folder in enumerate(transcript_page)]
+    def review_view(self, in_full: bool) -> tuple[Measures | Exclusion, View]:
+        (recording,), (features,) = self.recordings, self._speech_features()
+        view = replace(sound_view(self._transcriber, in_full), headline=HEADLINE)
+        if isinstance(features, Exclusion):
+            return features, view
+        shown = list(listings(features, recording.start_s or 0.0))
+        return features.measures({}, recording.language), replace(view, listings=shown)
+
+    def settled(self, theme_results: ThemeResults | None) -> Settled:
+        return self._transcriber.settled()
 
     def recording_methods(self, row: int, measures: Measures) -> Iterator[str]:
         transcribed = self._transcribed[row]
@@ -135,7 +133,9 @@ class SpeechTask(Task[SpeechSettings]):
 
     @cached_property
     def _transcriber(self) -> Transcriber:
-        return Transcriber(self.recordings, self.audio, self.runner, self.hardware, TRANSCRIPTS)
+        return Transcriber(
+            self.recordings, self.audio, self.runner, self.hardware, TRANSCRIPTS, from_run=self.from_run
+        )
 
     @cached_property
     def _transcribed(self) -> list[Transcribed | Exclusion]:

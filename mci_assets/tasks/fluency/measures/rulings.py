@@ -13,10 +13,12 @@ from mci_assets.tasks.fluency.measures.tokens import NoWord, Token, squashed, wh
 from mci_assets.tasks.fluency.prompts import is_thai
 
 Ruling = (
-    Literal["counted", "repeat", "number", "same stem", "wrong letter", "wrong category", "out of time"]
+    Literal[
+        "counted", "repeat", "name", "number", "same stem", "wrong letter", "wrong category", "out of time"
+    ]
     | NoWord
 )
-NEW: frozenset[Ruling] = frozenset({"counted", "number", "same stem"})
+NEW: frozenset[Ruling] = frozenset({"counted", "name", "number", "same stem"})
 QUALIFYING: frozenset[Ruling] = NEW | {"repeat"}
 INTRUSIONS: frozenset[Ruling] = frozenset({"wrong letter", "wrong category"})
 Doubt = Literal["mended", "not in the scheme"]
@@ -42,17 +44,27 @@ class RuledWord:
     subcategories: str | None = None
 
 
+def rulings_for(question: Question) -> list[Ruling]:
+    """List the rulings that a person may give. Only a person rules that a word is a name."""
+    own: list[Ruling] = (
+        ["wrong category"] if question.scheme else ["wrong letter", "name", "number", "same stem"]
+    )
+    return ["counted", "repeat", *own, "aside", "filler", "fragment", "out of time"]
+
+
 def rule_on(answers: Sequence[Token], question: Question, window: Span | None = None) -> list[RuledWord]:
     """Rule on each answer in turn. One with no time is taken to lie within the window."""
     scheme = question.scheme
     said: set[str] = set()
     stems: set[str] = set()
 
+    def key_of(word: str) -> str:
+        return scheme.members.get(word, squashed(word).removesuffix("s")) if scheme else squashed(word)
+
     def ruling_on(word: str) -> Ruling:
         if not question.may_count(word):
             return "wrong category" if scheme else "wrong letter"
-        key = scheme.members.get(word, squashed(word).removesuffix("s")) if scheme else squashed(word)
-        if key in said:
+        if (key := key_of(word)) in said:
             return "repeat"
         said.add(key)
         if scheme:
@@ -71,10 +83,15 @@ def rule_on(answers: Sequence[Token], question: Question, window: Span | None = 
         time = answer.time
         is_late = window and time and (time.end_s < window.start_s or time.start_s >= window.end_s)
         ruled_out: Ruling | None = "out of time" if is_late else why_no_word(answer)
+        given = next((ruling for ruling in rulings_for(question) if ruling == answer.ruled), None)
+        ruled_out = (None if given in QUALIFYING else given) if given else ruled_out
         word, doubt = (answer.word, None) if ruled_out else _listed(answer.word, question)
         ruling = ruled_out or ruling_on(word)
+        if given in QUALIFYING:
+            said.add(key_of(word))
+        ruling, doubt = (given, None) if given else (ruling, doubt)
         capitalised = capitals_tell and place > 0 and answer.raw[:1].isupper()
-        is_name = not scheme and ruling in QUALIFYING and (capitalised or _is_known_name(word))
+        is_name = not (scheme or given) and ruling in QUALIFYING and (capitalised or _is_known_name(word))
         kinds = ", ".join(sorted(scheme.subcategories_of(word))) if scheme and ruling in QUALIFYING else ""
         start_s = time.start_s if time else None
         ruled.append(RuledWord(word, answer.raw, ruling, is_name, None, start_s, doubt, kinds or None))

@@ -47,6 +47,8 @@ class Token:
     is_aside: bool = False
     marked: NoWord | None = None
     """What the transcriber marked it as."""
+    ruled: str | None = None
+    """The ruling that a person gave it in review."""
 
 
 def split_list(text: str, time: Span | None = None) -> list[Token]:

@@ -1,7 +1,7 @@
 """One person's attempt at the task: from a transcript and voice activity to all its measures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mci_assets.audio.spans import Span
@@ -12,6 +12,7 @@ from mci_assets.tasks.fluency.dictionary import FEATURES, MOCA_LENGTH_S
 from mci_assets.tasks.fluency.measures import silence
 from mci_assets.tasks.fluency.measures.answers import find_answers
 from mci_assets.tasks.fluency.measures.clusters import find_links, has_clusters
+from mci_assets.tasks.fluency.measures.edited_answers import EditedAnswer, ListEdits
 from mci_assets.tasks.fluency.measures.list_text import tokens_of_cells, tokens_of_lines, with_word_times
 from mci_assets.tasks.fluency.measures.question import Question, find_question
 from mci_assets.tasks.fluency.measures.rulings import NEW, RuledWord, rule_on
@@ -24,7 +25,7 @@ from mci_assets.tasks.fluency.prompts import is_category, prompt_of
 from mci_assets.tasks.fluency.settings import WordSettings
 
 LEAST_SHARE_TIMED_ALONE = 0.75
-DRAFT_NOTE = "No word features: recognised Thai is only a draft. Confirm it from the recording's review page."
+DRAFT_NOTE = "No word features: recognised Thai is only a draft. Confirm it in `mci review`."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,9 @@ class Setup:
     scheme: Path | None = None
     """The study's own table of the category's members."""
     code_page: str | None = None
+    edits: ListEdits = field(default_factory=ListEdits)
+    confirmed: bool = False
+    """Whether a person vouches for a Thai draft."""
 
 
 @dataclass(frozen=True)
@@ -63,14 +67,14 @@ def score_trial(
 
     If the transcript is a table, `cells` are this list's. Their times count from the start of the task.
     """
-    is_draft = transcript.origin == "recognised" and transcript.language == "th"
-    if transcript.origin == "none":
+    is_draft = is_thai_draft(transcript) and not setup.confirmed
+    if transcript.origin == "none" and not setup.edits.typed:
         raise Unusable("no speech was found")
-    question, answers = read_answers(transcript, cells, setup, is_draft)
+    question, edited, notes = read_edited_answers(transcript, voices, cells, setup)
+    answers = [answer for one in edited for answer in one.answers]
     on_clip = answers if cells is None else []
     window, no_silence_because = _window(on_clip, question, voices, setup)
     features: Features = dict.fromkeys(FEATURES)
-    notes = []
     if voices and window and not no_silence_because:
         features |= silence.measure_silence(voices.participant, window)
         if (missing_s := window.end_s - voices.duration_s) >= 1:
@@ -103,6 +107,17 @@ def score_trial(
     )
 
 
+def is_thai_draft(transcript: Transcript) -> bool:
+    return transcript.origin == "recognised" and transcript.language == "th"
+
+
+def read_edited_answers(
+    transcript: Transcript, voices: Voices | None, cells: Sequence[Cell] | None, setup: Setup
+) -> tuple[Question, list[EditedAnswer], list[str]]:
+    question, answers = read_answers(transcript, cells, setup, is_thai_draft(transcript))
+    return question, *setup.edits.lay_over(answers, question, transcript, voices, on_file=cells is None)
+
+
 def read_answers(
     transcript: Transcript, cells: Sequence[Cell] | None, setup: Setup, is_draft: bool
 ) -> tuple[Question, list[Token]]:
@@ -115,7 +130,7 @@ def read_answers(
         tokens = draft_thai(tokens, prompt) if is_draft else cut_if_unseparated(tokens)
     code_page = setup.code_page or code_page_of(language)
     scheme = read_scheme(setup.scheme, language, code_page) if setup.scheme else None
-    question = find_question(tokens, prompt, language, scheme)
+    question = find_question([*tokens, *setup.edits.typed], prompt, language, scheme)
     spoken = is_recognised or transcript.segmented or (cells is None and any(token.time for token in tokens))
     answers = find_answers(tokens, question, spoken)
     if is_recognised and language == "zh":  # Its words are known only now.

@@ -1,0 +1,1 @@
+"""`mci review`: the local page on which recordings are checked and corrected."""

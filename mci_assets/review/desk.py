@@ -1,0 +1,101 @@
+"""A study as the review page sees it. It is read again only when its files change."""
+
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.core.errors import InputError
+from mci_assets.core.review_view import Settled
+from mci_assets.store.digests import Digests
+from mci_assets.study.correction_files import NAME, Correction, correction_file, read_correction
+from mci_assets.study.findings import Findings
+from mci_assets.study.folder import Study
+from mci_assets.study.inputs import Entry, Inputs, examine
+
+Stamp = tuple[int, int, int] | None
+
+
+class NotListed(LookupError):
+    """No recording has this id, or no longer."""
+
+
+@dataclass(frozen=True)
+class LastRun:
+    """What the last run found in one recording."""
+
+    at: float
+    doubts: list[str]
+    settled: Settled
+
+
+@dataclass(frozen=True)
+class Reading:
+    inputs: Inputs
+    problems: list[str]
+    last_runs: Mapping[str, LastRun]
+
+
+class Desk:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self._lock = threading.Lock()
+        self._reading: tuple[object, Reading] | None = None
+        self._corrections: dict[str, tuple[Stamp, Correction]] = {}
+
+    def reading(self) -> Reading:
+        with self._lock:
+            marks = _marks(self._watched())
+            if self._reading is None or self._reading[0] != marks:
+                self._reading = marks, self._read()
+            return self._reading[1]
+
+    def entry(self, recording_id: str) -> Entry:
+        """Give a recording as it is listed, without what was saved for it."""
+        if (entry := self.reading().inputs.uncorrected.get(recording_id)) is None:
+            raise NotListed
+        return entry
+
+    def correction(self, recording_id: str) -> Correction | None:
+        file = correction_file(self.study, recording_id)
+        if (stamp := _stamp(file)) is None:
+            return None
+        if (known := self._corrections.get(recording_id)) is None or known[0] != stamp:
+            known = self._corrections[recording_id] = stamp, read_correction(file)
+        return known[1]
+
+    def _read(self) -> Reading:
+        opened, findings = OpenStudy(self.study), Findings()
+        # These hashes are never saved: a withdrawal may be erasing the names beside them.
+        inputs = examine(self.study, Digests(self.study.private), findings)
+        if findings.settings and not inputs.themes:
+            raise InputError(*findings.settings)
+        last_runs: dict[str, LastRun] = {}
+        for theme in inputs.themes:
+            if (stamp := _stamp(opened.summary_file(theme))) and (summary := opened.summary(theme)):
+                at = stamp[0] / 1e9
+                last_runs |= {
+                    key: LastRun(at, own, summary.settled)
+                    for key, own in getattr(summary, "doubts", {}).items()
+                }
+        return Reading(inputs, list(findings.problems), last_runs)
+
+    def _watched(self) -> Iterable[Path]:
+        study = self.study
+        yield study.params_file
+        yield from (path for path in study.data.glob("*") if path != study.corrections)
+        yield from (path for path in study.corrections.rglob("[!.]*") if not NAME.fullmatch(path.name))
+        yield from study.theme_records.glob("*/*/summary.json")
+
+
+def _marks(files: Iterable[Path]) -> dict[Path, Stamp]:
+    return {file: _stamp(file) for file in files}
+
+
+def _stamp(file: Path) -> Stamp:
+    try:
+        about = file.stat()
+    except OSError:
+        return None
+    return about.st_mtime_ns, about.st_size, about.st_ino

@@ -1,0 +1,94 @@
+"""Measuring one recording with the changes on the page, saved or not. The next run reuses the work."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, TypeAdapter
+
+from mci_assets.core.pages import cell
+from mci_assets.core.review_view import Listing, View
+from mci_assets.review.desk import Desk
+from mci_assets.review.media import length_s
+from mci_assets.store.digests import Digests
+from mci_assets.store.locking import review_lock
+from mci_assets.store.runner import IdleRunner, Runner
+from mci_assets.store.steps import Call, Exclusion
+from mci_assets.study.correction_files import Changes
+from mci_assets.study.inputs import Entry
+from mci_assets.study.recordings import files_of
+from mci_assets.study.store_use import StoreUse
+from mci_assets.task.base import Measures, doubts_of
+from mci_assets.task.registry import declaration_of
+
+LONGEST_UNASKED_S = 600
+VIEW = TypeAdapter(View)
+
+
+class Draft(BaseModel):
+    changes: Changes
+    asked: bool = False
+    """Whether the person has asked for work that may take long."""
+    in_full: bool = False
+
+
+class SparingRunner(IdleRunner):
+    """Computes only the slight steps."""
+
+    spared = False
+
+    def _fill(self, asset: str, missing: Mapping[Path, Call[Any]], batch_size: int) -> None:
+        is_costly = any(call.step.in_workers for call in missing.values())
+        self.spared |= is_costly
+        (IdleRunner if is_costly else Runner)._fill(self, asset, missing, batch_size)
+
+
+def measure_draft(desk: Desk, recording_id: str, draft: Draft) -> dict[str, Any]:
+    study = desk.study
+    with review_lock(study.private, "measuring"):
+        entry, reading = desk.entry(recording_id).corrected(draft.changes), desk.reading()
+        recording, last_run = entry.recording, reading.last_runs.get(recording_id)
+        if not all(file.is_file() for file in files_of(recording)):
+            return _described(entry, Exclusion("a file of this recording is missing"), View())
+        # The hashes are read anew each time, so that no path is written back after a withdrawal.
+        digests = Digests(study.private)
+        runner = (Runner if draft.asked or not _may_take_long(entry) else SparingRunner)(
+            study.private, 1, digests
+        )
+        runner.note_use = StoreUse.of(study, [recording], digests).add
+        task = reading.inputs.params.task(recording.task, [recording], runner, study.prompts)
+        outcome, view = replace(task, from_run=last_run.settled if last_run else {}).review_view(
+            draft.in_full
+        )
+    if isinstance(runner, SparingRunner) and runner.spared:
+        return _described(entry, Measures(features={}), view) | {"unmeasured": True}
+    return _described(entry, outcome, view)
+
+
+def _may_take_long(entry: Entry) -> bool:
+    recording = entry.recording
+    if not (recording.file and declaration_of(recording.task).media):
+        return False
+    part_s = (recording.end_s or length_s(recording.file) or 0) - (recording.start_s or 0)
+    return bool(entry.left_out) or part_s > LONGEST_UNASKED_S
+
+
+def _described(entry: Entry, outcome: Measures | Exclusion, view: View) -> dict[str, Any]:
+    features = outcome.features if isinstance(outcome, Measures) else {}
+    notes = [n for n in outcome.notes if n not in outcome.doubts] if isinstance(outcome, Measures) else []
+    meanings = declaration_of(entry.recording.task).meanings
+    rows = [(name, cell(value), meanings.get(name, "")) for name, value in features.items()]
+    listings = [*view.listings, Listing("All measures", ["Measure", "Value", "Meaning"], rows)]
+    described: dict[str, Any] = VIEW.dump_python(view, mode="json")
+    return described | {
+        "headline": [
+            {"label": label, "value": cell(features[name])}
+            for name, label in view.headline.items()
+            if features.get(name) is not None
+        ],
+        "listings": [vars(listing) for listing in listings if listing.rows],
+        "doubts": doubts_of(outcome),
+        "notes": notes,
+        "left_out": entry.left_out,
+    }

@@ -1,0 +1,94 @@
+"""Saving a recording's corrections, without overwriting anybody else's."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from mci_assets.core.files import content_hash
+from mci_assets.core.recording import Recording
+from mci_assets.review.desk import Desk
+from mci_assets.store.locking import review_lock
+from mci_assets.study.correction_files import (
+    SHARED_CELLS,
+    Changes,
+    Correction,
+    Save,
+    correction_file,
+    write_correction,
+)
+from mci_assets.study.inputs import Entry
+from mci_assets.study.recordings import files_of
+
+
+class Submission(BaseModel):
+    changes: Changes
+    version: str
+    """Of the file that the page began from."""
+    by: str = Field(pattern=r"\S", max_length=100)
+    checked: bool = True
+    doubts_seen: list[str] = []
+
+
+class SavedMeanwhile(Exception):
+    """The file is no longer the one that the page began from."""
+
+
+def saved_state(desk: Desk, recording_id: str) -> dict[str, Any]:
+    # The version is read first, so that a save in between is refused and not overwritten.
+    version, correction = _version(desk, recording_id), desk.correction(recording_id)
+    return {
+        "version": version,
+        "changes": (correction.changes if correction else Changes()).model_dump(mode="json"),
+        "checked": bool(correction and correction.checked),
+        "saves": [save.model_dump(mode="json") for save in correction.saves] if correction else [],
+    }
+
+
+def save(desk: Desk, recording_id: str, submitted: Submission) -> dict[str, Any]:
+    with review_lock(desk.study.private, "saving"):
+        entry = desk.entry(recording_id)
+        if _version(desk, recording_id) != submitted.version:
+            raise SavedMeanwhile
+        earlier, recording = desk.correction(recording_id), entry.recording
+        now = Save(by=submitted.by.strip(), at=datetime.now().astimezone())
+        correction = Correction(
+            **dict(_real_changes(entry, submitted.changes)),
+            participant=recording.participant,
+            task=recording.task,
+            file=str(desk.study.name_of(files_of(recording)[0])),
+            checked=submitted.checked,
+            doubts_seen=submitted.doubts_seen,
+            saves=[*(earlier.saves if earlier else []), now],
+        )
+        write_correction(desk.study, recording_id, correction)
+        return saved_state(desk, recording_id)
+
+
+def cells_of(recording: Recording) -> dict[str, str]:
+    """Write the cells that can be corrected as recordings.csv would hold them."""
+    values = {name: getattr(recording, name) for name in SHARED_CELLS} | dict(recording.columns)
+    return {
+        name: " ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+        for name, value in values.items()
+        if value is not None
+    }
+
+
+def _real_changes(entry: Entry, changes: Changes) -> Changes:
+    """Drop whatever leaves the recording as it is, so that saving it unchanged makes nothing stale."""
+    before, after = cells_of(entry.recording), cells_of(changes.applied_to(entry.recording))
+    return Changes(
+        exclude=None if changes.exclude is bool(entry.left_out) else changes.exclude,
+        cells={name: cell for name, cell in changes.cells.items() if before.get(name) != after.get(name)},
+        words=tuple(edit for edit in changes.words if edit.text != edit.was or (edit.text and edit.ruling)),
+        turns=changes.turns,
+        confirmed=changes.confirmed,
+    )
+
+
+def _version(desk: Desk, recording_id: str) -> str:
+    try:
+        return content_hash(correction_file(desk.study, recording_id))
+    except FileNotFoundError:
+        return ""
