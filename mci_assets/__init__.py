@@ -42,6 +42,10 @@ os.environ.update(
     ORT_DISABLE_TELEMETRY="1",
     PYTHAINLP_OFFLINE="1",
 )
+# What a Mac's GPU cannot do then runs on its processor. Torch reads this at import.
+os.environ.setdefault("PYTORCH_ENABLE_MPS_FALLBACK", "1")
+# Otherwise Whisper asks the system afresh for its memory in every layer, which can take half its time.
+os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "512")
 
 
 def __getattr__(name: str) -> Any:

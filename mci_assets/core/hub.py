@@ -1,15 +1,20 @@
 """Pretrained models, from the Hugging Face hub or a folder."""
 
-from collections.abc import Sequence
+import hashlib
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
+from mci_assets.core.progress import notify
 
 # A model on the hub can be replaced under its name, and would then give other numbers.
 REVISIONS = {
     "google-bert/bert-base-chinese": "8f23c25b06e129b6c986331a13d8d025a92cf0ea",
     "google-bert/bert-base-multilingual-cased": "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "nvidia/parakeet-tdt-0.6b-v3": "541d1f99c6b0c3cd0b11a95167540bb8edefd82b",
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
     "openai/whisper-large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
     "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
@@ -17,14 +22,33 @@ REVISIONS = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
 CONFIG = "config.json"
+ANNOUNCED_BYTES = 20e6
+
+
+class MissingFile(InputError):
+    """The model exists, but has no such file."""
 
 
 def fetch_model(name: str, files: Sequence[str]) -> Path:
     """Give the folder of a model that holds these exact files, downloading only what is missing."""
     folder = Path(name) if Path(name).is_dir() else _from_hub(name, files)
     if missing := [file for file in files if not (folder / file).is_file()]:
-        raise InputError(f"The model {name} lacks {', '.join(missing)}. Name another in params.yaml.")
+        raise MissingFile(f"The model {name} lacks {', '.join(missing)}. Name another in params.yaml.")
     return folder
+
+
+def first_present(name: str, files: Sequence[str]) -> str:
+    """Fetch the first of these files that a model has. One on this machine goes first, needing no network."""
+    from huggingface_hub import try_to_load_from_cache
+
+    def is_absent(file: str) -> bool:
+        return not isinstance(try_to_load_from_cache(_pinned(name)[0], file, revision=revision_of(name)), str)
+
+    for file in files if Path(name).is_dir() else sorted(files, key=is_absent):
+        with suppress(MissingFile):
+            fetch_model(name, [file])
+            return file
+    raise InputError(f"The model {name} has none of {', '.join(files)}. Name another in params.yaml.")
 
 
 def revision_of(name: str, download: bool = False) -> str | None:
@@ -51,7 +75,7 @@ def _pinned(name: str) -> tuple[str, str | None]:
 
 
 def _from_hub(name: str, files: Sequence[str]) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
     from huggingface_hub.utils import httpx  # type: ignore[attr-defined]  # Exported lazily.
 
@@ -60,11 +84,11 @@ def _from_hub(name: str, files: Sequence[str]) -> Path:
         for file in files:  # The first download settles the revision for the others.
             revision = revision_of(name)
             cached = try_to_load_from_cache(repository, file, revision=revision)
-            found = (
-                cached if isinstance(cached, str) else hf_hub_download(repository, file, revision=revision)
-            )
+            if cached and not isinstance(cached, str):  # The hub has said so before, so no network is needed.
+                raise MissingFile(f"The model {name} lacks {file}. Name another in params.yaml.")
+            found = cached or _download(repository, file, revision)
     except RemoteEntryNotFoundError as error:
-        raise InputError(
+        raise MissingFile(
             f"The model {name} lacks one of {', '.join(files)}. Name another in params.yaml."
         ) from error
     except (OSError, ValueError, httpx.HTTPError) as error:
@@ -75,6 +99,43 @@ def _from_hub(name: str, files: Sequence[str]) -> Path:
             "or name a folder that holds the model in params.yaml."
         ) from error
     return Path(found).parents[files[-1].count("/")]
+
+
+def _download(repository: str, file: str, revision: str | None) -> str:
+    """The hub's client draws the progress bar."""
+    from huggingface_hub import hf_hub_download
+
+    size = hf_hub_download(repository, file, revision=revision, dry_run=True).file_size or 0
+    if size >= ANNOUNCED_BYTES:
+        notify(f"Downloading {file} of {repository}: {size / 1e6:,.0f} MB, needed only once.")
+    return hf_hub_download(repository, file, revision=revision)
+
+
+def converted_model(name: str, files: Sequence[Path], convert: Callable[[Path, Path], None]) -> Path:
+    """Give a model's converted folder. `convert` writes it from the first file's, if any file is new."""
+    from filelock import FileLock
+    from safetensors import SafetensorError
+
+    marks = [
+        file.read_bytes()
+        if file.suffix == ".py"
+        else (file.resolve(), file.stat().st_size, file.stat().st_mtime_ns)
+        for file in files
+    ]
+    target = converted_models_folder() / hashlib.sha256(repr(marks).encode()).hexdigest()[:16]
+    if target.exists():
+        return target
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_suffix(".lock")):
+        if not target.exists():
+            notify(f"Converting {public_name(name)} to 8 bits, needed only once.")
+            shutil.rmtree(partial := target.with_suffix(".partial"), ignore_errors=True)
+            try:
+                convert(files[0].parent, partial)
+            except (ValueError, KeyError, SafetensorError) as error:
+                raise InputError(f"The model {name} could not be converted. {error}") from error
+            partial.rename(target)
+    return target
 
 
 def converted_models_folder() -> Path:

@@ -1,6 +1,8 @@
 """A progress bar for long work, shown on stderr where that is a terminal."""
 
+import sys
 from collections.abc import Iterable
+from functools import cache
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -12,3 +14,9 @@ def with_progress(items: Iterable[T], label: str, total: int | None = None) -> I
 
     console = Console(stderr=True)
     return track(items, label, total, console=console, transient=True, disable=not console.is_terminal)
+
+
+@cache
+def notify(message: str) -> None:
+    """Say something on stderr, once."""
+    print(message, file=sys.stderr, flush=True)

@@ -110,7 +110,8 @@ class Runner:
         is_lone = (batch_size if any(step.trains for step in steps) else len(missing)) == 1
         here = not any(step.in_workers for step in steps) or (is_lone and not self._compute.cluster)
         jobs = [(call, entry, self._code[entry]) for entry, call in missing.items()]
-        run_parallel(store.compute, jobs, asset, self._compute, here, self.store.parent)
+        model_bytes = max(call.model_bytes for call in missing.values())
+        run_parallel(store.compute, jobs, asset, self._compute, here, self.store.parent, model_bytes)
         self._computed.update(missing)
         for entry, call in missing.items():
             if not self._load(call, entry):

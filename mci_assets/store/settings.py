@@ -10,9 +10,9 @@ from mci_assets.core.settings import Settings
 
 class ComputeSettings(Settings):
     workers: int | None = Field(None, ge=1)
-    """Worker processes, or Slurm jobs. By default one per core, as far as memory allows."""
+    """Worker processes, or Slurm jobs. By default one per core, as far as the models fit in memory."""
     device: Device = "auto"
-    """Where networks run. `auto` takes a GPU if there is one."""
+    """Where networks run. `auto` takes a GPU if there is one: `cuda` is NVIDIA's, and `mps` a Mac's."""
     cluster: str | None = None
     """Work on Dask: a scheduler's address such as `tcp://127.0.0.1:8786`, or `slurm`."""
     slurm: dict[str, Any] = Field(default_factory=dict)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from inspect import signature
 from pathlib import Path
 from types import GenericAlias
 from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
@@ -26,12 +27,14 @@ class Step(Generic[P, T]):
     Its key covers its own source, all that it calls, the libraries among that, and its arguments.
     `in_workers=False` suits work too slight to pay for starting a process.
     `trains` marks fitting, whose result may vary with the number of threads.
+    `model_bytes` is the memory of the network that it runs, or a function of its arguments by name.
     """
 
     name: str
     function: Callable[P, T]
     in_workers: bool = True
     trains: bool = False
+    model_bytes: int | Callable[..., int] = 0
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> "Call[T]":
         outputs = [name for name, value in kwargs.items() if value is OUTPUT]
@@ -46,6 +49,12 @@ class Call(Generic[T]):
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
     outputs: list[str]
+
+    @property
+    def model_bytes(self) -> int:
+        if not callable(size := self.step.model_bytes):
+            return size
+        return size(**signature(self.step.function).bind_partial(*self.args, **self.kwargs).arguments)
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from mci_assets.core.errors import InputError
-from mci_assets.core.hardware import collect_garbage_seldom
-from mci_assets.core.progress import with_progress
+from mci_assets.core.hardware import Hardware, collect_garbage_seldom
+from mci_assets.core.progress import notify, with_progress
 from mci_assets.store.settings import ComputeSettings
 
 MEMORY_PER_WORKER = 3 * 2**30
+# Libraries and a long recording, or on a card its runtime and working space.
+MEMORY_BESIDE_MODEL = 3 * 2**29
 IDLE_WORKER_LIFE_S = 600
 ATTEMPTS = 3
 RETRY_AFTER_S = 1.0
@@ -23,12 +25,16 @@ RETRY_AFTER_S = 1.0
 Job = tuple[Any, ...]
 
 
-def worker_count(wanted: int | None) -> int:
-    """Use every core that memory allows, unless the user chose a number."""
+def worker_count(wanted: int | None, model_bytes: int = 0, card_bytes: int | None = None) -> int:
+    """Use every core that the machine's memory and the card's allow, unless the user chose a number."""
     import joblib
     import psutil
 
-    return wanted or max(1, min(joblib.cpu_count(), psutil.virtual_memory().total // MEMORY_PER_WORKER))
+    needed = model_bytes + MEMORY_BESIDE_MODEL
+    limits = [joblib.cpu_count(), psutil.virtual_memory().total // max(needed, MEMORY_PER_WORKER)]
+    if card_bytes:
+        limits.append(card_bytes // needed)
+    return wanted or max(1, min(limits))
 
 
 def run_parallel(
@@ -38,12 +44,19 @@ def run_parallel(
     compute: ComputeSettings,
     here: bool,
     folder: Path,
+    model_bytes: int = 0,
 ) -> None:
     """Call a function on each job, with progress on stderr. A finished job must be cheap to call again.
 
     A worker that dies, or a file system that falters, gets further attempts.
-    `folder` is a private one that every worker can read.
+    `folder` is a private one that every worker can read. `model_bytes` is what each worker's network takes.
     """
+    if model_bytes and not compute.cluster:
+        hardware = Hardware(compute.device)
+        notify(f"Networks run on {hardware.describe()}.")
+        compute = compute.model_copy(
+            update={"workers": worker_count(compute.workers, model_bytes, hardware.card_bytes())}
+        )
     for attempt in range(1, ATTEMPTS + 1):
         try:
             list(with_progress(_finish(function, jobs, compute, here, folder), label, len(jobs)))
@@ -92,7 +105,7 @@ def _start_worker() -> None:
     from joblib.externals.loky import process_executor
 
     # Loky takes a loaded model for a leak and replaces the worker. It has no public switch for that.
-    process_executor._MAX_MEMORY_LEAK_SIZE = MEMORY_PER_WORKER
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     collect_garbage_seldom()
     _end_with_parent()
 

@@ -1,6 +1,5 @@
 """Token states from a frozen BERT."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from safetensors.numpy import load_file, save_file
 from mci_assets.core.errors import Unusable
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.hub import fetch_model
+from mci_assets.core.loaded import kept_loaded
 
 States = NDArray[np.float32]
 """One row per token."""
@@ -43,15 +43,17 @@ def read_states(file: Path) -> States:
     return load_file(file)["states"].astype(np.float32)
 
 
-@cache
+@kept_loaded(most=3)  # A study's languages come in any order.
 def _load(model: str, device: str) -> tuple[Any, Any]:
     import torch
+    from huggingface_hub.utils.tqdm import enable_progress_bars
     from transformers import AutoModel, AutoTokenizer, logging
 
+    folder = fetch_model(model, MODEL_FILES)
     # Loading would otherwise list the pretraining heads that it leaves behind.
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    folder = fetch_model(model, MODEL_FILES)
+    enable_progress_bars()  # That also hid the hub's, which later downloads need.
     tokenizer = AutoTokenizer.from_pretrained(folder)
     tokenizer.backend_tokenizer.no_truncation()
     tokenizer.backend_tokenizer.no_padding()
