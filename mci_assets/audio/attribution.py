@@ -56,6 +56,8 @@ class Conversation:
     """What is known of the words, in order. A line's speaker is its voice's index, as text."""
     chosen: int | None = None
     """The voice that the `speaker` column names."""
+    is_battery: bool = False
+    """In a whole visit the examiner says much else. The cutting checks who answers each test."""
 
 
 def find_participants(conversations: Sequence[Conversation]) -> list[int | Exclusion]:
@@ -135,7 +137,7 @@ def _hides_answers(one: Conversation, index: int, examiners: set[int]) -> bool:
     cued_s = max((span.end_s for span in spans[1] if span.start_s < speech[0].start_s), default=0)
     before_reply = intersect(other, [Span(cued_s, speech[0].start_s)]) if cued_s else []
     is_listing = len(merge(before_reply, ANSWER_PAUSE_S)) >= LISTED_ANSWERS
-    return is_listing or total_s(other) > max(LONG_ANSWER_S, total_s(speech))
+    return is_listing or (not one.is_battery and total_s(other) > max(LONG_ANSWER_S, total_s(speech)))
 
 
 def _gives_go_ahead(one: Conversation) -> bool:

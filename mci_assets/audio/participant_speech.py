@@ -19,7 +19,7 @@ from mci_assets.audio.transcript import Line, Recognition, Voices
 from mci_assets.audio.transcription_steps import Sound
 from mci_assets.audio.voices import by_named_turns, by_overlap, by_turns, by_voice
 from mci_assets.core.errors import Unusable
-from mci_assets.core.recording import Recording
+from mci_assets.core.recording import BATTERY, Recording
 from mci_assets.core.review_view import Settled
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Call, Exclusion, Stored
@@ -94,9 +94,10 @@ class SpeechFinder:
 
     def found_voices(self, row: int) -> dict[str, list[Span]]:
         """Give each voice's speech under the value of `speaker` that chooses it, settled or not."""
-        found = self._separated.get(row)
-        voices = found.value if isinstance(found, Stored) else []
-        return {label: voice.speech for label, voice in zip(ORDINALS, voices, strict=False)}
+        return {label: voice.speech for label, voice in zip(ORDINALS, self.separated(row), strict=False)}
+
+    def separated(self, row: int) -> list[Voice]:
+        return found.value if isinstance(found := self._separated.get(row), Stored) else []
 
     def is_mixed(self, recording: Recording) -> bool:
         """Say whether the row leaves it open who speaks when. Its transcript may still tell."""
@@ -105,7 +106,7 @@ class SpeechFinder:
 
     @cached_property
     def _sounds(self) -> dict[int, Stored[Sound] | Exclusion]:
-        clips = {row: clip for row, recording in enumerate(self.recordings) if (clip := Clip.of(recording))}
+        clips = {row: clip for row, r in enumerate(self.recordings) if not r.whole and (clip := Clip.of(r))}
         return self._run({row: steps.DETECT_SPEECH(c, self.settings.activity) for row, c in clips.items()})
 
     @cached_property
@@ -132,7 +133,7 @@ class SpeechFinder:
     def _separated(self) -> dict[int, Stored[list[Voice]] | Exclusion]:
         calls = {}
         for row, sound in self._sounds.items():
-            text, chosen = self._supplied.get(row), _chosen(self.recordings[row])
+            text, chosen = self._supplied.get(row), _named(self.recordings[row])
             if isinstance(sound, Exclusion) or isinstance(text, Exclusion) or (text and text.value.turns):
                 continue
             speech = [] if sound.value.held_vowel else sound.value.speech
@@ -147,7 +148,11 @@ class SpeechFinder:
         lines = self._lines({row: v for row, v in found.items() if _chosen(self.recordings[row]) is None})
         conversations = [
             Conversation(
-                self.recordings[row].participant, voices, lines.get(row, []), _chosen(self.recordings[row])
+                self.recordings[row].participant,
+                voices,
+                lines.get(row, []),
+                _chosen(self.recordings[row]),
+                is_battery=self.recordings[row].task == BATTERY,
             )
             for row, voices in found.items()
         ]
@@ -180,6 +185,10 @@ class SpeechFinder:
 
 
 def _chosen(recording: Recording) -> int | None:
+    return _named(recording) if recording.voice is None else recording.voice
+
+
+def _named(recording: Recording) -> int | None:
     speaker = (recording.speaker or "").lower()
     return ORDINALS.index(speaker) if speaker in ORDINALS else None
 

@@ -8,6 +8,9 @@ from typing import Any
 
 from mci_assets.core.edits import Edits
 
+BATTERY = "battery"
+"""What a row has in `task` if its recording holds several tests."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Recording:
@@ -33,3 +36,7 @@ class Recording:
     columns: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """The filled cells of the columns that its task declares."""
     edits: Edits = field(default_factory=Edits)
+    whole: "Recording | None" = None
+    """The battery that this is a part of. That is heard once, for all its parts."""
+    voice: int | None = None
+    """In a battery that has been cut: which of the separated voices is the participant's."""
