@@ -13,7 +13,7 @@ from pathlib import Path
 
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import read_json, remove, replacing, write_json
-from mci_assets.store.versioning import keep_index_in_study
+from mci_assets.store.versioning import INDEX, keep_index_in_study
 
 TRUSTED_MODE = 0o444
 HASH = re.compile(rb"\b[0-9a-f]{32}(?:\.dir)?")
@@ -53,7 +53,8 @@ class DvcCache:
 
         keep_index_in_study(root)
         with Repo(str(root), uninitialized=True) as repo:
-            scratch = (Path(repo.site_cache_dir), root / ".dvc" / "tmp" / "exps")
+            # A study that was moved or copied has an index for each place where it has stood.
+            scratch = (Path(repo.site_cache_dir), root / INDEX / "repo", root / ".dvc" / "tmp" / "exps")
             return cls(root, Path(repo.cache.local.path).resolve(), scratch, tuple(repo.config["remote"]))
 
     @property

@@ -8,7 +8,7 @@ import sysconfig
 from pathlib import Path
 
 import mci_assets
-from mci_assets.core.files import remove, write_bytes, write_text
+from mci_assets.core.files import HALF_WRITTEN, remove, write_bytes, write_text
 from mci_assets.store.code_version import code_version
 from mci_assets.store.linked_folders import restore_linked_folders
 from mci_assets.store.versioning import keep_index_in_study, start_versioning
@@ -69,7 +69,7 @@ def link_to_installation(study: Study) -> None:
         write_text(study.private / "product-version", code_version())
     else:
         _link(study.private / "product-version", Path(mci_assets.__file__).parent)
-    _add_lines(study.root / ".dvcignore", ["/results/review", "__pycache__"])
+    _add_lines(study.root / ".dvcignore", ["/results/review", "__pycache__", HALF_WRITTEN])
     home = study.dagster_home.as_posix().replace("'", r"\'")
     _add_lines(study.root / ".env", [f"DAGSTER_HOME='{home}'", "DAGSTER_DISABLE_TELEMETRY=1"])
 

@@ -46,7 +46,7 @@ class TableSettings(Settings):
     date_order: Literal["day_first", "month_first"] | None = None
     """How to read 01/02/2024. Needed only where a column's other dates do not settle it."""
     missing: Names = ()
-    """Your codes for an unknown value in participants.csv, such as `[99, -4]`. They hold in every column."""
+    """Your codes for an unknown value, such as `[99, -4]`, in participants.csv and imported measures."""
 
 
 class FilePattern(Settings):

@@ -152,6 +152,19 @@ def test_a_withdrawn_persons_measures_do_not_return_under_another_letter_case(ro
     assert measures(root)["words"].tolist() == [TABLE["words"][1]]
 
 
+def test_another_table_does_not_overwrite_a_themes_measures(root):
+    imported(root)
+    with pytest.raises(InputError, match="a theme of its own"):
+        imported(root, TABLE.rename(columns={"pause_s": "smile"}))
+    assert list(measures(root)) == ["pause_s", "words"]
+
+
+def test_ids_that_lost_their_zeros_make_no_new_people(root):
+    write(root, {"data/participants.csv": "participant,diagnosis\n007,NC\n"})
+    with pytest.raises(InputError, match=r"has the id 7, and participants\.csv has 007"):
+        imported(root, TABLE[:1].assign(Subject=7))
+
+
 def test_dated_rows_are_visits_with_their_own_diagnoses(root):
     years = TABLE[:2].assign(Subject="P1", ExamDate=["13/01/2021", "01/02/2023"], age=[70, None])
     imported(root, years)
@@ -182,6 +195,7 @@ def test_importing_again_takes_corrected_numbers_and_keeps_ids_and_your_edits(ro
     before[0].recording.file.write_text("words\n7\n")
     plan = imported(root, TABLE.assign(words=TABLE["words"] + 1))
     assert measures(root)["words"].tolist() == [7, *(TABLE["words"][1:] + 1)]
+    assert f"Files in data/ that take the source's new content: {PEOPLE - 1}." in plan.notes
     assert sum("differs from its source, and stays" in note for note in plan.notes) == 1
     assert [entry.recording_id for entry in entries(root)] == [entry.recording_id for entry in before]
 

@@ -109,6 +109,13 @@ def test_older_commits_check_out_whole_after_each_of_two_withdrawals(tmp_path, c
             assert contents(clone / "data") == versions[version]
 
 
+def test_a_moved_study_loses_the_file_names_that_dvc_noted_at_its_old_place(tmp_path):
+    commit(root := start_versions(three(tmp_path / "old")))
+    assert holding(root / ".mci", "lists/a.txt")
+    forget(root := root.rename(tmp_path / "new"), "ANN01")
+    assert not holding(root, "lists/a.txt")
+
+
 def test_objects_whose_listing_an_earlier_release_removed_go_too(tmp_path):
     commit(root := start_versions(three(tmp_path)))
     next(root.glob(".dvc/cache/files/md5/*/*.dir")).unlink()

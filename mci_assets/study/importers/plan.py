@@ -89,6 +89,8 @@ def plan_import(study: Study, kind: str, source: Path, **options: Any) -> Plan:
             texts[study.data / name] = text
         elif not _holds(study.data / name, text):
             notes.append(stays(name))
+    if renewed := sum(file.exists() for file in texts):
+        notes.append(f"Files in data/ that take the source's new content: {renewed}.")
     texts |= {} if people else _with_settings(study, params, found, notes)
     texts |= _tables(study, sheets, merges)
     marks = found.marks | {_text_mark(Path(name), text.encode()) for name, text in written.items()}

@@ -14,7 +14,8 @@ from mci_assets.study.headers import CIRCUMSTANCES, heading
 from mci_assets.study.importers.marks import mark_of
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
 from mci_assets.study.sheets import Row, Sheet, filled, read_cells
-from mci_assets.tasks.table.columns import A_DATE, AN_ID, PERSON, role_by_name, words_of
+from mci_assets.tasks.table import refusals
+from mci_assets.tasks.table.columns import A_DATE, role_by_name, words_of
 from mci_assets.tasks.table.row_files import row_text
 from mci_assets.tasks.table.sorting import SortedColumns, sort_columns
 
@@ -38,10 +39,11 @@ def read_features(request: Request) -> Found:
     }
     left_out = footers | withdrawn
     sheet = replace(sheet, rows=[row for row in sheet.rows if row.number not in left_out])
-    _refuse_ids_alike(sheet, request)
+    refusals.refuse_ids_alike(sheet, request)
+    refusals.refuse_lost_zeros(sheet, request)
     rows = _rows(sheet, request)
     columns = sort_columns(sheet, rows, request)
-    _refuse_copied_rows(sheet, rows, columns)
+    refusals.refuse_copied_rows(sheet, rows, columns)
     found = Found(read={request.source}, notes=_notes(sheet, columns))
     for numbers, why in (
         (footers, "as totals or notes"),
@@ -50,6 +52,7 @@ def read_features(request: Request) -> Found:
         if numbers:
             found.notes.append(f"Rows left behind, {why}: {_some([str(n) for n in sorted(numbers)])}.")
     theme = request.fixed.get("theme", "all")
+    refusals.refuse_other_measures(sheet, request, theme)
     seen: Counter[tuple[str, ...]] = Counter()
     for number, (row, cells) in enumerate(zip(sheet.rows, rows, strict=True)):
         person = cells["participant"]
@@ -84,7 +87,7 @@ def _sheet(request: Request) -> Sheet:
             f"An import takes from 1 to {MOST_ROWS:,}, and at most {MOST_CELLS:,} cells."
         )
     if "participant" not in renamed:
-        _refuse_ids_of_rows(sheet)
+        refusals.refuse_ids_of_rows(sheet)
     others = [
         name
         for name in sheet.further_columns
@@ -110,35 +113,6 @@ def _is_footer(row: Row) -> bool:
     return is_summary or sum(bool(cell.strip()) for cell in row.raw) == 1
 
 
-def _refuse_ids_of_rows(sheet: Sheet) -> None:
-    """Where `id` numbers the rows and `patient` the people, one person would sit on both sides of a split."""
-    people = len({row.cells.get("participant") for row in sheet.rows})
-    for name in sheet.further_columns:
-        if role_by_name(name) == AN_ID and re.match(f"{PERSON}|pid|rid|mrn", words_of(name)):
-            named = [cell for row in sheet.rows if (cell := sheet.further_cells(row).get(name))]
-            if len(set(named)) < min(people, len(named)):
-                raise InputError(
-                    f"{sheet.name}: `{name}` shows fewer people than the column of ids does. "
-                    "Say which names the person, with --column participant=NAME."
-                )
-
-
-def _refuse_ids_alike(sheet: Sheet, request: Request) -> None:
-    """Merging two people mixes their diagnoses, and parting one puts them on both sides of a split."""
-    spellings = defaultdict(set)
-    for person in (row.cells.get("participant", "") for row in sheet.rows):
-        spellings[person.casefold()].add(person)
-    for person in request.people:
-        if person.casefold() in spellings and not all(map(request.id_of, spellings[person.casefold()])):
-            spellings[person.casefold()].add(person)
-    for alike in spellings.values():
-        if len(alike) > 1 and not all(person in request.people for person in alike):
-            raise InputError(
-                f"{sheet.name}: the ids {' and '.join(sorted(alike))} differ only in letter case. "
-                "Spell one person's id one way, or give each person a row in participants.csv first."
-            )
-
-
 def _rows(sheet: Sheet, request: Request) -> list[Cells]:
     """Give each row's known columns. One date serves as both, in a spelling that fits any table."""
     order, problems, rows = request.params.tables.date_order, list[str](), []
@@ -153,20 +127,6 @@ def _rows(sheet: Sheet, request: Request) -> list[Cells]:
     if problems:
         raise InputError(*abridged(problems))
     return rows
-
-
-def _refuse_copied_rows(sheet: Sheet, rows: Sequence[Cells], columns: SortedColumns) -> None:
-    """A few small counts may agree by chance, and failed measurements all read 0. Ten decimals do not."""
-    first: dict[tuple[float | None, ...], tuple[str, int]] = {}
-    for row, cells, values in zip(
-        sheet.rows, rows, zip(*columns.measures.values(), strict=True), strict=True
-    ):
-        person, number = first.setdefault(values, (cells["participant"], row.number))
-        if person != cells["participant"] and len({v for v in values if v and not v.is_integer()}) >= 10:
-            raise InputError(
-                f"{row.place}: {cells['participant']} has the very same measures as {person} (row {number}). "
-                "Correct the id, or remove one."
-            )
 
 
 def _notes(sheet: Sheet, columns: SortedColumns) -> list[str]:
