@@ -37,7 +37,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/product.stamp: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) .
+	$(INSTALL) $(if $(shell command -v nvidia-smi),'.[gpu]',.)
 	touch $@
 
 .venv/development.stamp: pyproject.toml requirements.lock | $(BIN)/python

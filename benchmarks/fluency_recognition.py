@@ -1,9 +1,9 @@
-"""How many words of a fluency list Whisper finds, and how many it adds. Needs espeak-ng for Piper's phonemes.
+"""How many words of a fluency list are found, and how many added. Needs espeak-ng for Piper's phonemes.
 
 python -m benchmarks.fluency_recognition [WHISPER_MODEL]
 
-English lists are spoken by a Piper voice. The Thai one is spliced from real speakers' single words, which
-begin with various letters, so it measures what is recognised before any snapping to a letter's words.
+English lists are spoken by two Piper voices that no tuning used. The Thai one is spliced from real speakers'
+single words, which begin with various letters, so nothing is snapped to a letter's words.
 """
 
 import json
@@ -25,7 +25,7 @@ from mci_assets.task.base import Measures
 from samples import DATA
 from scripts.make_phrase_bank import speak
 
-VOICE = "piper:en_US-ljspeech-medium"
+VOICES = ("en_US-ljspeech-medium", "en_GB-cori-high")
 ENGLISH = {
     "F": "fish fox family fire friend forest flower fun fish finger fast frog football farm feather funny",
     "A": "apple ant animal arm answer airplane angry art always autumn apple attic ask avenue able anchor",
@@ -44,7 +44,7 @@ def thai_words() -> list[tuple[str, Samples]]:
 def recognise(folder: Path, letter: str, spoken: list[tuple[str, Samples]], params: Params) -> list[object]:
     starts_s = np.linspace(1, 56, len(spoken))
     sounds = zip(starts_s, (sound for _, sound in spoken), strict=True)
-    write_audio(file := folder / f"{ord(letter)}.m4a", assemble(sounds, 60, np.random.default_rng(0)))
+    write_audio(file := folder / "list.m4a", assemble(sounds, 60, np.random.default_rng(0)))
     recording = Recording(task="fluency", file=file, prompt=letter, speaker="only")
     run = timed(params.task("fluency", [recording], Runner(folder, workers=1)).measure)
     (measures,) = run.value
@@ -56,19 +56,21 @@ def recognise(folder: Path, letter: str, spoken: list[tuple[str, Samples]], para
         said.total(),
         (said & recognised).total(),
         " ".join((recognised - said).elements()),
+        run.wall_s,
         run.cpu_s,
     ]
 
 
-def main(model: str = "openai/whisper-small") -> None:
-    lists = {
-        letter: [(word, speak(Phrase(VOICE, f"{word}."))) for word in words.split()]
+def main(model: str | None = None, thai: bool = True) -> None:
+    lists = [
+        (voice, letter, [(word, speak(Phrase(f"piper:{voice}", f"{word}."))) for word in words.split()])
+        for voice in VOICES
         for letter, words in ENGLISH.items()
-    } | {"ก": thai_words()}
+    ] + [("People", "ก", thai_words())] * thai
     params = Params.model_validate({"audio": {"whisper": {"model": model}}})
     with tempfile.TemporaryDirectory() as folder:
-        rows = (recognise(Path(folder), letter, spoken, params) for letter, spoken in lists.items())
-        print_table(["Letter", "Words said", "Found", "Recognised but not said", "CPU s"], list(rows))
+        rows = ([voice, *recognise(Path(folder), letter, spoken, params)] for voice, letter, spoken in lists)
+        print_table(["Voice", "Letter", "Said", "Found", "Written but not said", "Wall, s", "CPU, s"], rows)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.audio.transcription import Transcribed
-from mci_assets.core.hub import public_name
 
 WHOSE_SPEECH = {
     "own track": "All speech on the track or channel was taken for the participant's.",
@@ -29,5 +28,4 @@ def transcription_methods(transcribed: Transcribed, settings: AudioSettings) -> 
     if transcribed.transcript.origin == "supplied":
         yield "The words were supplied as text."
     elif transcribed.transcript.origin == "recognised":
-        recogniser = transcribed.transcript.recogniser or public_name(settings.whisper.model)
-        yield f"The words were recognised automatically with {recogniser}."
+        yield f"The words were recognised automatically with {transcribed.transcript.recogniser}."

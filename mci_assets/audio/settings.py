@@ -16,11 +16,21 @@ class ActivitySettings(Settings):
     """Shorter sounds are not speech."""
 
 
+class RecogniserSettings(Settings):
+    european: ModelName = HubName("nvidia/parakeet-tdt-0.6b-v3")
+    """Recognises English and 24 other European languages: Parakeet TDT, or a Whisper."""
+    other: ModelName = HubName("openai/whisper-large-v3-turbo")
+    """The Whisper that recognises every other language."""
+    small: ModelName = HubName("openai/whisper-tiny")
+    """The Whisper that names the language and gives the sound embedding."""
+
+
 class WhisperSettings(Settings):
-    model: ModelName = HubName("openai/whisper-small")
-    """A Whisper model in Transformers format: its name on the Hugging Face hub, or a folder."""
+    model: ModelName | None = None
+    """One Whisper in place of all `audio.recognisers`: its name on the Hugging Face hub, or a folder."""
     engine: Literal["ctranslate2", "openai-whisper"] = "ctranslate2"
-    """What runs the model. `openai-whisper` is the paper's, needs the `paper` extra and is slower."""
+    """What runs Whisper. `openai-whisper` is the paper's, needs the `paper` extra and is slower. Without a
+    model it runs whisper-small for every language."""
 
 
 class SpeakerSettings(Settings):
@@ -37,6 +47,7 @@ class AudioSettings(Settings):
     """Whether supplied transcripts keep every "um". By default CHAT does, and any other that holds one."""
     activity: ActivitySettings = ActivitySettings()
     speakers: SpeakerSettings = SpeakerSettings()
+    recognisers: RecogniserSettings = RecogniserSettings()
     whisper: WhisperSettings = WhisperSettings()
 
 

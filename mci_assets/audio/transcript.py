@@ -16,7 +16,7 @@ Kind = Literal["speech", "filler", "fragment", "aside", "note"]
 class Word:
     """A word without the punctuation round it. In Chinese, a character, unless a CHAT file says otherwise.
 
-    Whisper's times are up to half a second out, and most supplied transcripts have none.
+    Recognised times can be half a second out, and most supplied transcripts have none.
     """
 
     text: str
@@ -86,7 +86,7 @@ class Transcript:
 class Recognition:
     transcript: Transcript
     encoder_state: list[float] | None
-    """The mean of Whisper's last encoder layer over the speech."""
+    """The sound embedding, where the model that gives it also gave the words."""
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from mci_assets.audio import transcription_steps as steps
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.editing import edit_transcript
 from mci_assets.audio.participant_speech import SpeechFinder
+from mci_assets.audio.recognition.choice import Recognisers
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.audio.spans import Span
 from mci_assets.audio.supplied import without_other_voices
 from mci_assets.audio.transcript import Recognition, Transcript, Voices
-from mci_assets.audio.transcription_steps import Whisper
 from mci_assets.core.errors import Unusable
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
@@ -70,26 +70,28 @@ class Transcriber:
         )
 
     def transcribe_unedited(self) -> list[Transcribed | Exclusion]:
-        """Find each participant's speech, and its words: the supplied ones, or else Whisper's."""
+        """Find each participant's speech, and its words: the supplied ones, or else recognised ones."""
         transcribed = self._unrecognised
         calls = {row: call for row, call in self._recognitions.items() if not self.recordings[row].transcript}
         found = self._run(calls, self.asset)
         return [_with_recognition(one, found.get(row)) for row, one in enumerate(transcribed)]
 
     def encoder_states(self, asset: str) -> list[list[float] | None]:
-        """Give the mean of Whisper's encoder states over each participant's speech, if there is any."""
-        # A corrected transcript has the same sound as the recognition it corrects, so that one's pass serves.
+        """Give the sound embedding of each participant's speech, if there is any."""
+        # Where the small Whisper gave the words, its pass serves, even for a transcript that corrects them.
         shared = {
             row: call
             for row, call in self._recognitions.items()
             if not self.recordings[row].transcript or self.runner.has(call)
         }
-        found = self._run(shared, self.asset)
+        found, models = self._run(shared, self.asset), self._models
         states = {row: one.value.encoder_state for row, one in found.items() if isinstance(one, Stored)}
         calls = {
-            row: steps.ENCODE(*call.args[:4])
+            row: steps.ENCODE(
+                call.args[0], call.args[1], call.args[2], models.engine, models.small, self.hardware
+            )
             for row, call in self._recognitions.items()
-            if row not in states and self.recordings[row].transcript
+            if not states.get(row) and (row in states or self.recordings[row].transcript)
         }
         states |= {row: one.value for row, one in self._run(calls, asset).items() if isinstance(one, Stored)}
         return [states.get(row) for row in range(len(self.recordings))]
@@ -106,19 +108,18 @@ class Transcriber:
 
     def fetch_models(self) -> None:
         """Download and convert the models that these recordings could need."""
-        from mci_assets.audio.whisper.recognition import load_engine
-
-        # Speech needs the encoder even beside a transcript. A typed word list needs Whisper only to
-        # hear which voice gives the instructions.
-        if any(
-            r.file and (self._finder.is_mixed(r) or not (self.word_list_prompts and r.transcript))
-            for r in self.recordings
-        ):
-            load_engine(self._whisper.engine, self._whisper.model, self.hardware)
+        sounds = [recording for recording in self.recordings if recording.file]
+        # Beside a transcript, a recogniser is needed only to hear which voice gives the instructions.
+        recognised = [r for r in sounds if self._finder.is_mixed(r) or not r.transcript]
+        if recognised or (sounds and not self.word_list_prompts):
+            self._models.load_small()
+        stated = ([r.language] if r.language else self.settings.languages for r in recognised)
+        for language in sorted({code for codes in stated for code in codes}):
+            self._models.load(language)
 
     @cached_property
-    def _whisper(self) -> Whisper:
-        return Whisper(self.settings.whisper.engine, self.settings.whisper.model, self.hardware)
+    def _models(self) -> Recognisers:
+        return Recognisers.of(self.settings, self.hardware)
 
     @cached_property
     def _finder(self) -> SpeechFinder:
@@ -158,7 +159,7 @@ class Transcriber:
             prompts = {language: prompts.get(language, "")}
         candidates = () if language else self.settings.languages
         return steps.RECOGNISE(
-            clip, voices.participant, voices.others, self._whisper, language, candidates, prompts
+            clip, voices.participant, voices.others, self._models, language, candidates, prompts
         )
 
     def _transcribed(self, row: int) -> Transcribed:

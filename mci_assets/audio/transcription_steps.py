@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from mci_assets.audio.clip import Channel, Clip
 from mci_assets.audio.formats.files import read_turns
 from mci_assets.audio.likeness import Voice
+from mci_assets.audio.recognition.choice import Recognisers, load_whisper, memory_bytes
 from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import Span
 from mci_assets.audio.supplied import read_supplied
@@ -30,13 +31,6 @@ class Sound:
     track: int | None
     channel: Channel | None
     """The track and channel that were listened to."""
-
-
-@dataclass(frozen=True)
-class Whisper:
-    engine: str
-    model: str
-    hardware: Hardware
 
 
 def _detect_speech(clip: Clip, settings: ActivitySettings) -> Sound:
@@ -78,34 +72,41 @@ def _recognise(
     clip: Clip,
     speech: Sequence[Span],
     others: Sequence[Span],
-    whisper: Whisper,
+    models: Recognisers,
     language: str | None,
     candidates: Sequence[str],
     prompts: Mapping[str, str] | None,
 ) -> Recognition:
     from mci_assets.audio.decode import decode
-    from mci_assets.audio.whisper.recognition import load_engine, recognise
+    from mci_assets.audio.recognition.transcribe import recognise
 
-    engine = load_engine(whisper.engine, whisper.model, whisper.hardware)
     return recognise(
-        engine, decode(clip), speech, others, language=language, candidates=candidates, prompts=prompts
+        models, decode(clip), speech, others, language=language, candidates=candidates, prompts=prompts
     )
+
+
+def _recogniser_bytes(
+    models: Recognisers, language: str | None, candidates: Sequence[str], **_: object
+) -> int:
+    return models.memory_bytes([language] if language else candidates)
 
 
 def _encode(
-    clip: Clip, speech: Sequence[Span], others: Sequence[Span], whisper: Whisper
+    clip: Clip, speech: Sequence[Span], others: Sequence[Span], engine: str, model: str, hardware: Hardware
 ) -> list[float] | None:
     from mci_assets.audio.decode import decode
-    from mci_assets.audio.whisper.recognition import encoder_state, load_engine
+    from mci_assets.audio.sound_embedding import embed_sound
 
-    return encoder_state(
-        load_engine(whisper.engine, whisper.model, whisper.hardware), decode(clip), speech, others
-    )
+    return embed_sound(load_whisper(engine, model, hardware), decode(clip), speech, others)
+
+
+def _encoder_bytes(engine: str, model: str, **_: object) -> int:
+    return memory_bytes(engine, model)
 
 
 DETECT_SPEECH = Step("sound", _detect_speech)
 READ_SUPPLIED = Step("supplied_transcript", read_supplied, in_workers=False)
 READ_TURNS = Step("supplied_turns", read_turns, in_workers=False)
 SEPARATE = Step("speaker_separation", _separate)
-RECOGNISE = Step("recognition", _recognise)
-ENCODE = Step("encoder_state", _encode)
+RECOGNISE = Step("recognition", _recognise, model_bytes=_recogniser_bytes)
+ENCODE = Step("encoder_state", _encode, model_bytes=_encoder_bytes)

@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,13 +9,16 @@ from hypothesis import strategies as st
 from mci_assets.audio.activity import FRAME, FRAME_S, frame_flags, silero_voice
 from mci_assets.audio.decode import RATE
 from mci_assets.audio.formats.files import read_document
-from mci_assets.audio.settings import ActivitySettings
+from mci_assets.audio.recognition.choice import Recognisers, load_engine
+from mci_assets.audio.recognition.engine import Encoded, Piece, Reading
+from mci_assets.audio.recognition.reading import WindowDecoder, loop_start
+from mci_assets.audio.recognition.transcribe import recognise
+from mci_assets.audio.recognition.windows import pack
+from mci_assets.audio.settings import ActivitySettings, AudioSettings
+from mci_assets.audio.sound_embedding import embed_sound
 from mci_assets.audio.spans import Span, merge, subtract
-from mci_assets.audio.whisper.engine import Encoded, Piece, Reading
 from mci_assets.audio.whisper.fast import log_mel
-from mci_assets.audio.whisper.reading import WindowDecoder, loop_start
-from mci_assets.audio.whisper.recognition import encoder_state, load_engine, recognise
-from mci_assets.audio.whisper.windows import pack
+from mci_assets.audio.whisper.files import MODEL_FILES, model_files
 from mci_assets.core.errors import InputError, Unusable
 from mci_assets.core.hardware import Hardware
 from mci_assets_tests.audio.sounds import TINY, load, noise
@@ -22,13 +28,17 @@ from samples.scoring import fillers
 LONG_NOISE = noise(200)
 
 
+def one_whisper(model=TINY, engine="ctranslate2"):
+    return Recognisers.of(AudioSettings(whisper={"model": str(model), "engine": engine}), Hardware("cpu"))
+
+
 @pytest.fixture(scope="module")
 def engine():
-    return load_engine("ctranslate2", TINY, Hardware("cpu"))
+    return one_whisper()
 
 
-def transcribe(engine, samples, **options):
-    return recognise(engine, samples, silero_voice(samples, ActivitySettings()), **options)
+def transcribe(models, samples, **options):
+    return recognise(models, samples, silero_voice(samples, ActivitySettings()), **options)
 
 
 @pytest.mark.parametrize("bands", [80, 128])
@@ -73,18 +83,85 @@ def test_mandarin_is_detected_or_else_named_as_outside_the_study(data, engine):
 
 def test_both_engines_hear_the_same_words_and_voice_at_any_gain(data, engine):
     samples = load(data / "speech/en/mfa/61-70968-0000.flac")
-    original = transcribe(
-        load_engine("openai-whisper", TINY, Hardware("cpu")), samples, candidates=["en", "zh"]
-    )
+    original = transcribe(one_whisper(engine="openai-whisper"), samples, candidates=["en", "zh"])
     assert "vanished behind the curtain" in original.transcript.text
     assert 2 < next(word.start_s for word in original.transcript.words if word.text == "vanished") < 3.5
-    quiet = encoder_state(engine, samples / 30, silero_voice(samples / 30, ActivitySettings()))
+    quiet = embed_sound(engine.load_small(), samples / 30, silero_voice(samples / 30, ActivitySettings()))
     assert np.corrcoef(quiet, original.encoder_state)[0, 1] > 0.99
 
 
+@pytest.fixture(scope="module")
+def sentences(data):
+    english, mandarin = utterances("en", "librispeech/1998", data), utterances("zh", "aishell", data)
+    return [u.sound() for u in english[1:4]], [u.sound() for u in mandarin[:2]]
+
+
+@pytest.mark.parametrize("language", [None, "zh"])
+def test_speech_in_two_languages_is_excluded_and_not_translated(engine, sentences, language):
+    english, mandarin = sentences
+    samples, _ = in_turn([mandarin[0], english[0], mandarin[1]])
+    with pytest.raises(Unusable, match=r"sounds like (en, not zh|zh, not en)"):
+        transcribe(engine, samples, language=language, candidates=["en", "zh"])
+
+
+def test_a_sentence_in_another_language_is_written_as_spoken(engine, sentences):
+    english, mandarin = sentences
+    samples, places = in_turn([*english[:2], mandarin[1], english[2]])
+    transcript = transcribe(engine, samples, language="en").transcript
+    inside = [word.text for word in transcript.words if places[2].start_s <= word.start_s < places[2].end_s]
+    assert len(inside) == pytest.approx(len("并未能给这些公司带来其他的效应"), abs=2)
+    assert not any(word.isascii() for word in inside)
+    assert "sound like zh" in transcript.warnings[0]
+
+
 def test_a_folder_without_a_model_is_the_users_to_mend(tmp_path):
-    with pytest.raises(InputError, match=r"model\.safetensors"):
-        load_engine("ctranslate2", tmp_path, Hardware("cpu"))
+    with pytest.raises(InputError, match=r"lacks config\.json"):
+        load_engine("ctranslate2", str(tmp_path), Hardware("cpu"))
+    (tmp_path / "config.json").write_text('{"model_type": "bert"}')
+    with pytest.raises(InputError, match="neither Whisper nor Parakeet"):
+        load_engine("ctranslate2", str(tmp_path), Hardware("cpu"))
+
+
+def test_a_whisper_without_weights_is_told_which_files_would_do(tmp_path):
+    shutil.copy(model_files(TINY)[0] / "config.json", tmp_path)
+    with pytest.raises(InputError, match=r"none of model\.safetensors.*pytorch_model\.bin"):
+        load_engine("ctranslate2", str(tmp_path), Hardware("cpu"))
+
+
+def saved_otherwise(folder, index, shards):
+    """Save whisper-tiny as others publish theirs: with a teacher's alignment heads, and no `lang_to_id`."""
+    import torch
+    from safetensors.torch import load_file, save_file
+
+    source, (file,) = model_files(TINY)
+    for name in MODEL_FILES:
+        shutil.copy(source / name, folder)
+    generation = json.loads((source / "generation_config.json").read_bytes())
+    del generation["lang_to_id"]
+    (folder / "generation_config.json").write_text(json.dumps(generation | {"alignment_heads": [[25, 6]]}))
+    weights = load_file(file)
+    homes = {name: shards[place % len(shards)] for place, name in enumerate(weights)}
+    for shard in shards:
+        save = torch.save if shard.endswith(".bin") else save_file
+        save({name: weights[name] for name in weights if homes[name] == shard}, folder / shard)
+    if index:
+        (folder / index).write_text(json.dumps({"metadata": {}, "weight_map": homes}))
+    return folder
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("runner", ["ctranslate2", "openai-whisper"])
+@pytest.mark.parametrize(
+    ("index", "shards"),
+    [(None, ["pytorch_model.bin"]), ("model.safetensors.index.json", ["a.safetensors", "b.safetensors"])],
+)
+def test_other_whispers_give_words_and_times(data, tmp_path, monkeypatch, runner, index, shards):
+    monkeypatch.setattr("mci_assets.core.hub.converted_models_folder", lambda: tmp_path / "converted")
+    models = one_whisper(saved_otherwise(tmp_path, index, shards), runner)
+    samples = load(data / "speech/en/mfa/61-70968-0000.flac")
+    transcript = transcribe(models, samples, candidates=["zh", "en"]).transcript
+    assert "vanished behind the curtain" in transcript.text
+    assert 2 < next(word.start_s for word in transcript.words if word.text == "vanished") < 3.5
 
 
 spans = st.lists(st.tuples(st.integers(0, 200), st.integers(0, 200)), max_size=5).map(merge)
@@ -127,7 +204,7 @@ class Scripted:
 def read_ten_seconds(*readings):
     decoder = WindowDecoder(Scripted(*readings), LONG_NOISE[: 10 * RATE], "en", "")
     windows = pack(decoder.samples, [Span(0, 10)], [])
-    return decoder, decoder.read(windows, [None])
+    return decoder, decoder.read(windows[0])
 
 
 def test_speech_left_unread_is_read_again_in_its_place():

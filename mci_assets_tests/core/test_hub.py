@@ -38,3 +38,12 @@ def test_a_folder_that_lacks_a_file_of_the_model_is_refused_by_name(tmp_path):
     write(tmp_path, {"config.json": "{}"})
     with pytest.raises(InputError, match=r"lacks model\.safetensors"):
         fetch_model(str(tmp_path), ["config.json", "model.safetensors"])
+
+
+def test_weights_on_this_machine_are_taken_without_asking_for_other_formats(tmp_path):
+    revision = "a" * 40
+    write(tmp_path / "models--lab--tiny", {"refs/main": revision, f"snapshots/{revision}/model.bin": ""})
+    script = (
+        "from mci_assets.core.hub import *; print(first_present('lab/tiny', ['model.onnx', 'model.bin']))"
+    )
+    assert offline(tmp_path, "-c", script).stdout.strip() == "model.bin"

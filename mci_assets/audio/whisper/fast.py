@@ -1,7 +1,7 @@
 """Whisper on CTranslate2: 8-bit weights, greedy decoding, and one encoder pass for every use."""
 
-import hashlib
-import shutil
+import json
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -10,15 +10,16 @@ from typing import Any
 
 import ctranslate2
 import numpy as np
-from filelock import FileLock
 from tokenizers import Tokenizer
 
 from mci_assets.audio.decode import RATE, Samples
+from mci_assets.audio.recognition.engine import STATE_S, Encoded, Piece, Reading
 from mci_assets.audio.spectra import HOP, HOP_S, mel_power
-from mci_assets.audio.whisper.engine import STATE_S, WEIGHTS, Encoded, Piece, Reading, model_folder
+from mci_assets.audio.whisper.files import MODEL_FILES, alignment_heads, model_files
 from mci_assets.core.errors import InputError
-from mci_assets.core.hardware import Device, thread_count
-from mci_assets.core.hub import converted_models_folder
+from mci_assets.core.hardware import Device, load_cublas_12, thread_count
+from mci_assets.core.hub import converted_model
+from mci_assets.core.progress import notify
 
 WINDOW_FRAMES = 3000
 MOST_TOKENS = 224
@@ -27,37 +28,29 @@ NO_SPEECH_CHANCE = 0.6
 LOWEST_LOG_CHANCE = -1.0
 RESUMED_S = 2.0
 BROKEN_CHARACTER = "\ufffd"
+LANGUAGE_MARK = re.compile(r"<\|[a-z]{2,3}\|>")
 
 
 def converted(model: str) -> Path:
     """Give the model in CTranslate2's format, converting it on first use."""
-    source = model_folder(model)
-    weights = (source / WEIGHTS).resolve()
-    identity = f"{weights} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
-    target = converted_models_folder() / f"whisper-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
-    if target.exists():
-        return target
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(target.with_suffix(".lock")):
-        if not target.exists():
-            partial = target.with_suffix(".partial")
-            shutil.rmtree(partial, ignore_errors=True)
-            # Another process does it, so that this one keeps neither torch nor the full weights.
-            command = [sys.executable, "-m", "ctranslate2.converters.transformers", "--quantization", "int8"]
-            command += [
-                "--model",
-                str(source),
-                "--output_dir",
-                str(partial),
-                "--copy_files",
-                "tokenizer.json",
-            ]
-            run = subprocess.run(command, capture_output=True, text=True, errors="replace")
-            if run.returncode:
-                cause = run.stderr.strip().rpartition("\n")[2]
-                raise InputError(f"audio.whisper.model: {model} could not be converted. {cause}")
-            partial.rename(target)
-    return target
+    source, weights = model_files(model)
+    return converted_model(model, [*(source / file for file in MODEL_FILES), *weights], _convert)
+
+
+def _convert(source: Path, target: Path) -> None:
+    # Another process does it, so that this one keeps neither torch nor the full weights.
+    command = [sys.executable, "-m", "ctranslate2.converters.transformers", "--quantization", "int8"]
+    command += ["--model", str(source), "--output_dir", str(target), "--copy_files", "tokenizer.json"]
+    run = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if run.returncode:
+        raise ValueError(run.stderr.strip().rpartition("\n")[2] or "It may have run out of memory.")
+    # The converter copies these from the model unchecked, and the runtime crashes on a wrong or missing one.
+    config = json.loads((target / "config.json").read_bytes())
+    marks = Tokenizer.from_file(str(target / "tokenizer.json")).get_vocab()
+    config["lang_ids"] = sorted(token for mark, token in marks.items() if LANGUAGE_MARK.fullmatch(mark))
+    config["alignment_heads"] = alignment_heads(source)
+    config |= {name: config.get(name) or [] for name in ("suppress_ids", "suppress_ids_begin")}
+    (target / "config.json").write_text(json.dumps(config))
 
 
 def log_mel(samples: Samples, bands: int) -> Samples:
@@ -85,10 +78,10 @@ class FastEngine:
         states = self._model.encode(mel, to_cpu=True).to(ctranslate2.DataType.float32)
         return Encoded(samples, np.array(states)[0])
 
-    def language_probabilities(self, window: Encoded) -> dict[str, float]:
+    def language_probabilities(self, states: Samples) -> dict[str, float]:
         if not self._model.is_multilingual:
             return {"en": 1.0}
-        (probabilities,) = self._model.detect_language(_batch([window]))
+        (probabilities,) = self._model.detect_language(ctranslate2.StorageView.from_array(states[None]))
         return {mark.strip("<|>"): chance for mark, chance in probabilities}
 
     def read(self, windows: Sequence[Encoded], language: str, prompt: str) -> list[Reading]:
@@ -160,14 +153,21 @@ def _batch(windows: Sequence[Encoded]) -> Any:
 
 
 def _load(folder: Path, device: Device) -> Any:
-    if device == "cuda" or (device == "auto" and ctranslate2.get_cuda_device_count()):
+    # CTranslate2 calls its support for a Mac's GPU experimental, so `auto` leaves that alone.
+    card = "cuda" if device == "auto" and ctranslate2.get_cuda_device_count() else device
+    if card not in ("auto", "cpu"):
         try:
-            model = ctranslate2.models.Whisper(str(folder), "cuda", compute_type="auto")
-            # CUDA's libraries load at first use, and CTranslate2 may want other versions than torch brought.
+            if card == "cuda":
+                load_cublas_12()
+            model = ctranslate2.models.Whisper(str(folder), card, compute_type="auto")
+            # A card's libraries load at first use.
             model.encode(ctranslate2.StorageView.from_array(np.zeros((1, model.n_mels, WINDOW_FRAMES), "f4")))
-        except (RuntimeError, ValueError) as error:
-            if device == "cuda":
-                raise InputError(f"compute.device is cuda, but Whisper cannot run there: {error}") from error
+        except (RuntimeError, ValueError, OSError) as error:
+            if device != "auto":
+                raise InputError(
+                    f"compute.device is {device}, but Whisper cannot run there: {error}"
+                ) from error
+            notify(f"Whisper runs on the processor, since it cannot use the GPU: {error}")
         else:
             return model
     return ctranslate2.models.Whisper(str(folder), "cpu", compute_type="int8", intra_threads=thread_count())

@@ -3,13 +3,16 @@
 import json
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from safetensors.torch import load_file
 
 from mci_assets.audio.decode import Samples
-from mci_assets.audio.whisper.engine import WEIGHTS, Encoded, Piece, Reading, model_folder
+from mci_assets.audio.recognition.engine import Encoded, Piece, Reading
+from mci_assets.audio.whisper.files import alignment_heads, model_files
 from mci_assets.core.errors import InputError
 
 try:
@@ -42,7 +45,7 @@ RENAMES = {
 
 def load_original(model: str, device: str) -> Any:
     """Load weights in Transformers format into openai-whisper, so both engines take the same models."""
-    folder = model_folder(model)
+    folder, files = model_files(model)
     config = json.loads((folder / "config.json").read_bytes())
     sizes = whisper.model.ModelDimensions(
         n_mels=config["num_mel_bins"],
@@ -57,18 +60,18 @@ def load_original(model: str, device: str) -> Any:
         n_text_layer=config["decoder_layers"],
     )
     network = whisper.model.Whisper(sizes)
-    weights = load_file(folder / WEIGHTS)
+    weights = {name: weight for file in files for name, weight in _read_weights(file).items()}
     network.load_state_dict({_renamed(name): w for name, w in weights.items() if name != "proj_out.weight"})
-    if heads := json.loads((folder / "generation_config.json").read_bytes()).get("alignment_heads"):
-        aligning = torch.zeros(sizes.n_text_layer, sizes.n_text_head, dtype=torch.bool)
-        aligning[tuple(torch.tensor(heads).T)] = True
-        network.alignment_heads = aligning.to_sparse()
+    aligning = torch.zeros(sizes.n_text_layer, sizes.n_text_head, dtype=torch.bool)
+    aligning[tuple(torch.tensor(alignment_heads(folder)).T)] = True
+    network.alignment_heads = aligning.to_sparse()
     return network.to(device).eval()
 
 
 class OriginalEngine:
     def __init__(self, model: str, device: str) -> None:
-        self._model = load_original(model, device)
+        # A Mac's GPU has neither the sparse nor the 64-bit tensors that time the words.
+        self._model = load_original(model, "cpu" if device == "mps" else device)
         known = list(whisper.tokenizer.LANGUAGES)[: self._model.num_languages]
         self.languages: Sequence[str] = known if self._model.is_multilingual else ["en"]
 
@@ -77,10 +80,12 @@ class OriginalEngine:
         mel = whisper.log_mel_spectrogram(whisper.pad_or_trim(samples), self._model.dims.n_mels)
         return Encoded(samples, self._model.embed_audio(mel[None].to(self._model.device))[0].cpu().numpy())
 
-    def language_probabilities(self, window: Encoded) -> dict[str, float]:
+    def language_probabilities(self, states: Samples) -> dict[str, float]:
         if not self._model.is_multilingual:
             return {"en": 1.0}
-        return dict(self._model.detect_language(torch.from_numpy(window.states).to(self._model.device))[1])
+        # It knows states from sound by their number, and attention is the same over states repeated.
+        filled = np.resize(states, (self._model.dims.n_audio_ctx, states.shape[1]))
+        return dict(self._model.detect_language(torch.from_numpy(filled).to(self._model.device))[1])
 
     def read(self, windows: Sequence[Encoded], language: str, prompt: str) -> list[Reading]:
         return [self._read(window.samples, language, prompt) for window in windows]
@@ -97,6 +102,10 @@ class OriginalEngine:
             )
         words = (word for segment in result["segments"] for word in segment["words"])
         return Reading([Piece(word["word"], float(word["start"]), float(word["end"])) for word in words])
+
+
+def _read_weights(file: Path) -> dict[str, torch.Tensor]:
+    return load_file(file) if file.suffix == ".safetensors" else torch.load(file, "cpu", weights_only=True)
 
 
 def _renamed(name: str) -> str:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from mci_assets.audio.recognition.choice import Recognisers
 from mci_assets.audio.settings import AudioSettings
+from mci_assets.core.hardware import Hardware
 from mci_assets.core.hub import public_name
 from mci_assets.core.text import listed
 from mci_assets.task.base import Measures, ThemeResults
@@ -50,7 +52,8 @@ def measuring_methods(measures: Measures, speech: SpeechSettings, audio: AudioSe
     if measures.model_inputs[TEXT_STATES]:
         yield f"The text was embedded with {public_name(speech.bert.model_for(measures.language))}, frozen."
     if measures.model_inputs[WHISPER_STATES] is not None:
-        yield f"The sound was embedded as the mean encoder state of {public_name(audio.whisper.model)}."
+        small = Recognisers.of(audio, Hardware()).small
+        yield f"The sound was embedded as the mean encoder state of {public_name(small)}."
 
 
 def speech_model_methods(results: ThemeResults, speech: SpeechSettings) -> Iterator[str]:

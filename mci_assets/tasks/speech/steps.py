@@ -43,6 +43,7 @@ def embed_words(words: Sequence[str], model: str, hardware: Hardware, folder: Pa
 
 
 MEASURE_ACOUSTICS = Step("acoustics", measure_acoustics)
-EMBED_WORDS = Step("bert_states", embed_words)
+BERT_BYTES = 2**30
+EMBED_WORDS = Step("bert_states", embed_words, model_bytes=BERT_BYTES)
 # A name of its own keeps references out of the count of recordings.
-EMBED_REFERENCE = Step("reference_states", embed_words)
+EMBED_REFERENCE = Step("reference_states", embed_words, model_bytes=BERT_BYTES)

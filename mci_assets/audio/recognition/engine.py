@@ -1,15 +1,12 @@
-"""What runs a Whisper model, and where its files come from."""
+"""What a recogniser is. Parakeet and Whisper are both one, and only Whisper can also name a language."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from mci_assets.audio.decode import Samples
-from mci_assets.core.hub import fetch_model
 
-MODEL_FILES = ("config.json", "generation_config.json", "tokenizer_config.json", "tokenizer.json")
-WEIGHTS = "model.safetensors"
+# The time between two states of Whisper's encoder.
 STATE_S = 0.02
 
 
@@ -19,11 +16,12 @@ class Piece(NamedTuple):
     text: str
     start_s: float
     end_s: float
+    probability: float = 1.0
 
 
 @dataclass(frozen=True)
 class Encoded:
-    """At most 30 s of sound, and the encoder's state for each 20 ms of the padded window."""
+    """At most 30 s of sound, and the encoder's states in order of time."""
 
     samples: Samples
     states: Samples
@@ -41,11 +39,10 @@ class Engine(Protocol):
 
     def encode(self, samples: Samples) -> Encoded: ...
 
-    def language_probabilities(self, window: Encoded) -> dict[str, float]: ...
-
     def read(self, windows: Sequence[Encoded], language: str, prompt: str) -> list[Reading]: ...
 
 
-def model_folder(model: str) -> Path:
-    """Give the folder of a Whisper model in Transformers format."""
-    return fetch_model(model, [*MODEL_FILES, WEIGHTS])
+@runtime_checkable
+class Whisper(Engine, Protocol):
+    def language_probabilities(self, states: Samples) -> dict[str, float]:
+        """Name the language of a window's states, or of any run of them."""

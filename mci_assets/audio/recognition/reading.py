@@ -1,4 +1,4 @@
-"""Whisper loops and skips without saying so. This finds where, and reads those parts again."""
+"""A recogniser loops and skips without saying so. This finds where, and reads those parts again."""
 
 import re
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from mci_assets.audio.decode import Samples
-from mci_assets.audio.whisper.engine import Encoded, Engine, Piece, Reading
-from mci_assets.audio.whisper.windows import Window
+from mci_assets.audio.recognition.engine import Engine, Piece, Reading
+from mci_assets.audio.recognition.windows import Window
 
 REPEATED = re.compile(r"(.{1,200}?)\1{3,}", re.DOTALL)
 # Nobody repeats a phrase faster than this, so real repeats stay.
@@ -30,14 +30,11 @@ class WindowDecoder:
     loops: int = 0
     unread_s: list[float] = field(default_factory=list)
 
-    def read(self, windows: Sequence[Window], encoded: Sequence[Encoded]) -> list[Piece]:
-        """Give the windows' text, timed on the clip's clock."""
-        readings = self.engine.read(encoded, self.language, self.prompt)
-        return [
-            p for pair in zip(windows, readings, strict=True) for p in self._mended(*pair, MOST_REREADINGS)
-        ]
+    def mend(self, window: Window, reading: Reading) -> list[Piece]:
+        """Give a window's text, timed on the clip's clock."""
+        return self._mended(window, reading, MOST_REREADINGS)
 
-    def _reread(self, window: Window, tries: int) -> list[Piece]:
+    def read(self, window: Window, tries: int = MOST_REREADINGS) -> list[Piece]:
         encoded = self.engine.encode(window.sound(self.samples))
         return self._mended(window, self.engine.read([encoded], self.language, self.prompt)[0], tries)
 
@@ -45,14 +42,14 @@ class WindowDecoder:
         pieces = _whole_words(reading.pieces)
         if (loop_at := loop_start(pieces, reading.finished)) is not None or not reading.finished:
             if tries and window.length_s > SHORTEST_HALVED_S:
-                return [piece for half in window.halves() for piece in self._reread(half, tries - 1)]
+                return [piece for half in window.halves() for piece in self.read(half, tries - 1)]
             self.loops += 1
             pieces, tries = pieces[:loop_at], 0
         if pieces and not pieces[0].text[:1].isspace() and self.language != "zh":
             pieces[0] = pieces[0]._replace(text=f" {pieces[0].text}")
 
         mended, reached_s = [], 0.0
-        for text, start_s, end_s in pieces:
+        for text, start_s, end_s, _ in pieces:
             found = []
             if window.voiced_s(reached_s, end_s) > LONGEST_WORD_S:
                 found = self._skipped(window, reached_s, end_s, tries)
@@ -65,7 +62,7 @@ class WindowDecoder:
     def _skipped(self, window: Window, start_s: float, end_s: float, tries: int) -> list[Piece]:
         # Nearly the same sound would only give the same reading.
         if tries and end_s - start_s < 0.9 * window.length_s:
-            return self._reread(window.between(start_s, end_s), tries - 1)
+            return self.read(window.between(start_s, end_s), tries - 1)
         self.unread_s.append(window.voiced_s(start_s, end_s))
         return []
 

@@ -1,4 +1,4 @@
-"""Packing speech into Whisper's 30 s windows, so that no time is spent on silence or on other people."""
+"""Packing speech into windows of 30 s, so that no time is spent on silence or on other people."""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from mci_assets.audio.spans import Span, merge, subtract
 from mci_assets.core.arrays import Bools, Floats, Ints
 
 MOST_FRAMES = int(30 / FRAME_S)
-# A margin keeps weak sounds at the edges, and leaves enough of each pause for Whisper to punctuate.
+# A margin keeps weak sounds at the edges, and leaves enough of each pause for the recogniser to punctuate.
 MARGIN_S = 0.3
 CUT_SEARCH_FRAMES = int(6 / FRAME_S)
 LEAST_CUT_SEARCH_FRAMES = int(1.5 / FRAME_S)

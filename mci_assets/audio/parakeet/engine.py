@@ -1,0 +1,139 @@
+"""Parakeet TDT: 8-bit weights on a processor, and greedy decoding of several windows at once."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from mci_assets.audio.decode import Samples
+from mci_assets.audio.recognition.choice import PARAKEET_LANGUAGES
+from mci_assets.audio.recognition.engine import Encoded, Piece, Reading
+from mci_assets.audio.spectra import HOP_S, WINDOW, band_power
+from mci_assets.core.hardware import thread_count
+from mci_assets.core.hub import CONFIG, converted_model, fetch_model
+
+FILES = (CONFIG, "tokenizer.json", "model.safetensors")
+# The conversion is made again whenever the code that writes it changes.
+CONVERTER = [Path(__file__).with_name("conversion.py"), Path(__file__).with_name("graph.py")]
+STATE_S = 8 * HOP_S
+FOURIER_LENGTH = 512
+PREEMPHASIS = 0.97
+# Taken off the logit of "nothing was said". At 0 fillers are dropped, and from 3 words are added.
+BLANK_PENALTY = 2.0
+WORD_START = "\u2581"
+# Parakeet cannot be told the language, and writes a few unclear words in any alphabet that it knows.
+CYRILLIC = "\u0400-\u04ff"
+ALPHABETS = {"en": "a-z", "el": "\u0370-\u03ff", "bg": CYRILLIC, "ru": CYRILLIC, "uk": CYRILLIC}
+LATIN = "a-z\u00c0-\u024f"
+
+
+def log_mel(samples: Samples, bands: int) -> Samples:
+    """Give Parakeet's input: a row for each 10 ms, with each band standardised."""
+    emphasised = np.append(samples[0], samples[1:] - np.float32(PREEMPHASIS) * samples[:-1])
+    taper = np.pad(np.hanning(WINDOW), (FOURIER_LENGTH - WINDOW) // 2)
+    level = np.log(band_power(np.pad(emphasised, FOURIER_LENGTH // 2), taper, bands) + 2**-24)
+    return np.asarray((level - level.mean(axis=0)) / (level.std(axis=0, ddof=1) + 1e-5), np.float32)
+
+
+class ParakeetEngine:
+    languages: Sequence[str] = PARAKEET_LANGUAGES
+
+    def __init__(self, model: str, device: str) -> None:
+        source = fetch_model(model, FILES)
+        folder = converted_model(model, [*(source / file for file in FILES), *CONVERTER], _convert)
+        self._config = json.loads((source / CONFIG).read_bytes())
+        tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
+        self._texts = tuple(tokenizer.id_to_token(token) or "" for token in range(self._config["vocab_size"]))
+        self._encoder = _on_processor(folder) if device == "cpu" else on_card(source, device)
+        # A step is too small to gain from a second thread, or from a card.
+        self._decoder = _session(folder / "decoder.onnx", threads=1)
+
+    def encode(self, samples: Samples) -> Encoded:
+        return Encoded(
+            samples, self._encoder(log_mel(samples, self._config["encoder_config"]["num_mel_bins"]))
+        )
+
+    def read(self, windows: Sequence[Encoded], language: str, prompt: str) -> list[Reading]:
+        """At each step the model gives a token or a blank, and how far to move on (Xu et al., 2023)."""
+        config, blank, rows = self._config, self._config["blank_token_id"], np.arange(len(windows))
+        penalties = _penalties(self._texts, blank, language)
+        ends, places, stalled = np.array([len(w.states) for w in windows]), rows * 0, rows * 0
+        last, width = (
+            np.full(len(rows), blank),
+            2 * config["num_decoder_layers"] * config["decoder_hidden_size"],
+        )
+        memory = np.zeros((len(rows), width), np.float32)
+        pieces: list[list[Piece]] = [[] for _ in windows]
+        while len(rows := rows[places[rows] < ends[rows]]):
+            states = np.stack([windows[row].states[places[row]] for row in rows.tolist()])
+            inputs = {"states": states, "tokens": last[rows], "memory": memory[rows]}
+            outputs, memory_after = self._decoder.run(None, inputs)
+            for row, output, after in zip(rows, outputs, memory_after, strict=True):
+                logits, place = output[: len(penalties)], int(places[row])
+                token = (logits - penalties).argmax()
+                length = config["durations"][output[len(penalties) :].argmax()]
+                if token != blank:
+                    last[row], memory[row] = token, after
+                    times = place * STATE_S, (place + max(length, 1)) * STATE_S
+                    probability = float(
+                        np.exp(logits[token] - logits.max()) / np.exp(logits - logits.max()).sum()
+                    )
+                    pieces[row].append(
+                        Piece(self._texts[token].replace(WORD_START, " "), *times, probability)
+                    )
+                stays = not length and token != blank and stalled[row] + 1 < config["max_symbols_per_step"]
+                stalled[row] = stalled[row] + 1 if stays else 0
+                places[row] += 0 if stays else max(length, 1)
+        return [Reading(found) for found in pieces]
+
+
+def on_card(source: Path, device: str) -> Callable[[Samples], Samples]:
+    """Run the encoder in Transformers, at 16 bits."""
+    import torch
+    from transformers import ParakeetForTDT
+
+    network: Any = ParakeetForTDT.from_pretrained(source, dtype=torch.float16)
+    network.to(device)
+
+    @torch.inference_mode()
+    def encode(features: Samples) -> Samples:
+        batch = torch.from_numpy(features)[None].to(device, torch.float16)
+        return np.asarray(network.get_audio_features(batch).pooler_output[0].cpu(), np.float32)
+
+    return encode
+
+
+def _on_processor(folder: Path) -> Callable[[Samples], Samples]:
+    session = _session(folder / "encoder.onnx", thread_count())
+    return lambda features: session.run(None, {"features": features})[0]
+
+
+def _session(file: Path, threads: int) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # Every window has another length, and each would keep a plan.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Without this, products of 8-bit numbers overflow on processors that lack VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
+
+
+def _convert(source: Path, target: Path) -> None:
+    from mci_assets.audio.parakeet.conversion import convert
+
+    convert(source, target)
+
+
+@cache
+def _penalties(texts: Sequence[str], blank: int, language: str) -> Samples:
+    """Rule out control tokens, and letters that the language does not have."""
+    foreign = re.compile(rf"<|[^\W\d{ALPHABETS.get(language, LATIN)}]", re.IGNORECASE)
+    penalties = np.array([np.inf if foreign.search(text) else 0 for text in texts], np.float32)
+    penalties[blank] = BLANK_PENALTY
+    return penalties
