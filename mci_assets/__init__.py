@@ -10,6 +10,7 @@ from mci_assets.version import __version__
 
 if TYPE_CHECKING:
     from mci_assets.api import (
+        analyse_table,
         cross_validate,
         extract_features,
         load_model,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "InputError",
     "__version__",
+    "analyse_table",
     "cross_validate",
     "extract_features",
     "load_model",

@@ -1,36 +1,51 @@
 """The Python interface, for notebooks. Each function is also `mci_assets.NAME`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
+import yaml
 
 from mci_assets.analysis.inspection import describe_file, inspect_recording
+from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.prediction import DEFAULT_PREVALENCE, Risk, predict_person
 from mci_assets.analysis.saved_model import SavedModel
 from mci_assets.audio.transcript import Transcript
 from mci_assets.audio.transcription import Transcriber
-from mci_assets.core.errors import InputError
-from mci_assets.core.files import read_json
+from mci_assets.core.errors import InputError, Unusable
+from mci_assets.core.files import read_json, write_text
 from mci_assets.core.hardware import Hardware
 from mci_assets.defs.update import update_study
 from mci_assets.evaluation import validation
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.linear import LinearLearner
+from mci_assets.report.table_analysis import TableAnalysis, analyse_theme
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.folder import Study
+from mci_assets.study.headers import heading
+from mci_assets.study.importers.plan import carry_out, plan_import
 from mci_assets.study.params import Params
+from mci_assets.study.params_file import checked_params
 from mci_assets.study.recordings import COLUMNS
-from mci_assets.tasks.fluency.measures.scoring import score_words
+from mci_assets.tasks.fluency.measures import scoring
 from mci_assets.tasks.fluency.models import nested_learners
-from mci_assets.tasks.fluency.settings import ModelSettings
+from mci_assets.tasks.fluency.settings import ModelSettings, WordSettings
 
-__all__ = ["cross_validate", "extract_features", "load_model", "run_study", "score_words", "transcribe"]
+__all__ = [
+    "analyse_table",
+    "cross_validate",
+    "extract_features",
+    "load_model",
+    "run_study",
+    "score_words",
+    "transcribe",
+]
 
 File = str | PathLike[str]
 
@@ -79,6 +94,41 @@ def transcribe(file: File, settings: Mapping[str, Any] | None = None, **columns:
     return transcribed.transcript
 
 
+def score_words(
+    words: Iterable[str] | str,
+    letter: str = "",
+    language: str | None = None,
+    settings: WordSettings | None = None,
+    scheme: File | None = None,
+) -> scoring.ScoredList:
+    """Score one minute's words. `letter` may be a category: "animals", or any with a `scheme` file."""
+    words = words if isinstance(words, str) else list(words)
+    if not all(isinstance(word, str) for word in words):
+        raise InputError("Every word must be text. Drop the empty cells first.")
+    try:
+        return scoring.score_words(words, letter, language, settings, scheme)
+    except Unusable as error:
+        raise InputError(f"The words cannot be scored: {error}.") from error
+
+
+def analyse_table(
+    table: pd.DataFrame, features: Sequence[str] | None = None, settings: Mapping[str, Any] | None = None
+) -> TableAnalysis:
+    """Give the verdict and statistics of a table, as `mci import features` and `mci run` would."""
+    params, measures = _params(settings), [] if features is None else _measures(table, features)
+    analysis = params.analysis
+    named = (*params.evaluation.confounds, *analysis.adjust, *analysis.added_to, *analysis.outcomes)
+    others = set(map(heading, [*named, *map(str, table.select_dtypes("number") if measures else ())]))
+    keep = [name for name in map(str, table) if heading(name) in others and name not in measures]
+    with TemporaryDirectory() as scratch:
+        study, file = Study(Path(scratch, "study").resolve()), Path(scratch, "table.csv")
+        write_text(study.params_file, yaml.safe_dump(params.model_dump(mode="json", exclude_unset=True)))
+        write_text(file, table.to_csv(index=False))
+        carry_out(plan_import(study, "features", file, measures=measures, keep=keep))
+        opened = OpenStudy(study)
+        return analyse_theme(opened.run(opened.themes()[0]))
+
+
 def cross_validate(
     table: pd.DataFrame,
     features: Sequence[str],
@@ -91,6 +141,9 @@ def cross_validate(
     seed: int = 0,
 ) -> validation.ModelResult:
     """Evaluate a table of your own measures, with folds by participant and everything fitted inside them."""
+    features = _measures(table, features, participant, label)
+    if not (folds >= 2 and repeats >= 1 and seed >= 0):
+        raise InputError("`folds` must be 2 or more, `repeats` 1 or more, and `seed` 0 or more.")
     if table[[participant, label]].isna().any(axis=None):
         raise InputError(f"Every row needs its `{participant}` and its `{label}`.")
     if table[label].nunique() != 2 or positive not in set(table[label]):
@@ -100,15 +153,37 @@ def cross_validate(
     if table.groupby(participant)[label].nunique().max() > 1:
         raise InputError(f"A participant has both values of `{label}`. Keep the rows of one.")
     learners: dict[str, Learner] = {"linear": LinearLearner(columns=tuple(features))}
-    learner = (learners | nested_learners(features, ModelSettings()))[model]
+    if model not in (learners := learners | nested_learners(features, ModelSettings())):
+        raise InputError(f"There is no model {model!r}. Choose from: {', '.join(learners)}.")
     cohort = Cohort.of(table[participant].astype(str).tolist(), table[label] == positive)
-    return validation.cross_validate(
-        learner, table[list(features)].astype(float), cohort, folds, repeats, seed
-    )
+    if cohort.class_sizes.min() < 2:
+        raise InputError(f"Cross-validation needs at least two people with each value of `{label}`.")
+    inputs = table[features].apply(pd.to_numeric).astype(float)
+    return validation.cross_validate(learners[model], inputs, cohort, folds, repeats, seed)
+
+
+def _measures(table: pd.DataFrame, features: Sequence[str], *others: str) -> list[str]:
+    """Check that the table has these columns, once each, and that the features hold numbers."""
+    names = [features] if isinstance(features, str) else list(dict.fromkeys(features))
+    if not names:
+        raise InputError("`features` is empty. Name the columns that are measures.")
+    for name in (*names, *others):
+        if (count := list(table.columns).count(name)) != 1:
+            raise InputError(f"The table has {f'{count} columns' if count else 'no column'} called `{name}`.")
+    for name in names:
+        if name in others:
+            raise InputError(f"`{name}` cannot be a feature too: the model would be handed the answer.")
+        numbers = pd.to_numeric(table[name].astype(object), errors="coerce").astype(float)
+        if len(faulty := table[name][table[name].notna() & ~np.isfinite(numbers)]):
+            raise InputError(
+                f"`{name}` holds '{faulty.iloc[0]}', which is not a finite number. "
+                "Code it as numbers, such as 0 and 1, or take it out of `features`."
+            )
+    return names
 
 
 def _params(settings: Mapping[str, Any] | None) -> Params:
-    return Params.model_validate(dict(settings or {}))
+    return checked_params(settings or {})
 
 
 def _known(columns: dict[str, object]) -> dict[str, object]:

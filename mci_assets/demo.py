@@ -1,6 +1,6 @@
 """The demo study: its folder, tables and settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -65,14 +65,19 @@ def _demos() -> dict[str, ModuleType]:
 
 def _generate(data: Path, announce: Callable[[str], None]) -> None:
     people = invent_people()
-    participants = [
+    participants: list[Mapping[str, object]] = [
         {"participant": p.id, "diagnosis": "MCI" if p.has_mci else "NC", "mmse": p.mmse}
         | {"age": p.age, "sex": p.sex, "education": p.education}
         for p in people
     ]
-    write_records(data / "participants.csv", participants)
     recordings: list[Row] = []
     for task, demo in _demos().items():
         announce(f"{task}: generate synthetic recordings")
-        recordings += demo.write_recordings(data, [one for one in people if one.language in demo.LANGUAGES])
+        if hasattr(demo, "write_cohort"):
+            assessments, rows = demo.write_cohort(data)
+            participants += assessments
+        else:
+            rows = demo.write_recordings(data, [one for one in people if one.language in demo.LANGUAGES])
+        recordings += rows
+    write_records(data / "participants.csv", participants)
     write_records(data / "recordings.csv", recordings)

@@ -20,6 +20,7 @@ from mci_assets.store.tracking import Tracker, chosen_tracking_uri
 from mci_assets.store.versioning import dvc_data_version
 from mci_assets.study.folder import Study
 from mci_assets.study.inputs import Inputs, Theme, read_inputs
+from mci_assets.study.person_visits import diagnoses_of
 from mci_assets.study.recordings import FILE_COLUMNS
 from mci_assets.study.result_files import ResultFiles
 from mci_assets.study.store_use import StoreUse
@@ -89,7 +90,8 @@ class OpenStudy:
                 [self.study.name_of(getattr(e.recording, c)) for c in FILE_COLUMNS] for e in theme.entries
             ]
             prompts = self.study.prompts if declaration_of(theme.task).reads_prompts else None
-            self._data_versions[theme] = self.digests.of([theme, names, prompts])
+            follow_up = diagnoses_of(theme.entries, self.inputs.visits)
+            self._data_versions[theme] = self.digests.of([theme, names, prompts, follow_up])
         return self._data_versions[theme]
 
     def code_version(self, task: str) -> str:
@@ -173,7 +175,9 @@ class OpenStudy:
         themes = [[self._fingerprint(theme), self.summary_file(theme)] for theme in self.inputs.themes]
         marks = [self.study.synthetic_mark.exists(), dvc_data_version(self.study.root)]
         code = self._code("report", ["mci_assets.report.study_outputs:publish_report"])
-        return {"themes": self.digests.of([themes, marks, code])}
+        visits = self.inputs.visits.items()
+        unrecorded = {person: [visit for visit in each if not visit.entries] for person, each in visits}
+        return {"themes": self.digests.of([themes, marks, code, unrecorded])}
 
     def _code(self, name: str, roots: Sequence[str]) -> str:
         if name not in self._code_versions:

@@ -22,6 +22,8 @@ class ThemeSummary(BaseModel):
     """Its rows of results/recordings.csv. These and `centred_scores` hold ids, and stay out of the report."""
     features: dict[str, dict[str, float | None]] = {}
     """By `recording_id`."""
+    scores: dict[str, float] = {}
+    """By `recording_id`: the primary model's out-of-fold score, as a mean over the repeats."""
     centred_scores: dict[str, tuple[int, float]]
     confounds: dict[str, list[tuple[dict[str, str | float], dict[str, str | float]]]] = {}
     """By id, what is stated and what is measured of each recording of the first visit. For fusion."""

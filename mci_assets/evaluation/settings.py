@@ -24,3 +24,7 @@ class AnalysisSettings(Settings):
     """Columns of participants.csv that group differences, slopes, conversion and norms allow for."""
     outcomes: Names = ("mmse", "moca")
     """Numeric columns of participants.csv to predict, where they are known."""
+    added_to: Names = ("moca",)
+    """Columns of participants.csv to which, with demographics, the score should add something."""
+    dementia: Names = ("AD", "dementia", "Alzheimer's", "Alzheimer's disease", "DLB", "FTD", "VaD", "PDD")
+    """Diagnoses that count as a conversion from MCI. List those that you use in `labels` too."""

@@ -7,6 +7,7 @@ from mci_assets.evaluation.chance import SIGNIFICANCE
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.evaluation.small_groups import FEWEST_SHOWN
 from mci_assets.report.cohort_tables import InclusionStatus
+from mci_assets.report.statistics_wording import added_value_sentence
 from mci_assets.report.wording import VERDICT_TITLES, confound_names, listed
 
 Record = Mapping[str, Any]
@@ -17,7 +18,7 @@ FEWEST_LOST = 3
 
 def headline(metrics: Record, class_names: tuple[str, str], statuses: Sequence[InclusionStatus]) -> str:
     found = metrics["models"].get(metrics["primary"], {}) | dict(metrics)
-    sentences = [finding(found, class_names)]
+    sentences = [finding(found, class_names), *added_value_sentence(metrics)]
     if test := metrics.get("test"):
         said = metrics["unchecked"] if metrics["verdict"] not in ("too_few", "no_signal") else []
         test = test | {"unchecked": [name for name in test["unchecked"] if name not in said]}

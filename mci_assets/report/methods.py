@@ -5,17 +5,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mci_assets.analysis.theme_run import ThemeRun
+from mci_assets.analysis.theme_statistics import Statistics
 from mci_assets.core.cells import LANGUAGE_NAMES
 from mci_assets.evaluation.small_groups import FEWEST_SHOWN
 from mci_assets.report.evaluation_methods import evaluation_methods
+from mci_assets.report.statistics_wording import statistics_methods
 from mci_assets.task.base import Measures
 
 
-def methods_text(run: ThemeRun, metrics: Mapping[str, Any], other_settings: int) -> str:
+def methods_text(
+    run: ThemeRun, metrics: Mapping[str, Any], statistics: Statistics, other_settings: int
+) -> str:
     sentences = merged(list(_of_each_recording(run))) or ["No recording could be measured."]
     if run.theme_results:
         sentences += run.task.model_methods(run.theme_results)
-    sentences.append(evaluation_methods(run, metrics))
+    sentences += [evaluation_methods(run, metrics), *statistics_methods(statistics, run.visits)]
     if run.theme_results:
         sentences.append(_other_settings(other_settings))
     return " ".join(sentences)

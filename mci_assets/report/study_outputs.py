@@ -14,6 +14,7 @@ from mci_assets.report import model_figures, model_tables
 from mci_assets.report.theme_outputs import write_tables_and_figures
 from mci_assets.report.theme_tables import STATUS_COLUMNS
 from mci_assets.report.visit_totals import visit_total_rows
+from mci_assets.report.visits_file import write_visits
 from mci_assets.report.wording import TASK_TITLES, VERDICT_TITLES
 from mci_assets.store.code_version import code_version
 from mci_assets.store.versioning import dvc_data_version
@@ -26,7 +27,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 
 def publish_report(opened: OpenStudy) -> list[Theme]:
-    """Write report.html, metrics.json and recordings.csv, and give the themes that are not up to date."""
+    """Write report.html, metrics.json and the study's tables, and give the themes that are not up to date."""
     study, themes = opened.study, opened.themes()
     behind = [theme for theme in themes if not opened.is_current(theme, ["evaluation_reports"])]
     summaries = [summary for theme in themes if (summary := opened.summary(theme))]
@@ -56,6 +57,7 @@ def _write_results(
         }
     write_json(folder / "metrics.json", metrics)
     write_records(folder / "recordings.csv", [row for s in summaries for row in s.recordings], STATUS_COLUMNS)
+    write_visits(folder, opened.inputs.visits, current)
     if totals := visit_total_rows(summaries):
         write_records(folder / "visit_totals.csv", totals)
     tables_and_figures = [

@@ -11,6 +11,7 @@ from mci_assets.analysis.saved_model import SavedModel
 from mci_assets.analysis.summary import ThemeSummary
 from mci_assets.analysis.theme_evaluation import Evaluation, evaluate, judge_theme
 from mci_assets.analysis.theme_run import ThemeRun
+from mci_assets.analysis.theme_statistics import Statistics, theme_statistics
 from mci_assets.core.csv_files import write_csv, write_records
 from mci_assets.core.files import remove, write_text
 from mci_assets.evaluation.confounds import Row
@@ -21,6 +22,8 @@ from mci_assets.report import theme_tables
 from mci_assets.report.findings import headline
 from mci_assets.report.methods import methods_text
 from mci_assets.report.review_pages import INDEX, write_review_pages
+from mci_assets.report.statistics_files import write_statistics
+from mci_assets.report.statistics_sections import statistics_sections
 from mci_assets.report.theme_records import log_to_mlflow, theme_metrics, theme_settings
 from mci_assets.report.theme_sections import cautions, inclusion_statuses, sections
 from mci_assets.study.inputs import Theme
@@ -50,13 +53,15 @@ def publish_evaluation(opened: OpenStudy, theme: Theme) -> ThemeSummary:
     tried = (
         opened.tracker.count_other_settings(theme.task, theme.name, theme_settings(run)) if evaluation else 0
     )
-    summary = _summarise(run, evaluation, held_out, tried)
+    statistics = theme_statistics(run)
+    summary = _summarise(run, evaluation, held_out, statistics, tried)
     if evaluation:
         model = (folder / MODEL).relative_to(opened.study.root)
         summary.mlflow_url = log_to_mlflow(opened.tracker, run, summary.metrics, model)
 
     with opened.results.replacing(folder) as draft:
         _write_tables(draft, run, evaluation, held_out, summary)
+        write_statistics(draft, statistics)
     review = opened.study.review / theme.task / theme.key
     with opened.results.replacing(review) as draft:
         write_review_pages(run, summary.recordings, draft)
@@ -97,8 +102,10 @@ def _held_out(opened: OpenStudy, theme: Theme, model: Path) -> HeldOut:
     )
 
 
-def _summarise(run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut, tried: int) -> ThemeSummary:
-    metrics = theme_metrics(run, evaluation, held_out.metrics)
+def _summarise(
+    run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut, statistics: Statistics, tried: int
+) -> ThemeSummary:
+    metrics = theme_metrics(run, evaluation, held_out.metrics, statistics)
     recordings = theme_tables.status_rows(run, held_out.declined)
     statuses, scores, roc = inclusion_statuses(run, recordings), {}, []
     confounds: dict[str, list[Row]] = {}
@@ -112,19 +119,21 @@ def _summarise(run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut, 
         ):
             confounds.setdefault(entry.recording.participant, []).append(row)
         roc = roc_points(cohort.labels[cohort.first_rows], person_scores(fits, cohort)[0])
-    features = {name for measures in run.training.measures for name in measures.features}
+    features = {name for measures in run.studied.measures for name in measures.features}
     return ThemeSummary(
         task=run.theme.task,
         theme=run.theme.name,
         data_version=run.data_version,
         metrics=metrics,
         sentence=headline(metrics, run.class_names, statuses),
-        cautions=cautions(run, evaluation),
-        sections=sections(run, evaluation, metrics, statuses),
-        methods=methods_text(run, metrics, tried),
+        cautions=[*cautions(run, evaluation), *statistics.notes],
+        sections=sections(run, evaluation, metrics, statuses)
+        | statistics_sections(statistics, run.visits, metrics["participants"]),
+        methods=methods_text(run, metrics, statistics, tried),
         dictionary={name: meaning for name, meaning in run.declaration.meanings.items() if name in features},
         recordings=recordings,
         features={e.recording_id: dict(m.features) for e, m in run.measured if isinstance(m, Measures)},
+        scores=theme_tables.recording_scores(run) if evaluation else {},
         centred_scores=scores,
         confounds=confounds,
         roc=roc,

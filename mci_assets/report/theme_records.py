@@ -7,6 +7,7 @@ from typing import Any
 from mci_assets.analysis.family_results import family_metrics
 from mci_assets.analysis.theme_evaluation import Evaluation
 from mci_assets.analysis.theme_run import ThemeRun
+from mci_assets.analysis.theme_statistics import Statistics
 from mci_assets.evaluation.validation import ModelResult
 from mci_assets.store.code_version import code_version
 from mci_assets.store.tracking import Record, Tracker, theme_of
@@ -16,7 +17,9 @@ from mci_assets.study.params_file import all_settings
 DECIMALS = 4
 
 
-def theme_metrics(run: ThemeRun, evaluation: Evaluation | None, test: dict[str, Any]) -> dict[str, Any]:
+def theme_metrics(
+    run: ThemeRun, evaluation: Evaluation | None, test: dict[str, Any], statistics: Statistics
+) -> dict[str, Any]:
     normal, impaired = run.training.cohort.class_sizes.tolist()
     metrics: dict[str, Any] = {
         "participants": normal + impaired,
@@ -26,7 +29,13 @@ def theme_metrics(run: ThemeRun, evaluation: Evaluation | None, test: dict[str, 
         "folds": len(run.splits),
     }
     if evaluation is None:
-        return metrics | {"primary": None, "verdict": "too_few", "models": {}, "baselines": {}}
+        return metrics | {
+            "primary": None,
+            "verdict": "too_few",
+            "models": {},
+            "baselines": {},
+            **statistics.record,
+        }
     primary, outcomes = run.model_set.primary, evaluation.outcomes
     models = {name: run.results[name].metrics for name in run.model_set.models} | outcomes.models
     models[primary] = models[primary] | evaluation.judgement.adjustment.metrics
@@ -39,6 +48,7 @@ def theme_metrics(run: ThemeRun, evaluation: Evaluation | None, test: dict[str, 
         "models": models,
         "families": family_metrics(run),
         "baselines": evaluation.baselines | outcomes.baselines,
+        **statistics.record,
     }
     return _rounded(metrics | ({"test": test} if test else {}))
 

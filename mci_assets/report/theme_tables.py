@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from mci_assets.analysis.theme_evaluation import Evaluation
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.evaluation.metrics import decide
@@ -63,6 +65,13 @@ def prediction_rows(run: ThemeRun, evaluation: Evaluation) -> list[Mapping[str, 
         }
         for row, (entry, visit) in enumerate(zip(run.training.entries, cohort.visit_of_row, strict=True))
     ]
+
+
+def recording_scores(run: ThemeRun) -> dict[str, float]:
+    """Give the primary model's out-of-fold scores by `recording_id`, as a mean over the repeats."""
+    fits = run.results[run.model_set.primary].fits
+    means = np.mean([pool(fits, repeat)[0] for repeat in sorted({fit.repeat for fit in fits})], axis=0)
+    return {entry.recording_id: float(mean) for entry, mean in zip(run.training.entries, means, strict=True)}
 
 
 def _naming(run: ThemeRun, entry: Entry) -> dict[str, str | None]:

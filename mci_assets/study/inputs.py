@@ -22,6 +22,7 @@ from mci_assets.study.named_columns import naming_problems
 from mci_assets.study.params import Params
 from mci_assets.study.params_file import read_usable_params
 from mci_assets.study.participants import Assessment, Participants, read_participants
+from mci_assets.study.person_visits import PersonVisit, person_visits
 from mci_assets.study.recordings import files_of
 from mci_assets.study.tables import read_tables
 from mci_assets.study.visits import group_visits
@@ -96,6 +97,8 @@ class Inputs:
     matched_files: Sequence[Path]
     uncorrected: Mapping[str, Entry] = field(default_factory=dict)
     """By `recording_id`: each entry without what was saved in `mci review`."""
+    visits: Mapping[str, Sequence[PersonVisit]] = field(default_factory=dict)
+    """By participant."""
 
 
 def read_inputs(study: Study, digests: Digests) -> Inputs:
@@ -150,7 +153,8 @@ def examine(study: Study, digests: Digests, findings: Findings) -> Inputs:
         visits = {(entry.recording.participant, entry.visit): entry.assessment for entry in entries.values()}
         further = tables.participants.further_columns
         findings.settings.extend(naming_problems(params, names, further, list(visits.values())))
-    return Inputs(study, params, themes, listing.listed_files, listing.matched_files, uncorrected)
+    everyone = person_visits(entries.values(), people) if people and not findings.tables else {}
+    return Inputs(study, params, themes, listing.listed_files, listing.matched_files, uncorrected, everyone)
 
 
 def _with_transcript(entry: Entry, file: Path) -> Entry:

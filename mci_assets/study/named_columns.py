@@ -16,9 +16,12 @@ _read_number = cells.number(-1e15, 1e15)
 def named_column(assessments: Sequence[Assessment], name: str) -> list[float | str | None]:
     """Give a column as numbers if every filled cell is one, and else as categories, each spelt one way."""
     found = [_cell(assessment, heading(name)) for assessment in assessments]
-    if not _not_numbers(found):
-        return [_read_number(cell) if isinstance(cell, str) else cell for cell in found]
-    return [None if cell is None else cells.folded(str(cell)) for cell in found]
+    return [*(numbers_of(found) or (None if cell is None else cells.folded(str(cell)) for cell in found))]
+
+
+def numbers_of(found: Sequence[float | str | None]) -> list[float | None] | None:
+    """Read a column if every filled cell is a number."""
+    return None if _not_numbers(found) else [_read_number(c) if isinstance(c, str) else c for c in found]
 
 
 def naming_problems(
@@ -32,6 +35,7 @@ def naming_problems(
     named = {
         "evaluation.confounds": params.evaluation.confounds,
         "analysis.adjust": params.analysis.adjust,
+        "analysis.added_to": params.analysis.added_to,
         "analysis.outcomes": params.analysis.outcomes,
     }
     for setting, name in [(setting, name) for setting, names in named.items() for name in names]:

@@ -1,6 +1,6 @@
 """Reading params.yaml, with errors that name the line and the nearest right setting."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
@@ -24,6 +24,14 @@ def read_params(file: Path) -> Params:
     if params is None or problems:
         raise InputError(*problems)
     return params
+
+
+def checked_params(chosen: Mapping[str, Any]) -> Params:
+    """Take settings that are laid out like the file."""
+    try:
+        return Params.model_validate(dict(chosen))
+    except ValidationError as error:
+        raise InputError(*(f"settings: {_explain(fault)}" for fault in error.errors())) from error
 
 
 def read_usable_params(file: Path, problems: list[str]) -> Params | None:

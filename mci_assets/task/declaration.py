@@ -121,7 +121,10 @@ class Declaration:
     in_meetings: bool = False
     """Whether an imported Zoom meeting gets a row of this task unasked."""
     demo: str | None = None
-    """A module with the demo's `PARAMS`, its `LANGUAGES` and `write_recordings(data, people)`."""
+    """A module with the demo's `PARAMS`, its `LANGUAGES` and `write_recordings(data, people)`.
+
+    For people of its own, it has `write_cohort(data)` in place of the last two.
+    """
     same_output: Path | None = None
     """A JSON file of code that changed while its output did not: see docs/architecture.md."""
 

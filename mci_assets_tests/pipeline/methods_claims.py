@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mci_assets.analysis.theme_run import ThemeRun
+from mci_assets.analysis.theme_statistics import Statistics
 
 
 @dataclass
 class Ran:
     run: ThemeRun
     metrics: dict
+    statistics: Statistics
 
     def __post_init__(self):
         self.steps = {Path(entry).parent.name for entry in self.run.runner.entries()}
@@ -27,7 +29,20 @@ class Ran:
 
 def claims(ran):
     of_task = {"fluency": _fluency, "speech": _speech, "face": _face}.get(ran.task, lambda _: {})
-    return _recordings(ran) | of_task(ran) | _evaluation(ran)
+    return _recordings(ran) | of_task(ran) | _evaluation(ran) | _statistics(ran)
+
+
+def _statistics(ran):
+    compared = bool(ran.statistics.differences)
+    return {
+        "each measure was modelled on the diagnosis": compared,
+        "Benjamini and Hochberg": compared,
+        "controls' measures were regressed": bool(ran.statistics.control_effects) and not compared,
+        "with and without the out-of-fold score": "added_value" in ran.metrics,
+        "ICC(2,1)": bool(ran.statistics.reliability),
+        "mixed model (REML)": "slopes" in ran.steps,
+        "Cox regression": "conversion" in ran.metrics,
+    }
 
 
 def _recordings(ran):

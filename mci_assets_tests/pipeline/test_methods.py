@@ -7,6 +7,7 @@ import pytest
 
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.theme_evaluation import evaluate
+from mci_assets.analysis.theme_statistics import theme_statistics
 from mci_assets.core.files import write_text
 from mci_assets.report.methods import merged, methods_text
 from mci_assets.report.theme_records import theme_metrics
@@ -103,8 +104,9 @@ SLOW = (recorded_thai_beside_typed_animals, typed_speech, recognised_speech, fac
 def test_each_claim_of_the_methods_is_true_and_nothing_that_ran_is_left_out(kind, tmp_path, request):
     opened = OpenStudy(Study.at(kind(tmp_path, request)))
     run = opened.run(*opened.themes())
-    metrics = theme_metrics(run, evaluate(run) if run.splits else None, {})
-    text, known = methods_text(run, metrics, 0), claims(Ran(run, metrics))
+    statistics = theme_statistics(run)
+    metrics = theme_metrics(run, evaluate(run) if run.splits else None, {}, statistics)
+    text, known = methods_text(run, metrics, statistics, 0), claims(Ran(run, metrics, statistics))
     assert {claim: claim in text for claim in known} == known
     unheld = [s for s in re.split(r"(?<=\.) (?=[A-Z])", text) if not any(claim in s for claim in known)]
     assert unheld == [], "Add each new sentence to methods_claims.py"

@@ -7,6 +7,7 @@ import pytest
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.theme_evaluation import evaluate, judge_theme
 from mci_assets.analysis.theme_outcomes import predict_outcomes
+from mci_assets.analysis.theme_statistics import theme_statistics
 from mci_assets.core.csv_files import write_records
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import write_text
@@ -119,7 +120,7 @@ def test_a_named_outcome_is_predicted_beside_its_mean_and_demographics(study):
 def test_the_methods_give_the_test_that_ran(study):
     def methods():
         run = theme_run(study)
-        return evaluation_methods(run, theme_metrics(run, evaluate(run), {}))
+        return evaluation_methods(run, theme_metrics(run, evaluate(run), {}, theme_statistics(run)))
 
     assert "against 19 permutations of the labels between participants, each" in methods()
     assert "regressed on the diagnosis and age." in methods()

@@ -52,7 +52,7 @@ def design_of(traits: pd.DataFrame, levels: Levels | None = None) -> pd.DataFram
 def independent_columns(design: Floats) -> tuple[list[int], Bools]:
     """Give the columns to fit, and mark those whose coefficient does not depend on which were dropped."""
     sizes = np.linalg.norm(design, axis=0)
-    square = np.linalg.qr(design / np.where(sizes, sizes, 1), mode="r")
+    square = np.asarray(np.linalg.qr(design / np.where(sizes, sizes, 1), mode="r"))
     kept: list[int] = []
     for column in range(design.shape[1]):
         if np.linalg.matrix_rank(square[:, [*kept, column]], tol=1e-8) > len(kept):

@@ -44,7 +44,7 @@ class Visits:
     @property
     def first_row(self) -> Ints:
         """For each visit, the row of its person's first."""
-        return np.flatnonzero(self.is_first)[np.cumsum(self.is_first) - 1]
+        return np.searchsorted(self.people, self.people).astype(np.int64)
 
     @property
     def traits_and_form(self) -> pd.DataFrame:

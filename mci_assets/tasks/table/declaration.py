@@ -20,4 +20,5 @@ TASK = Declaration(
     row_problem=_row_problem,
     cost=Cost(training_s_per_recording=0.03, bytes_per_recording=2e3),
     importers={"features": f"{HERE}.importer:read_features"},
+    demo=f"{HERE}.demo",
 )
