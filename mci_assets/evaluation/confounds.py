@@ -54,7 +54,7 @@ class Confounds:
 def _numbers(values: "pd.Series[float]") -> Floats:
     """Give a category a column for each of its values."""
     if pd.api.types.is_numeric_dtype(values) or values.isna().all():
-        return values.to_numpy(np.float64, na_value=np.nan)[:, None]
+        return np.asarray(values.to_numpy(np.float64, na_value=np.nan), dtype=np.float64)[:, None]
     # A value that occurs once cannot be learnt from, and there may be as many of those as people.
     shared = values.where(values.duplicated(keep=False), "")
     columns: Floats = pd.get_dummies(shared).to_numpy(np.float64, copy=True)

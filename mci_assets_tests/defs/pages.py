@@ -36,7 +36,8 @@ class DagsterPage:
             states = [node["staleStatus"]]
             if node["partitionKeys"]:
                 states = self.ask(query, key=node["assetKey"])["assetNodeOrError"]["staleStatusByPartition"]
-            for key, state in zip(node["partitionKeys"] or ["study"], states, strict=True):
+            # A theme may be added between the two queries. The next look sees it in both.
+            for key, state in zip(node["partitionKeys"] or ["study"], states, strict=False):
                 if state != "FRESH":
                     found[name].add(key.rpartition("|")[2])
         return dict(found)
