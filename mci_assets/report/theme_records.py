@@ -108,11 +108,10 @@ def _fold_records(result: ModelResult) -> list[Record]:
 
 def _rounded(metrics: dict[str, Any]) -> dict[str, Any]:
     """Digits beyond these differ between machines, and would clutter `dvc metrics diff`."""
-    return {
-        name: _rounded(value)
-        if isinstance(value, dict)
-        else round(value, DECIMALS)
-        if isinstance(value, float)
-        else value
-        for name, value in metrics.items()
-    }
+
+    def rounded(name: str, value: Any) -> Any:
+        if isinstance(value, float):  # No p is 0.
+            return float(f"{value:.3g}") if name in ("p", "adjusted_p") else round(value, DECIMALS)
+        return _rounded(value) if isinstance(value, dict) else value
+
+    return {name: rounded(name, value) for name, value in metrics.items()}
