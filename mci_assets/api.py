@@ -12,6 +12,7 @@ import yaml
 
 from mci_assets.analysis.inspection import describe_file, inspect_recording
 from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.analysis.new_person import NewPerson
 from mci_assets.analysis.prediction import DEFAULT_PREVALENCE, Risk, predict_person
 from mci_assets.analysis.saved_model import SavedModel
 from mci_assets.audio.transcript import Transcript
@@ -25,6 +26,7 @@ from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.linear import LinearLearner
 from mci_assets.report.table_analysis import TableAnalysis, analyse_theme
+from mci_assets.report.person_result import PersonResult, check_page
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.folder import Study
@@ -57,9 +59,34 @@ class TrainedModel:
         self._saved = SavedModel(Path(folder))
         self.card = self._saved.card
 
-    def predict(self, *files: File, prevalence: float = DEFAULT_PREVALENCE, **columns: object) -> Risk:
+    def predict(
+        self,
+        *files: File,
+        prevalence: float = DEFAULT_PREVALENCE,
+        unproven: bool = False,
+        age: float | None = None,
+        sex: str | None = None,
+        education: float | None = None,
+        traits: Mapping[str, object] | None = None,
+        earlier: Sequence[File] | File = (),
+        earlier_columns: Mapping[str, object] | None = None,
+        page: File | None = None,
+        **columns: object,
+    ) -> Risk:
         """Judge one person from their recordings, as `mci predict` does."""
-        return predict_person(self._saved, [Path(file) for file in files], prevalence, _known(columns))
+        check_page(Path(page) if page else None)
+        person = NewPerson.read(
+            self._saved,
+            [Path(file) for file in files],
+            _known(columns),
+            {"age": age, "sex": sex, "education": education, **(traits or {})},
+            [Path(file) for file in ([earlier] if isinstance(earlier, str | PathLike) else earlier)],
+            _known(dict(earlier_columns or {})),
+        )
+        risk = predict_person(self._saved, person, prevalence, unproven)
+        if page:
+            PersonResult(self._saved, person, risk).write_page(Path(page))
+        return risk
 
 
 def load_model(folder: File) -> TrainedModel:

@@ -16,11 +16,14 @@ from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.core.cells import folded
 from mci_assets.core.files import write_text
 from mci_assets.core.hardware import Hardware
-from mci_assets.evaluation.calibration import Calibration
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Fitting, History, Learner
+from mci_assets.evaluation.metrics import Metrics
+from mci_assets.evaluation.outcomes import outcome_statistics
+from mci_assets.evaluation.risk import fit_risk_scales
 from mci_assets.evaluation.statistics.norms import fit_norms
-from mci_assets.evaluation.validation import ModelResult, fit_on, person_scores
+from mci_assets.evaluation.training_range import fit_spreads
+from mci_assets.evaluation.validation import ModelResult, fit_on, pool
 from mci_assets.evaluation.verdict import Verdict
 from mci_assets.store.code_version import code_version
 from mci_assets.store.steps import OUTPUT, Step
@@ -113,26 +116,44 @@ def _card(
     sample, result = run.training, run.results[run.model_set.primary]
     cohort = sample.cohort
     # To a model fitted on everyone, the outer folds are its inner ones.
-    scores = person_scores(result.fits, cohort)[0]
+    scales = fit_risk_scales(cohort, pool(result.fits)[0])
+    measures = sample.inputs.select_dtypes("number")
     files = {file for entry in sample.entries if (file := entry.recording.file or entry.recording.transcript)}
     return ModelCard(
         task=run.theme.task,
         theme=run.theme.name,
         class_names=run.class_names,
         languages=sorted(set(cohort.languages.tolist()) - {""}),
-        prompts=sorted({entry.recording.prompt or "" for entry in sample.entries} - {""}),
+        prompts=_prompts(run),
         verdict=verdict,
-        cross_validated={"participants": len(scores), **result.metrics},
-        calibration=Calibration.fit(cohort.labels[cohort.first_rows], scores),
+        cross_validated={"participants": len(cohort.first_rows), **result.metrics},
+        cross_validated_mmse=_mmse_metrics(run),
+        calibration=scales[-1].calibration,
+        risk_scales=scales,
+        spreads=fit_spreads(measures, cohort),
         learners={learner.target: _saved(run, name, learner) for name, learner in learners.items()},
         settings=settings,
-        measures=measure_versions(run.declaration, sample.inputs.select_dtypes("number").columns),
+        measures=measure_versions(run.declaration, measures.columns),
         pretrained=dict(sorted(run.runner.revisions.items())),
         code_version=code_version(),
         data_version=run.data_version,
         people=sorted(salted(person, run.data_version) for person in sample.participants),
         files=sorted(salted(run.runner.digests.of_file(file), run.data_version) for file in files),
     )
+
+
+def _prompts(run: ThemeRun) -> list[str]:
+    """Give each prompt in one of the study's own spellings, which its files in data/prompts bear."""
+    rows = zip(run.training.entries, run.training.measures, strict=True)
+    written = sorted({entry.recording.prompt or measures.prompt or "" for entry, measures in rows} - {""})
+    return sorted({run.declaration.prompt_key(prompt): prompt for prompt in reversed(written)}.values())
+
+
+def _mmse_metrics(run: ThemeRun) -> Metrics:
+    if not (result := run.results.get(f"{run.model_set.primary}_mmse")):
+        return {}
+    predicted = np.array([pool(result.fits, repeat)[0] for repeat in {fit.repeat for fit in result.fits}])
+    return result.metrics | outcome_statistics(run.training.cohort, predicted, run.confounds)
 
 
 def _saved(run: ThemeRun, name: str, learner: Learner) -> SavedLearner:

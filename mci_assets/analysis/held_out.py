@@ -12,7 +12,6 @@ from mci_assets.evaluation.metrics import delong_variance
 from mci_assets.evaluation.outcomes import outcome_statistics
 from mci_assets.evaluation.validation import add_interval, score_people
 from mci_assets.evaluation.verdict import judge
-from mci_assets.store.steps import Exclusion
 from mci_assets.study.inputs import Entry, Inputs
 from mci_assets.task.base import Task
 
@@ -33,29 +32,33 @@ def apply_model(
     undiagnosed: Sample,
     inputs: Inputs,
     themes: int = 1,
+    unproven: bool = False,
 ) -> HeldOut:
+    """A test keeps its far cases, which would flatter the model if dropped, and gives whatever it finds."""
     held_out = HeldOut()
     for offered, people in ((diagnosed, held_out.tested), (undiagnosed, held_out.undiagnosed)):
+        is_test = offered is diagnosed
         for entry, measures in zip(offered.entries, offered.measures, strict=True):
-            if isinstance(refusal := model.admit(measures), Exclusion):
-                held_out.declined[entry] = refusal.reason
+            reason = model.reason_to_decline(entry.recording, measures)
+            if reason := reason or (None if is_test else model.why_far(measures)):
+                held_out.declined[entry] = reason
         sample = offered.where(lambda entry: entry not in held_out.declined)
         if sample.entries:
             scored = model.score(task, sample.measures)
-            people += _per_visit(model, sample, scored)
-            if offered is diagnosed:
+            people += _per_visit(model, sample, scored, unproven or is_test)
+            if is_test:
                 held_out.metrics.update(_metrics(sample, scored, confounds_of(sample, inputs), themes))
     return held_out
 
 
-def _per_visit(model: SavedModel, sample: Sample, scored: Scored) -> list[dict[str, object]]:
+def _per_visit(model: SavedModel, sample: Sample, scored: Scored, unproven: bool) -> list[dict[str, object]]:
     rows_of = defaultdict(list)
     for row, entry in enumerate(sample.entries):
         rows_of[entry.recording.participant, entry.visit].append(row)
     return [
         {"participant": person, "diagnosis": sample.entries[rows[0]].assessment.diagnosis}
-        | asdict(model.answer(scored, rows))
-        | {"visit": visit}
+        | asdict(model.answer(scored, rows, unproven))
+        | {"visit": visit, "verdict": model.card.verdict}
         for (person, visit), rows in rows_of.items()
     ]
 

@@ -5,10 +5,12 @@ import json
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from mci_assets.core.errors import InputError
 from mci_assets.evaluation.calibration import Calibration
+from mci_assets.evaluation.risk import RiskScale
+from mci_assets.evaluation.training_range import Spread
 from mci_assets.evaluation.verdict import Verdict
 
 CARD = "model.json"
@@ -34,7 +36,13 @@ class ModelCard(BaseModel):
     prompts: list[str]
     verdict: Verdict
     cross_validated: dict[str, float | None]
+    cross_validated_mmse: dict[str, float | None]
     calibration: Calibration
+    """Of the mean of all a person's recordings."""
+    risk_scales: list[RiskScale] = Field(min_length=1)
+    """For one recording, for two, and so on."""
+    spreads: dict[str, dict[str, Spread]]
+    """Of the training measures, by language."""
     learners: dict[str, SavedLearner]
     """By target. Each one's weights are in a folder of that name."""
     settings: dict[str, Any]
@@ -47,6 +55,9 @@ class ModelCard(BaseModel):
     people: list[str]
     files: list[str]
     """This and `people` are salted hashes, by which the model recognises what it was trained on."""
+
+    def risk_scale(self, recordings: int) -> RiskScale:
+        return self.risk_scales[min(recordings, len(self.risk_scales)) - 1]
 
     @classmethod
     def read(cls, folder: Path) -> "ModelCard":
@@ -67,11 +78,14 @@ class ModelCard(BaseModel):
 
 
 def _from_format_1(card: dict[str, Any]) -> dict[str, Any]:
-    """That format names no code, since all of it is the first release's."""
+    """That format names no code, since all of it is the first release's, and keeps less of the training."""
     return card | {
         "format": 2,
         "measures": dict.fromkeys(card["features"], FIRST_RELEASE),
         "pretrained": {},
+        "cross_validated_mmse": {},
+        "risk_scales": [{"calibration": card["calibration"], "normal": [], "impaired": []}],
+        "spreads": {},
         "learners": {
             target: saved | {"version": FIRST_RELEASE} for target, saved in card["learners"].items()
         },

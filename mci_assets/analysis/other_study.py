@@ -18,13 +18,15 @@ from mci_assets.study.inputs import Theme
 SEEN = "the model was trained on this participant id or this file"
 
 
-def score_study(study: Study, model_folder: Path, theme: str | None = None) -> dict[str, Any]:
+def score_study(
+    study: Study, model_folder: Path, theme: str | None = None, unproven: bool = False
+) -> dict[str, Any]:
     model, opened = SavedModel(model_folder), OpenStudy(study)
     themes = opened.themes(model.card.task, theme)
     if len(themes) > 1:
         raise InputError(f"Choose a theme with --theme: {', '.join(theme.name for theme in themes)}.")
     with exclusive(study.private):
-        held_out = _score_theme(opened, themes[0], model)
+        held_out = _score_theme(opened, themes[0], model, unproven)
     declined = [
         {"file": study.name_of(entry.recording.file or entry.recording.transcript), "reason": reason}
         for entry, reason in held_out.declined.items()
@@ -36,7 +38,7 @@ def score_study(study: Study, model_folder: Path, theme: str | None = None) -> d
     }
 
 
-def _score_theme(opened: OpenStudy, theme: Theme, model: SavedModel) -> HeldOut:
+def _score_theme(opened: OpenStudy, theme: Theme, model: SavedModel, unproven: bool) -> HeldOut:
     """Measure with the model's own settings. People it was trained on would flatter it."""
     runner = Runner(opened.study.private, opened.inputs.params.compute, opened.digests)
     declined = {e: why for e in theme.entries if (why := e.left_out or (e.ignored and e.unlabelled))}
@@ -50,6 +52,6 @@ def _score_theme(opened: OpenStudy, theme: Theme, model: SavedModel) -> HeldOut:
     labels = opened.inputs.params.labels
     sample = Sample.of((without_own_point(*pair, labels), pair[1]) for pair in measured)
     diagnosed, others = sample.where(lambda e: not e.unlabelled), sample.where(lambda e: bool(e.unlabelled))
-    held_out = apply_model(model, task, diagnosed, others, opened.inputs)
+    held_out = apply_model(model, task, diagnosed, others, opened.inputs, unproven=unproven)
     held_out.declined.update(declined)
     return held_out

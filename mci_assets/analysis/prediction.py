@@ -1,24 +1,23 @@
 """What a saved model says of one new person."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from mci_assets.analysis.inspection import describe_file
+from mci_assets.analysis.against_controls import AgainstControls, against_controls, mean_measures
 from mci_assets.analysis.model_card import CARD
+from mci_assets.analysis.new_person import NewPerson
 from mci_assets.analysis.saved_model import SavedModel
 from mci_assets.core.errors import InputError
 from mci_assets.core.recording import Recording
-from mci_assets.evaluation.calibration import predictive_values
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.folder import Study, safe_name
-from mci_assets.study.recordings import COLUMNS, FILE_COLUMNS
-from mci_assets.task.base import Measures
+from mci_assets.task.base import Measures, Task
 
 DEFAULT_PREVALENCE = 0.2
 MOST_CONTRIBUTIONS = 5
@@ -33,14 +32,18 @@ class Risk:
     probability: float | None = None
     """Calibrated, among people like those the model was trained on."""
     predicted: str | None = None
+    """The likelier class, if it is the same among those people and at the stated prevalence."""
     mmse: float | None = None
-    at_prevalence: dict[str, float | None] = field(default_factory=dict)
-    """The probability and the predictive values, among people of whom a stated share have MCI."""
+    at_prevalence: dict[str, Any] = field(default_factory=dict)
+    """The probability, the class and the model's accuracy, among people of whom a stated share have MCI."""
     contributions: dict[str, float] = field(default_factory=dict)
     """The measures that moved the score most. Above zero is toward MCI."""
     verdict: str
     seen_in_training: bool
-    recordings: list[dict[str, object]]
+    measures: dict[str, float]
+    """The mean over the recordings, whether or not the model declines them."""
+    controls: AgainstControls
+    recordings: list[dict[str, Any]]
 
 
 def find_model(study: Path, task: str | None, theme: str | None) -> Path:
@@ -62,77 +65,73 @@ def find_model(study: Path, task: str | None, theme: str | None) -> Path:
 
 
 def predict_person(
-    model: SavedModel, files: Sequence[Path], prevalence: float, columns: Mapping[str, object]
+    model: SavedModel, person: NewPerson, prevalence: float = DEFAULT_PREVALENCE, unproven: bool = False
 ) -> Risk:
-    """Judge one person. A column is one value for all the files, or a list with one for each."""
-    recordings = _describe(model, files, columns)
+    """Measure one person, place them among the controls, and give a risk if the model can and may."""
+    if not 0 < prevalence < 1:
+        raise InputError(f"The prevalence is {prevalence:g}. Give a share between 0 and 1, such as 0.2.")
     with TemporaryDirectory() as scratch:
-        task = model.task_for(recordings, Runner(Path(scratch), workers=1))
-        measured = model.measure(task)
-        seen = any(model.was_trained_on(recording, task.runner) for recording in recordings)
-        listed = [
-            _listed(recording, measures) for recording, measures in zip(recordings, measured, strict=True)
-        ]
-        usable = [measures for measures in measured if isinstance(measures, Measures)]
+        task = model.task_for([*person.recordings, *person.earlier], Runner(Path(scratch), workers=1))
+        measured = list(zip(task.recordings, task.usable_measures(), strict=True))
+        now, earlier = measured[: len(person.recordings)], measured[len(person.recordings) :]
+        reasons = [_reason_to_decline(model, task.runner, *pair) for pair in now]
+        usable = [m for (_, m), why in zip(now, reasons, strict=True) if isinstance(m, Measures) and not why]
+        withheld = None if unproven else model.why_unproven()
+        answer: dict[str, Any]
         if not usable:
-            reason = "; ".join(dict.fromkeys(str(recording["reason"]) for recording in listed))
-            return Risk(
-                status="declined",
-                reason=reason,
-                verdict=model.card.verdict,
-                seen_in_training=seen,
-                recordings=listed,
-            )
-        scored = model.score(task, usable)
-        explained = model.models["diagnosis"].explain(scored.inputs)
-    answer = model.answer(scored, list(range(len(usable))))
-    shifts = (
-        {} if explained is None else {str(name): shift for name, shift in explained.mean().items() if shift}
-    )
-    card = model.card
-    return Risk(
-        status="predicted",
-        probability=answer.probability,
-        predicted=answer.predicted,
-        mmse=answer.mmse,
-        at_prevalence={
-            "prevalence": prevalence,
-            "probability": float(card.calibration.probability(np.array(answer.score), prevalence)),
-            **predictive_values(
-                card.cross_validated["sensitivity"] or 0, card.cross_validated["specificity"] or 0, prevalence
-            ),
-        },
-        contributions=dict(sorted(shifts.items(), key=lambda item: -abs(item[1]))[:MOST_CONTRIBUTIONS]),
-        verdict=card.verdict,
-        seen_in_training=seen,
-        recordings=listed,
-    )
+            answer = {"status": "declined", "reason": "; ".join(dict.fromkeys(map(str, reasons)))}
+        elif withheld:
+            answer = {"status": "declined", "reason": withheld}
+        else:
+            answer = _risk(model, task, usable, prevalence, unproven)
+        return Risk(
+            **answer,
+            verdict=model.card.verdict,
+            seen_in_training=any(model.was_trained_on(recording, task.runner) for recording, _ in now),
+            measures=mean_measures(now),
+            controls=against_controls(model, task.runner, now, earlier, person.traits),
+            recordings=[_listed(*pair, reason) for pair, reason in zip(now, reasons, strict=True)],
+        )
 
 
-def _describe(model: SavedModel, files: Sequence[Path], columns: Mapping[str, object]) -> list[Recording]:
-    if columns.get("task") not in (None, model.card.task):
-        raise InputError(f"{model.folder} is a {model.card.task} model, not a {columns['task']} one.")
-    prompt = columns.get("prompt") or (model.card.prompts[0] if len(model.card.prompts) == 1 else None)
-    rows = [{**columns, "task": model.card.task, "prompt": prompt} for _ in files]
-    for name in COLUMNS:
-        if isinstance(values := columns.get(name), list):
-            shared = len(values) == 1 and name not in FILE_COLUMNS
-            if not shared and len(values) != len(files):
-                raise InputError(
-                    f"There are {len(files)} files, but {len(values)} of `{name}`. Give one for each."
-                )
-            for row, value in zip(rows, values * len(files) if shared else values, strict=True):
-                row[name] = value
-    return [describe_file(file, row) for file, row in zip(files, rows, strict=True)]
-
-
-def _listed(recording: Recording, measures: Measures | Exclusion) -> dict[str, object]:
-    file = str(recording.file or recording.transcript)
+def _reason_to_decline(
+    model: SavedModel, runner: Runner, recording: Recording, measures: Measures | Exclusion
+) -> str | None:
     if isinstance(measures, Exclusion):
-        return {"file": file, "status": "excluded", "reason": measures.reason}
+        return measures.reason
+    return (
+        model.why_outdated(runner) or model.reason_to_decline(recording, measures) or model.why_far(measures)
+    )
+
+
+def _risk(
+    model: SavedModel, task: Task[Any], usable: Sequence[Measures], prevalence: float, unproven: bool
+) -> dict[str, Any]:
+    scored, scale = model.score(task, usable), model.card.risk_scale(len(usable))
+    answer = model.answer(scored, list(range(len(usable))), unproven)
+    score = np.array(answer.score)
+    stated_class = model.card.class_names[int(scale.is_called_mci(score, prevalence))]
+    explained = model.models["diagnosis"].explain(scored.inputs)
+    shifts = {} if explained is None else {str(name): by for name, by in explained.mean().items() if by}
     return {
-        "file": file,
-        "status": "used",
-        "notes": list(measures.notes),
-        "features": dict(measures.features),
+        "status": "predicted",
+        "probability": answer.probability,
+        "predicted": stated_class if stated_class == answer.predicted else None,
+        "mmse": answer.mmse,
+        "at_prevalence": {
+            "prevalence": prevalence,
+            "probability": float(scale.calibration.probability(score, prevalence)),
+            "predicted": stated_class,
+            **scale.accuracy(prevalence),
+        },
+        "contributions": dict(sorted(shifts.items(), key=lambda item: -abs(item[1]))[:MOST_CONTRIBUTIONS]),
     }
+
+
+def _listed(recording: Recording, measures: Measures | Exclusion, reason: str | None) -> dict[str, object]:
+    listed: dict[str, object] = {"file": str(recording.file or recording.transcript), "status": "used"}
+    if reason:
+        listed |= {"status": "excluded", "reason": reason}
+    if isinstance(measures, Measures):
+        listed |= {"notes": list(measures.notes), "features": dict(measures.features)}
+    return listed

@@ -2,19 +2,22 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 from mci_assets.cli.output import HERE, JsonOption, StudyOption, TaskOption, ThemeOption, answering, shown
-
-if TYPE_CHECKING:
-    from mci_assets.analysis.prediction import Risk
+from mci_assets.core.errors import InputError
 
 COLUMN = "As the column of recordings.csv."
 Column = Annotated[str | None, typer.Option(help=COLUMN)]
 ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model's folder. It needs no study.")]
+UnprovenOption = Annotated[
+    bool, typer.Option("--unproven", help="Give a risk even if the model's verdict is not signal.")
+]
+Trait = Annotated[str | None, typer.Option(help="As the column of participants.csv. For the percentiles.")]
+OfEarlier = Annotated[list[str] | None, typer.Option(help="Of the earlier files. Give it once per file.")]
 
 
 def _kept_option(column: str) -> Any:
@@ -101,6 +104,25 @@ def predict(
     prevalence: Annotated[
         float, typer.Option(min=0.001, max=0.999, help="The share with MCI among people like this one.")
     ] = 0.2,
+    unproven: UnprovenOption = False,
+    age: Trait = None,
+    sex: Trait = None,
+    education: Trait = None,
+    trait: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Any other column that the norms allow for."),
+    ] = None,
+    earlier: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A recording of an earlier visit. Repeat it.")
+    ] = None,
+    earlier_on: Annotated[
+        list[str] | None,
+        typer.Option(metavar="DATE", help="Once for all the earlier files, or once per file."),
+    ] = None,
+    earlier_transcript: OfEarlier = None,
+    earlier_speaker: OfEarlier = None,
+    page: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a one-page result.")] = None,
+    recorded_on: Column = None,
     language: Column = None,
     prompt: Annotated[
         list[str] | None, typer.Option(help=f"{COLUMN} Give it once, or once per file.")
@@ -115,24 +137,34 @@ def predict(
     study: StudyOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
-    """Give a trained model's risk for a new person. For research, not diagnosis.
+    """Give a new person's scores, percentiles and risk. For research, not diagnosis.
 
-    Example: mci predict new.m4a --transcript new.txt --task fluency
+    Example: mci predict new.m4a --task fluency --age 74 --sex F --education 12 --page new.html
     """
     given = locals() | context.meta
+    from mci_assets.analysis.new_person import NewPerson
     from mci_assets.analysis.prediction import find_model, predict_person
     from mci_assets.analysis.saved_model import SavedModel
+    from mci_assets.report.person_result import PersonResult, check_page
 
     with answering(as_json) as answer:
         saved = SavedModel(model or find_model(study, task, theme))
-        risk = predict_person(saved, files, prevalence, given)
-        answer.data, answer.lines = asdict(risk), _risk_lines(risk, saved.card.class_names[1])
+        check_page(page)
+        traits = {"age": age, "sex": sex, "education": education} | dict(map(_name_and_value, trait or []))
+        of_earlier = {"recorded_on": earlier_on, "transcript": earlier_transcript, "speaker": earlier_speaker}
+        person = NewPerson.read(saved, files, given, traits, earlier or [], of_earlier)
+        result = PersonResult(saved, person, predict_person(saved, person, prevalence, unproven))
+        answer.data, answer.lines = asdict(result.risk), result.lines()
+        if page:
+            result.write_page(page)
+            answer.lines.append(f"Wrote {page}.")
 
 
 def score(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model's folder, from another study.")],
     study: StudyOption = HERE,
     theme: ThemeOption = None,
+    unproven: UnprovenOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score a saved model on this study's people.
@@ -145,7 +177,7 @@ def score(
     from mci_assets.study.folder import Study
 
     with answering(as_json) as answer:
-        answer.data = score_study(Study.at(study), model, theme)
+        answer.data = score_study(Study.at(study), model, theme, unproven)
         metrics = answer.data["metrics"]
         answer.lines = [
             f"{name}: {shown(v)}" for name, v in metrics.items() if isinstance(v, str | int | float)
@@ -155,29 +187,8 @@ def score(
         answer.lines.append("--json also gives each person's prediction.")
 
 
-def _percent(share: float | None) -> str:
-    return shown(None) if share is None else f"{share:.0%}"
-
-
-def _risk_lines(risk: "Risk", impaired: str) -> list[str]:
-    if risk.probability is None:
-        return [f"Declined: {risk.reason}."]
-    stated = risk.at_prevalence
-    lines = [
-        f"Probability of {impaired}: {risk.probability:.0%}, among people like those who trained the model.",
-        f"Where {stated['prevalence']:.0%} of people have {impaired}:",
-        f"  this person's probability: {stated['probability']:.0%}",
-        f"  the model's positive predictive value: {_percent(stated['positive_predictive_value'])}",
-        f"  the model's negative predictive value: {_percent(stated['negative_predictive_value'])}",
-    ]
-    lines += [] if risk.mmse is None else [f"Estimated MMSE: {risk.mmse:.1f}"]
-    lines += ["What moved the score most:"] if risk.contributions else []
-    lines += [
-        f"  {name}: {shift:+.2f}, {'toward' if shift > 0 else 'away from'} {impaired}"
-        for name, shift in risk.contributions.items()
-    ]
-    lines += [f"Not used: {r['file']} ({r['reason']})" for r in risk.recordings if r["status"] == "excluded"]
-    if risk.seen_in_training:
-        lines.append("The model was trained on this file or person, so this is no test of it.")
-    trust = "" if risk.verdict == "signal" else " Do not rely on this probability."
-    return [*lines, f"The model's verdict is {risk.verdict}.{trust} For research, not diagnosis."]
+def _name_and_value(option: str) -> tuple[str, str]:
+    name, equals, value = option.partition("=")
+    if not equals:
+        raise InputError(f"--trait {option} has no value. Write it as NAME=VALUE.")
+    return name, value

@@ -25,14 +25,15 @@ class Calibration:
     prevalence: float
 
     @classmethod
-    def fit(cls, labels: Ints, scores: Floats) -> "Calibration":
+    def fit(cls, labels: Ints, scores: Floats, weights: Floats | None = None) -> "Calibration":
         """Fit on out-of-fold scores. A falling slope is noise, and gives everyone the prevalence."""
-        positives, negatives = int(labels.sum()), int((1 - labels).sum())
-        prevalence, spread = positives / len(labels), float(scores.std())
+        weights = np.ones(len(labels)) if weights is None else weights
+        positives, negatives = float(weights @ labels), float(weights @ (1 - labels))
+        prevalence, spread = positives / (positives + negatives), float(scores.std())
         if spread > 0:
             # Platt's softened targets keep a perfectly separated cohort from giving certainty.
             targets = np.where(labels, (positives + 1) / (positives + 2), 1 / (negatives + 2))
-            slope, intercept = logistic_regression(scores[:, None] / spread, targets, np.ones(len(labels)), 0)
+            slope, intercept = logistic_regression(scores[:, None] / spread, targets, weights, 0)
             if slope.item() > 0:
                 return cls(slope.item() / spread, intercept.item(), prevalence)
         return cls(0.0, float(logit(prevalence)), prevalence)

@@ -63,7 +63,7 @@ def auc_interval(
     largest variance that an AUC can have.
     """
     if area in (0, 1):
-        return _wilson(area, min(positives, negatives), Z_95)
+        return wilson_interval(area, min(positives, negatives), Z_95)
     variance = variance or (
         area * (1 - area)
         + (positives - 1) * (area / (2 - area) - area**2)
@@ -71,11 +71,11 @@ def auc_interval(
     ) / (positives * negatives)
     factor = math.exp(min(Z_95 * widening * math.sqrt(variance) / (area * (1 - area)), 50))
     odds = area / (1 - area)
-    low, high = _wilson(area, min(positives, negatives), Z_95 * widening)
+    low, high = wilson_interval(area, min(positives, negatives), Z_95 * widening)
     return max(low, odds / (odds + factor)), min(high, odds * factor / (odds * factor + 1))
 
 
-def _wilson(share: float, count: int, z: float) -> tuple[float, float]:
+def wilson_interval(share: float, count: int, z: float) -> tuple[float, float]:
     pull = z**2 / count / 2
     reach = math.sqrt(2 * pull * share * (1 - share) + pull**2)
     return (share + (pull - reach)) / (1 + 2 * pull), (share + (pull + reach)) / (1 + 2 * pull)

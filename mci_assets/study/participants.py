@@ -31,6 +31,11 @@ COLUMNS = (
 OF_ONE_ROW = ("group", "diagnosis", "assessed_on", "visit", "split")
 YEARS = "y|yrs?|years?|ปี|岁|年"
 DAYS_PER_YEAR = 365.25
+TRAIT_READERS: cells.Readers = {
+    "age": cells.number(0, 120, YEARS),
+    "education": cells.number(0, 40, YEARS),
+    "sex": cells.sex,
+}
 
 Values = dict[str | tuple[str], Any]
 """A row. A further column's name stands in a tuple, since it may be called anything."""
@@ -153,9 +158,7 @@ def read_participants(
         "diagnosis": cache(lambda cell: read_diagnosis(cell, labels)),
         "mmse": cells.number(0, 30, "/ ?30"),
         "moca": cells.number(0, 30, "/ ?30"),
-        "age": cells.number(0, 120, YEARS),
-        "education": cells.number(0, 40, YEARS),
-        "sex": cells.sex,
+        **TRAIT_READERS,
         "assessed_on": date_reader((row.cells.get("assessed_on", "") for row in sheet.rows), date_order),
         "split": cells.one_of(["train", "test"]),
         "visit": visit_key,

@@ -147,5 +147,6 @@ def test_the_paper_preset_trains_end_to_end(task_for):
     crops = {"detector": "yunet", "reader_folder": pytest.importorskip("easyocr_en_models").model_dir()}
     task = task_for(preset="paper", crops=crops, autoencoder={"frames_per_video": None, "batch_size": 16})
     outcome = evaluate(task)
-    assert all(word in task.methods() for word in ("ResNet-50", "easyocr", "all frames", "2048"))
+    methods = " ".join([*task.recording_methods(0, task.measure()[0]), *task.model_methods(outcome)])
+    assert all(word in methods for word in ("ResNet-50", "easyocr", "all frames", "2048"))
     assert len({score for fit in outcome.results["transformer"].fits for score in fit.scores}) == 4

@@ -36,6 +36,7 @@ TASK = Declaration(
         MeasureGroup(MOVEMENT, f"{HERE}.measures.crop_measures:measure_movement"),
         MeasureGroup(QUALITY, f"{HERE}.measures.crop_measures:measure_quality"),
     ],
+    clinical_measures=[*MOVEMENT, *AMOUNT],
     settings=FaceSettings,
     model_settings=[
         "ablations",

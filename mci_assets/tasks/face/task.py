@@ -1,7 +1,7 @@
 """The face task: crops of each video, an autoencoder and latents for each fold, and the transformer."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
@@ -22,7 +22,7 @@ from mci_assets.tasks.face import steps
 from mci_assets.tasks.face.measures.quality import faults, grade_of, is_below
 from mci_assets.tasks.face.measures.segments import RATE_HZ
 from mci_assets.tasks.face.measures.source import Extraction, Source
-from mci_assets.tasks.face.methods import describe_methods
+from mci_assets.tasks.face.methods import network_methods, video_methods
 from mci_assets.tasks.face.models.ablations import ABLATIONS, PRIMARY
 from mci_assets.tasks.face.models.learner import TransformerLearner
 from mci_assets.tasks.face.models.stored import ENCODER, LATENTS_COLUMN
@@ -150,8 +150,11 @@ class FaceTask(Task[FaceSettings]):
         load_detector(self.settings.crops)
         load_reader(self.settings.crops)
 
-    def methods(self) -> str:
-        return describe_methods(self.settings)
+    def recording_methods(self, row: int, measures: Measures) -> Iterator[str]:
+        return video_methods(self.recordings[row], measures, self.settings)
+
+    def model_methods(self, theme_results: ThemeResults) -> Iterator[str]:
+        return network_methods(theme_results.model_set, self.settings)
 
     def _final_encoder(self, inputs: pd.DataFrame) -> Path:
         return self.autoencoder(inputs, [np.arange(len(inputs))])[0]

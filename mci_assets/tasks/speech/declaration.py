@@ -15,6 +15,20 @@ from mci_assets.tasks.speech.settings import PAPER, SpeechSettings
 
 HERE = "mci_assets.tasks.speech"
 
+MAIN_MEASURES = (
+    "content_unit_count",
+    "word_count",
+    "speech_rate_words_per_min",
+    "pause_share",
+    "mean_pause_s",
+    "response_delay_s",
+    "pronouns_per_100_words",
+    "word_frequency_zipf",
+    "mattr_ratio",
+)
+OF_WORDS = (*CONTENT_MEASURES, *WORD_MEASURES, *FREQUENCY_MEASURES)
+OF_DELIVERY = (*TIMING_MEASURES, *RESPONSE_MEASURES, "f0_iqr_semitones", "intensity_sd_db")
+
 TASK = Declaration(
     name="speech",
     title="Speech",
@@ -27,15 +41,7 @@ TASK = Declaration(
         MeasureGroup(FREQUENCY_MEASURES, f"{HERE}.measures.stems:measure_frequency"),
         MeasureGroup(CONTENT_MEASURES, f"{HERE}.measures.content_units:find_units"),
     ],
-    clinical_measures=[
-        *CONTENT_MEASURES,
-        *WORD_MEASURES,
-        *FREQUENCY_MEASURES,
-        *TIMING_MEASURES,
-        *RESPONSE_MEASURES,
-        "f0_iqr_semitones",
-        "intensity_sd_db",
-    ],
+    clinical_measures=list(dict.fromkeys([*MAIN_MEASURES, *OF_WORDS, *OF_DELIVERY])),
     settings=SpeechSettings,
     model_settings=["primary", "linear", "networks"],
     paper_settings=PAPER,
