@@ -11,8 +11,8 @@ import pandas as pd
 import yaml
 
 from mci_assets.analysis.inspection import describe_file, inspect_recording
-from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.new_person import NewPerson
+from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.prediction import DEFAULT_PREVALENCE, Risk, predict_person
 from mci_assets.analysis.saved_model import SavedModel
 from mci_assets.audio.transcript import Transcript
@@ -25,8 +25,8 @@ from mci_assets.evaluation import validation
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.linear import LinearLearner
-from mci_assets.report.table_analysis import TableAnalysis, analyse_theme
 from mci_assets.report.person_result import PersonResult, check_page
+from mci_assets.report.table_analysis import TableAnalysis, analyse_theme
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.folder import Study

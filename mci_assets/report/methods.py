@@ -57,8 +57,11 @@ def _of_each_recording(run: ThemeRun) -> Iterator[list[str]]:
             name = LANGUAGE_NAMES[code][0].title() if code in LANGUAGE_NAMES else f"that of the code {code}"
             sentences.append(f"The language was {name}.")
         sentences += run.task.recording_methods(row, measures)
-        if recording.transcript and recording.transcript.is_relative_to(run.study.corrections):
-            sentences.append("The text was a person's correction of an earlier one.")
+        text, edits = recording.transcript, recording.edits
+        if edits.words or (text and text.is_relative_to(run.study.corrections)):
+            sentences.append("A person corrected the words.")
+        if edits.turns:
+            sentences.append("A person corrected who spoke when.")
         yield sentences
 
 

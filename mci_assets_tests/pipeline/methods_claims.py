@@ -59,7 +59,7 @@ def _recordings(ran):
         "recognised automatically": "recognition" in ran.steps,
         "recognised automatically with whisper-tiny": "recognition" in ran.steps
         and ran.loaded("whisper-tiny"),
-        "a person's correction": ran.run.study.corrections.exists(),
+        "A person corrected the words": ran.run.study.corrections.exists(),
         "made elsewhere": ran.task == "table",
     }
 

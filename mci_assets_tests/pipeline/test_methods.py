@@ -19,7 +19,7 @@ from mci_assets.tasks.face.demo import interview, write_video
 from mci_assets.tasks.face.demo_drawing import DrawnPerson
 from mci_assets.tasks.fluency.demo import write_recordings
 from mci_assets_tests.pipeline.methods_claims import Ran, claims
-from mci_assets_tests.studies import QUICK, change_params, make_study, mci
+from mci_assets_tests.studies import QUICK, change_params, make_study, mci, person_id
 from samples.speech_cohorts import describe_picture, read_speakers
 from samples.studies import write_study
 
@@ -55,7 +55,8 @@ def typed_lists(root, request):
 
 
 def too_few_for_a_model(root, _):
-    return make_study(root, people=3)
+    write_text(make_study(root, people=3) / f"data/corrections/lists/{person_id(0)}.txt.txt", "fig\nfox\nfan")
+    return root
 
 
 def imported_measures(root, _):

@@ -14,7 +14,7 @@ def video_methods(recording: Recording, measures: Measures, face: FaceSettings) 
         "followed between detections by template matching."
     )
     yield {
-        "name tag": f"The participant was identified by the on-screen name tag, read with {face.crops.reader}.",
+        "name tag": f"The participant was found by the on-screen name tag, read with {face.crops.reader}.",
         "main face": "The participant was taken to be the one main face.",
     }[measures.details["identified_by"]]
     yield "The face was cropped to 96 × 96 pixels, leaving out frozen pictures, photos and covered faces."

@@ -17,7 +17,7 @@ def task_methods(trial: Trial, settings: FluencySettings) -> str:
     return f"Participants named {asked} {prompt}, in a time taken to be {settings.task_length_s:g} s."
 
 
-def scoring_methods(trial: Trial, is_recognised: bool, settings: FluencySettings) -> Iterator[str]:
+def scoring_methods(trial: Trial, is_unconfirmed: bool, settings: FluencySettings) -> Iterator[str]:
     features = trial.features
     if features["total_silence_s"] is not None:
         timed = ", as timed by pydub," if settings.silence_detector == "pydub" else ""
@@ -25,7 +25,7 @@ def scoring_methods(trial: Trial, is_recognised: bool, settings: FluencySettings
     if features["word_count"] is None:
         yield "The recognised words were an unconfirmed draft, and gave no measures."
         return
-    if is_recognised and trial.language == "th":
+    if is_unconfirmed and trial.language == "th":
         yield "The recognised words were used unconfirmed."
     yield "Fillers and asides were dropped, and different words, repeats and intrusions were counted."
     if features["orthographic_similarity"] is not None:

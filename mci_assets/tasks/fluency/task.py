@@ -90,7 +90,8 @@ class FluencyTask(Task[FluencySettings]):
         assert isinstance(trial, Stored)
         yield task_methods(trial.value, self.settings)
         yield from transcription_methods(transcribed, self.audio)
-        yield from scoring_methods(trial.value, transcribed.transcript.origin == "recognised", self.settings)
+        is_draft = transcribed.transcript.origin == "recognised" and not self.recordings[row].edits.confirmed
+        yield from scoring_methods(trial.value, is_draft, self.settings)
 
     def model_methods(self, theme_results: ThemeResults) -> Iterator[str]:
         yield from super().model_methods(theme_results)
