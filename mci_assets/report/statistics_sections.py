@@ -9,6 +9,7 @@ from mci_assets.evaluation.statistics.differences import Difference, compared
 from mci_assets.evaluation.statistics.visits import Visits
 from mci_assets.report.statistics_files import statistics_rows
 from mci_assets.report.wording import confound_names, listed
+from mci_assets.task.table_cells import Cell, estimate, p_value
 from mci_assets.task.tables_and_figures import (
     BASELINE_COLOUR,
     MCI_COLOUR,
@@ -24,7 +25,7 @@ Row = Mapping[str, Any]
 MOST_IN_TABLE = 8
 MOST_IN_PLOT = 20
 LEVEL = 0.05
-INTERVAL = {"low": "95% from", "high": "to"}
+INTERVAL = " (95% interval)"
 Q = f"q is p corrected for the number of measures: under {LEVEL}, chance is an unlikely cause."
 STYLES = [(MCI_COLOUR, "o"), ("#6b3fa0", "s"), ("#2c7d4f", "D"), ("#8c6d1f", "^"), ("#333333", "v")]
 
@@ -61,7 +62,7 @@ def _differences(rows: Sequence[Row], found: Sequence[Difference], visits: Visit
     caption += (
         f" Other confounds, such as the site, can lie behind a difference. The effect size is in SDs. {Q}"
     )
-    columns = {"group": "Group", "difference": "Difference", **INTERVAL, "effect_size": "Effect size"}
+    columns = {"group": "Group", "difference": f"Difference{INTERVAL}", "effect_size": "Effect size"}
     columns |= {"p": "p", "q": "q"}
     yield _leading("group_differences", "Differences between the groups", caption, columns, rows, _by_p)
     yield forest_plot(found, _ranked(rows, _by_p)[:MOST_IN_PLOT])
@@ -96,7 +97,7 @@ def _control_effects(rows: Sequence[Row]) -> Iterator[Table]:
         caption = (
             f"Among the controls, the change in a measure for each unit of a trait, given the others. {Q}"
         )
-        columns = {"trait": "Trait", "slope": "Slope", **INTERVAL, "q": "q"}
+        columns = {"trait": "Trait", "slope": f"Slope{INTERVAL}", "q": "q"}
         yield _leading("control_effects", "Measures and the controls' traits", caption, columns, rows, _by_p)
 
 
@@ -106,14 +107,14 @@ def _reliability(rows: Sequence[Row]) -> Iterator[Table]:
             "The first two visits of people whose diagnosis stayed the same. An ICC of 1 is full agreement, "
             "and 0 is none. The practice effect is the second visit less the first, with any true change."
         )
-        columns = {"people": "People", "icc": "ICC", **INTERVAL, "practice_effect": "Practice effect"}
+        columns = {"people": "People", "icc": f"ICC{INTERVAL}", "practice_effect": "Practice effect"}
         yield _leading("reliability", "The most stable measures", caption, columns, rows, lambda r: -r["icc"])
 
 
 def _slopes(rows: Sequence[Row]) -> Iterator[Table]:
     if rows:
         caption = f"By first diagnosis, from a mixed model. People are those who came again. {Q}"
-        columns = {"group": "Group", "people": "People", "slope": "Change a year", **INTERVAL, "q": "q"}
+        columns = {"group": "Group", "people": "People", "slope": f"Change a year{INTERVAL}", "q": "q"}
         key = "p"
         if any(row["difference"] is not None for row in rows):
             columns |= {"difference": "Less the controls'", "difference_q": "Its q"}
@@ -122,20 +123,14 @@ def _slopes(rows: Sequence[Row]) -> Iterator[Table]:
 
 
 def _conversion(statistics: Statistics) -> Iterator[Table]:
-    columns = {
-        "people": "People",
-        "events": "Converted",
-        "hazard_ratio": "Hazard ratio",
-        **INTERVAL,
-        "p": "p",
-    }
+    columns = {"people": "People", "events": "Converted", "hazard_ratio": f"Hazard ratio{INTERVAL}", "p": "p"}
     if found := statistics.record.get("conversion"):
         caption = (
             "The hazard ratio is how many times as fast people convert for each SD of the model's score at "
             "their first visit. The score comes from a model that had not seen them. 1 is no link."
         )
         rows = [
-            [kind, *map(row.get, columns), confound_names(row["adjusted_for"]) or None]
+            [kind, *_cells(row, columns), confound_names(row["adjusted_for"]) or None]
             for kind, row in found.items()
         ]
         yield Table("conversion", "Who converts", caption, ["From", *columns.values(), "Allowing for"], rows)
@@ -148,12 +143,18 @@ def _people_needed(statistics: Statistics, people: int) -> Iterator[Table]:
             f"The people needed, {mix}, for a 95% interval of this width around an AUC of "
             f"{statistics.planned_auc:.2f}. A width of 0.20 is about 0.10 on either side."
         )
-        rows: list[list[str | int | float | None]] = [
-            [width, needed, needed - people] for width, needed in statistics.people_needed.items()
-        ]
+        rows = [[width, needed, needed - people] for width, needed in statistics.people_needed.items()]
         yield Table(
             "people_needed", "Planning the study's size", caption, ["Width", "People", "More than now"], rows
         )
+
+
+def _cells(row: Row, columns: Mapping[str, str]) -> Iterator[Cell]:
+    for name, heading in columns.items():
+        if heading.endswith(INTERVAL):
+            yield estimate(row[name], row["low"], row["high"])
+        else:
+            yield p_value(row[name]) if name in ("p", "q", "difference_q") else row[name]
 
 
 def _by_p(row: Row, key: str = "p") -> float:
@@ -178,7 +179,7 @@ def _leading(
             f" These are the leading {MOST_IN_TABLE} of {len(measures)} measures. {file}.csv has them all."
         )
     shown = [
-        [measure, *map(row.get, columns)]
+        [measure, *_cells(row, columns)]
         for measure in measures[:MOST_IN_TABLE]
         for row in rows
         if row["measure"] == measure

@@ -12,6 +12,9 @@ from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.saved_norms import read_norms
 from mci_assets.analysis.theme_statistics import theme_statistics
 from mci_assets.core.csv_files import write_records
+from mci_assets.core.files import write_text
+from mci_assets.report.theme_outputs import publish_evaluation
+from mci_assets.report.visits_file import write_visits
 from mci_assets.study.folder import Study
 from mci_assets.tasks.table import demo
 from mci_assets_tests.studies import QUICK, THEME, holding, mci, rows, word_list
@@ -145,3 +148,27 @@ def test_a_withdrawn_person_is_erased_from_the_visits_table(clinic, person):
     assert clinic / "results/visits.csv" in holding(clinic, person)
     mci("forget", person, "--yes", "--study", clinic)
     assert holding(clinic, person) == []
+
+
+def test_a_visit_s_letters_get_columns_of_their_own_and_a_total(tmp_path):
+    lists = {"F": "fox\nfig\nfern", "A": "ant\napple"}
+    for letter, words in lists.items():
+        write_text(tmp_path / f"data/{letter}.txt", words)
+    asked = {"participant": "P1", "task": "fluency", "theme": "letters", "language": "en"}
+    recordings = [asked | {"prompt": letter, "transcript": f"{letter}.txt"} for letter in lists]
+    opened = OpenStudy(
+        Study(write_study(tmp_path, [{"participant": "P1", "diagnosis": "NC"}], recordings, QUICK))
+    )
+    write_visits(tmp_path, opened.inputs.visits, [publish_evaluation(opened, *opened.themes())])
+    (row,) = rows(tmp_path / "visits.csv")
+    names = "fluency_letters_f_word_count", "fluency_letters_a_word_count", "letters_word_count"
+    assert [row[name] for name in names] == ["3", "2", "5"]
+
+
+def test_a_theme_with_nothing_measured_has_no_statistics(tmp_path):
+    write_text(tmp_path / "data/row.csv", "a,b\n1,2,3")
+    recordings = [{"participant": "P1", "task": "table", "file": "row.csv"}]
+    opened = OpenStudy(
+        Study(write_study(tmp_path, [{"participant": "P1", "diagnosis": "NC"}], recordings, QUICK))
+    )
+    assert list(publish_evaluation(opened, *opened.themes()).sections) == ["Who was studied"]
