@@ -12,7 +12,7 @@ from mci_assets.core.arrays import Floats
 from mci_assets.evaluation.baselines import ConstantLearner, linear_baseline
 from mci_assets.evaluation.calibration import calibrate_fold
 from mci_assets.evaluation.chance import permutation_test, shuffled_aucs
-from mci_assets.evaluation.comparison import auc_difference
+from mci_assets.evaluation.comparison import beside_baseline
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
@@ -56,7 +56,7 @@ def evaluate(run: ThemeRun) -> Evaluation:
         judgement=judgement,
         shuffles=shuffles,
         outcomes=predict_outcomes(run),
-        baselines={name: b.result.metrics | _gain(run, primary, b) for name, b in baselines.items()},
+        baselines={name: _with_gain(run, primary, b) for name, b in baselines.items()},
         subgroups=subgroup_metrics(primary.result.fits, cohort, run.training.traits),
         probabilities=_probabilities(run, primary),
     )
@@ -83,8 +83,8 @@ def judge_theme(run: ThemeRun) -> tuple[Judgement, int]:
 
 
 def _baselines(run: ThemeRun, primary: Learner) -> dict[str, Evaluated]:
-    nothing = run.training.inputs[[]]
-    recipes: dict[str, tuple[Learner, pd.DataFrame]] = {"majority": (ConstantLearner(), nothing)}
+    majority = ConstantLearner(calls_impaired=bool(run.training.cohort.class_sizes.argmax()))
+    recipes: dict[str, tuple[Learner, pd.DataFrame]] = {"majority": (majority, run.training.inputs[[]])}
     recipes |= {
         name: (linear_baseline(table), table) for name, table in run.training.baseline_inputs().items()
     }
@@ -96,10 +96,11 @@ def _baselines(run: ThemeRun, primary: Learner) -> dict[str, Evaluated]:
     }
 
 
-def _gain(run: ThemeRun, primary: Evaluated, baseline: Evaluated) -> Metrics:
+def _with_gain(run: ThemeRun, primary: Evaluated, baseline: Evaluated) -> Metrics:
     cohort = run.training.cohort
     ours, theirs = (person_scores(evaluated.result.fits, cohort) for evaluated in (primary, baseline))
-    return auc_difference(cohort.labels[cohort.first_rows], ours, theirs)
+    labels = cohort.labels[cohort.first_rows]
+    return beside_baseline(labels, ours, theirs, primary.result.metrics, baseline.result.metrics)
 
 
 def _shuffled(run: ThemeRun, learner: Learner) -> Iterator[float]:

@@ -16,9 +16,12 @@ CONSTANT = "constant.json"
 
 @dataclass(frozen=True, kw_only=True)
 class ConstantLearner(Learner):
-    """Always answers with the training people's larger class, or their mean MMSE."""
+    """Always answers with one class, or with the training people's mean MMSE."""
 
     id = "ConstantLearner"
+
+    calls_impaired: bool = False
+    """Given, not learnt: in even groups, the larger class of a training fold is the smaller of its test."""
 
     @property
     def cheap(self) -> bool:
@@ -27,8 +30,7 @@ class ConstantLearner(Learner):
     def fit(self, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> "ConstantModel":
         if self.target == "mmse":
             return ConstantModel(float(cohort.mean_per_person(cohort.mmse).mean()), None)
-        # The class is a vote and not a score: it may differ between folds, which would fake a ranking.
-        return ConstantModel(0.0, 1.0 if cohort.class_sizes.argmax() else -1.0)
+        return ConstantModel(0.0, 1.0 if self.calls_impaired else -1.0)
 
     def load(self, folder: Path) -> "ConstantModel":
         return ConstantModel(*json.loads((folder / CONSTANT).read_bytes()))

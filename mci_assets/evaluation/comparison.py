@@ -8,6 +8,15 @@ from mci_assets.core.arrays import Floats, Ints
 from mci_assets.evaluation.metrics import CROSS_VALIDATION_WIDENING, Z_95, Metrics, placements
 
 
+def beside_baseline(labels: Ints, ours: Floats, theirs: Floats, model: Metrics, baseline: Metrics) -> Metrics:
+    """Add the model's gain to a baseline's figures. It is counted from 0.5 if the baseline is under that."""
+    if not np.ptp(theirs):  # Equal scores give 0.5 on any people.
+        baseline = baseline | {"auc_low": 0.5, "auc_high": 0.5}
+    if (baseline["auc"] or 0.0) > 0.5:
+        return baseline | auc_difference(labels, ours, theirs)
+    return baseline | {f"gain{end}": (model[f"auc{end}"] or 0.0) - 0.5 for end in ("", "_low", "_high")}
+
+
 def auc_difference(labels: Ints, scores: Floats, baseline_scores: Floats) -> Metrics:
     """Give the model's AUC less the baseline's, with a widened paired interval (DeLong et al., 1988).
 

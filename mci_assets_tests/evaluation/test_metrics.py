@@ -8,9 +8,11 @@ from sklearn import metrics as reference
 
 from mci_assets.evaluation.baselines import ConstantLearner, covariates
 from mci_assets.evaluation.calibration import Calibration, predictive_values
-from mci_assets.evaluation.comparison import auc_difference
+from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.comparison import auc_difference, beside_baseline
 from mci_assets.evaluation.fusion import fuse
 from mci_assets.evaluation.metrics import auc_interval, classification_metrics, decide, regression_metrics
+from mci_assets.evaluation.roc import mean_roc_points
 from mci_assets.evaluation.subgroups import subgroup_metrics
 from mci_assets.evaluation.validation import cross_validate
 from samples.simulations import LINEAR, null_cohort
@@ -88,6 +90,27 @@ def test_the_majority_baseline_is_exactly_chance():
     inputs, cohort = null_cohort(0)
     found = cross_validate(ConstantLearner(), inputs, cohort).metrics
     assert (found["auc"], found["uar"], found["accuracy"]) == pytest.approx((0.5, 0.5, 0.59))
+
+
+def test_the_majority_baseline_is_chance_where_the_larger_class_differs_between_folds():
+    cohort = Cohort.of(range(10), [0, 1] * 5)
+    assert cross_validate(ConstantLearner(), pd.DataFrame(index=range(10)), cohort, 3).metrics["uar"] == 0.5
+
+
+def test_the_gain_over_a_baseline_below_chance_is_counted_from_chance():
+    labels = np.array([0, 0, 1, 1])
+    model = {"auc": 0.75, "auc_low": 0.4, "auc_high": 0.9}
+    found = beside_baseline(labels, np.array([[0, 2, 1, 3]]), np.array([[3, 2, 1, 0]]), model, {"auc": 0.0})
+    assert [found["gain"], found["gain_low"], found["gain_high"]] == pytest.approx([0.25, -0.1, 0.4])
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 4)] * 3), min_size=2, max_size=15), st.integers(1, 14))
+def test_the_area_under_the_mean_curve_is_the_mean_auc_even_with_ties(people, impaired):
+    scores, labels = np.transpose(people), (np.arange(len(people)) < min(impaired, len(people) - 1)) * 1
+    rates, sensitivities = np.transpose(mean_roc_points(labels, scores))
+    expected = np.mean([reference.roc_auc_score(labels, repeat) for repeat in scores])
+    assert reference.auc(rates, sensitivities) == pytest.approx(expected, abs=1e-5)
+    assert (rates[0], sensitivities[0], rates[-1], sensitivities[-1]) == (0, 0, 1, 1)
 
 
 def test_covariates_keep_what_varies_and_spread_categories():
