@@ -34,3 +34,18 @@ def finished_study(tmp_path_factory):
 @pytest.fixture
 def study(finished_study, tmp_path):
     return Path(shutil.copytree(finished_study, tmp_path / "study", symlinks=True))
+
+
+@pytest.fixture
+def page():
+    """A browser that reaches only files and this machine's own servers."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        opened = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
+        opened.route(lambda url: "//127.0.0.1" not in url and url[:5] != "file:", lambda route: route.abort())
+        opened.set_default_timeout(90_000)
+        yield opened

@@ -10,11 +10,15 @@ from mci_assets.core.text import inert
 
 
 def write_csv(file: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Write a table whose text stays text. An undefined value is an empty cell."""
+    write_text(file, csv_text(columns, rows))
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    """Give a table whose text stays text. An undefined value is an empty cell."""
     content = io.StringIO()
     csv.writer(content, lineterminator="\n").writerows(map(_inert, row) for row in [columns, *rows])
     text = content.getvalue()
-    write_text(file, text if text.isascii() else "\ufeff" + text)  # Excel needs the mark to read Thai.
+    return text if text.isascii() else "\ufeff" + text  # Excel needs the mark to read Thai.
 
 
 def write_records(file: Path, records: Sequence[Mapping[str, object]], columns: Sequence[str] = ()) -> None:

@@ -1,7 +1,7 @@
 """Who was studied, and who was not."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,13 +11,15 @@ import pandas as pd
 from mci_assets.core.arrays import Ints
 from mci_assets.evaluation.metrics import auc
 from mci_assets.evaluation.small_groups import FEWEST_SHOWN, UNKNOWN, shareable_counts
+from mci_assets.task.table_cells import HIDDEN, Cell, Numbers, count_and_percent, mean_and_sd
 from mci_assets.task.tables_and_figures import Table
 
 TRAIT_TITLES = {"age": "Age, years", "education": "Education, years", "mmse": "MMSE", "moca": "MoCA"}
-HIDDEN = "hidden"
+TRAINED = "Used to train and cross-validate"
+FEW = Numbers(f"under {FEWEST_SHOWN}")
 UNMATCHED_AUC = 0.7
 
-Cells = list[str | int | float | None]
+Cells = list[Cell]
 
 
 @dataclass(frozen=True)
@@ -31,42 +33,79 @@ class InclusionStatus:
     notes: Sequence[str]
 
 
+@dataclass(frozen=True)
+class Flow:
+    """Where each person ended up, by their labels. Someone with any usable recording is not left out."""
+
+    trained: list[int | None]
+    held_out: list[int | None]
+    left_out: dict[str, list[int | None]]
+    """By the reason for their first recording."""
+
+    @classmethod
+    def of(cls, statuses: Sequence[InclusionStatus]) -> "Flow":
+        people: dict[str, InclusionStatus] = {}
+        for status in sorted(statuses, key=lambda status: bool(status.reason)):
+            people.setdefault(status.participant, status)
+        flow = cls([], [], {})
+        for status in people.values():
+            if status.reason:
+                flow.left_out.setdefault(_in_general(status.reason), []).append(status.label)
+            else:
+                (flow.held_out if status.held_out else flow.trained).append(status.label)
+        return flow
+
+
+def is_few(count: int) -> bool:
+    return 0 < count < FEWEST_SHOWN
+
+
 def inclusion(statuses: Sequence[InclusionStatus], class_names: tuple[str, str]) -> Table:
-    listed, trained = "Listed", "Used to train and cross-validate"
-    groups: dict[str, list[InclusionStatus]] = defaultdict(list, {listed: list(statuses), trained: []})
+    groups: dict[str, list[InclusionStatus]] = defaultdict(list, {TRAINED: []})
     for status in sorted(statuses, key=lambda status: status.reason or ""):
-        used = "Held out as the test set" if status.held_out else trained
+        used = "Held out as the test set" if status.held_out else TRAINED
         groups[f"Excluded: {_in_general(status.reason)}" if status.reason else used].append(status)
-    # Everyone listed, less the rows that are shown, would give the diagnoses of a few who are not.
-    hidden = {listed} if any(_is_few(groups[title]) for title in groups.keys() - {trained}) else set()
-    noted = [(_in_general(note), status) for status in statuses if not status.reason for note in status.notes]
-    for note, status in sorted(noted, key=lambda pair: pair[0]):
-        groups[f"Used, but: {note}"].append(status)
-    hidden |= {title for title in groups.keys() - {trained} if _is_few(groups[title])}
     columns: dict[int | None, str] = {1: class_names[1], 0: class_names[0]}
     if any(status.label is None for status in statuses):
         columns[None] = "Other or no diagnosis"
 
-    def row(title: str, group: Sequence[InclusionStatus]) -> Cells:
-        parts = ([status for status in group if status.label == label] for label in columns)
-        return [title, *(HIDDEN if title in hidden else _count(part) for part in parts), _count(group)]
+    def row(title: str, group: Sequence[InclusionStatus], others: Sequence[Sequence[int | None]]) -> Cells:
+        """Hide what tells of a few in any of `others`, which are people's labels."""
+        parts = [_count([status for status in group if status.label == label]) for label in columns]
+        if any(is_few(count) for labels in others for count in Counter(labels).values()):
+            parts = [HIDDEN] * len(parts)
+        if any(is_few(len(labels)) for labels in others):
+            return [title, *parts, FEW if is_few(_people(group)) else HIDDEN]
+        return [title, *parts, _count(group)]
 
-    return Table(
-        "inclusion",
-        "Included and excluded",
+    # Everyone listed, less the rows that are shown, would give those that are not.
+    lost = [*Flow.of(statuses).left_out.values(), *(_labels(groups[t]) for t in groups if t != TRAINED)]
+    noted = [(_in_general(note), status) for status in statuses if not status.reason for note in status.notes]
+    for note, status in sorted(noted, key=lambda pair: pair[0]):
+        groups[f"Used, but: {note}"].append(status)
+    rows = [row("Listed", statuses, lost)]
+    rows += [
+        row(title, group, [] if title == TRAINED else [_labels(group)]) for title, group in groups.items()
+    ]
+    caption = (
         "Recordings, with the number of people in brackets. Losing more from one group can bias the result."
-        + f" Diagnoses are hidden where they would tell of under {FEWEST_SHOWN} people." * bool(hidden),
-        ["", *columns.values(), "All"],
-        [row(title, group) for title, group in groups.items()],
     )
+    if any(HIDDEN in cells for cells in rows):
+        caption += f" Counts of under {FEWEST_SHOWN} people are hidden, with any that would give them away."
+    return Table("inclusion", "Included and excluded", caption, ["Status", *columns.values(), "All"], rows)
 
 
-def _count(group: Sequence[InclusionStatus]) -> str:
-    return f"{len(group)} ({len({status.participant for status in group})})"
+def _count(group: Sequence[InclusionStatus]) -> Numbers:
+    return Numbers(f"{len(group)} ({_people(group)})", {"recordings": len(group), "people": _people(group)})
 
 
-def _is_few(group: Sequence[InclusionStatus]) -> bool:
-    return 0 < len({status.participant for status in group}) < FEWEST_SHOWN
+def _people(group: Sequence[InclusionStatus]) -> int:
+    return len({status.participant for status in group})
+
+
+def _labels(group: Sequence[InclusionStatus]) -> list[int | None]:
+    """Give one label for each person."""
+    return list({status.participant: status.label for status in group}.values())
 
 
 def _in_general(reason: str) -> str:
@@ -76,17 +115,19 @@ def _in_general(reason: str) -> str:
 
 def characteristics(people: pd.DataFrame, labels: Ints, class_names: tuple[str, str]) -> Table:
     """Describe the groups. `people` has a row per person."""
-    rows: list[Cells] = [["People", int(labels.sum()), int((1 - labels).sum()), None]]
+    sizes = [count_and_percent(size, len(labels)) for size in _sizes(labels)]
+    rows: list[Cells] = [["People", *sizes, None]]
     for trait, values in people.dropna(axis=1, how="all").items():
         rows += (_number_rows if trait in TRAIT_TITLES else _category_rows)(str(trait), values, labels)
     return Table(
         "cohort",
         "The cohort",
-        "Mean (SD) or count. The last column is how well that one trait tells the groups apart, "
+        "Mean ± SD, or count (percent), at the first usable visit. "
+        "The last column is how well that one trait tells the groups apart, "
         "in either direction: near 0.5 they are well matched on it. "
         f"Categories of under {FEWEST_SHOWN} people are merged. Counts under {FEWEST_SHOWN} are hidden, "
         "with any that would give them away.",
-        ["", class_names[1], class_names[0], "AUC of this alone"],
+        ["Trait", class_names[1], class_names[0], "All", "AUC of this alone"],
         rows,
     )
 
@@ -94,13 +135,16 @@ def characteristics(people: pd.DataFrame, labels: Ints, class_names: tuple[str, 
 def _number_rows(trait: str, values: "pd.Series[float]", labels: Ints) -> Iterator[Cells]:
     known = values.notna().to_numpy()
     groups = [values[known & (labels == label)] for label in (1, 0)]
-    described = [f"{g.mean():.1f} ({g.std():.1f})" if len(g) >= FEWEST_SHOWN else HIDDEN for g in groups]
-    area = None if HIDDEN in described else _auc_alone(labels[known], values[known])
-    yield [TRAIT_TITLES[trait], *described, area]
+    described = [mean_and_sd(g.mean(), g.std(), 1) if len(g) >= FEWEST_SHOWN else HIDDEN for g in groups]
+    if HIDDEN in described:  # The mean of all would give the hidden one.
+        yield [TRAIT_TITLES[trait], *described, HIDDEN, None]
+    else:
+        overall = mean_and_sd(values.mean(), values.std(), 1)
+        yield [TRAIT_TITLES[trait], *described, overall, _auc_alone(labels[known], values[known])]
     if not known.all():
         unknown = [int((~known & (labels == label)).sum()) for label in (1, 0)]
-        counts = [count if count >= FEWEST_SHOWN else f"under {FEWEST_SHOWN}" for count in unknown]
-        yield [f"{TRAIT_TITLES[trait]}: {UNKNOWN}", *counts, None]
+        counts = [count if count >= FEWEST_SHOWN else None for count in unknown]
+        yield [f"{TRAIT_TITLES[trait]}: {UNKNOWN}", *_shares(counts, labels, FEW), None]
 
 
 def _category_rows(trait: str, values: "pd.Series[str]", labels: Ints) -> Iterator[Cells]:
@@ -108,15 +152,25 @@ def _category_rows(trait: str, values: "pd.Series[str]", labels: Ints) -> Iterat
     counts = shareable_counts(categories.tolist(), labels.tolist())
     for name, cells in counts.items():
         members = ~categories.isin(list(counts)) if name is None else categories == name
-        area: float | str | None = _auc_alone(labels, members)
+        area: Cell = _auc_alone(labels, members)
         if None in cells and isinstance(area, float):  # The exact figure would give the counts.
-            area = f"under {UNMATCHED_AUC}" if area < UNMATCHED_AUC else f"{UNMATCHED_AUC} or more"
-        shown: Cells = [HIDDEN if count is None else count for count in cells]
-        yield [
-            f"{trait.title()}: {_merged_title(categories[members]) if name is None else name}",
-            *shown,
-            area,
-        ]
+            area = Numbers(f"under {UNMATCHED_AUC}" if area < UNMATCHED_AUC else f"{UNMATCHED_AUC} or more")
+        title = _merged_title(categories[members]) if name is None else name
+        yield [f"{trait.title()}: {title}", *_shares(cells, labels, HIDDEN), area]
+
+
+def _shares(counts: Sequence[int | None], labels: Ints, hidden: Numbers) -> Cells:
+    """Give each group's count, and their total unless it would give away one that is hidden."""
+    *sizes, everyone = _sizes(labels)
+    cells: Cells = [
+        hidden if count is None else count_and_percent(count, size)
+        for count, size in zip(counts, sizes, strict=True)
+    ]
+    return [*cells, HIDDEN if None in counts else count_and_percent(sum(filter(None, counts)), everyone)]
+
+
+def _sizes(labels: Ints) -> list[int]:
+    return [int(labels.sum()), int((1 - labels).sum()), len(labels)]
 
 
 def _merged_title(categories: "pd.Series[str]") -> str:

@@ -8,8 +8,8 @@ from mci_assets.task.tables_and_figures import Table
 
 
 def family_table(families: Mapping[str, Metrics]) -> Table | None:
-    rows: list[list[str | float | None]] = [
-        [name.replace("_", " ").capitalize(), with_interval(metrics), metrics["weight"]]
+    rows = [
+        [name.replace("_", " ").capitalize(), str(with_interval(metrics)), metrics["weight"]]
         for name, metrics in families.items()
     ]
     caption = (

@@ -5,8 +5,7 @@ from typing import Any
 
 from mci_assets.evaluation.chance import SIGNIFICANCE
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
-from mci_assets.evaluation.small_groups import FEWEST_SHOWN
-from mci_assets.report.cohort_tables import InclusionStatus
+from mci_assets.report.cohort_tables import InclusionStatus, is_few
 from mci_assets.report.statistics_wording import added_value_sentence
 from mci_assets.report.wording import VERDICT_TITLES, confound_names, listed
 
@@ -100,12 +99,10 @@ def _unequal_losses(statuses: Sequence[InclusionStatus], class_names: tuple[str,
     shares = [sum(lost) / max(len(lost), 1) for lost in groups]
     worse = int(shares[1] > shares[0])
     if all(groups) and abs(shares[1] - shares[0]) >= MANY_MORE_LOST and sum(groups[worse]) >= FEWEST_LOST:
-        more, fewer = (_so_many(groups[label]) for label in (worse, 1 - worse))
+        more, fewer = (f"{sum(groups[label])} of {len(groups[label])}" for label in (worse, 1 - worse))
+        # A group's total, less those who were analysed, would give a count that the flow diagram hides.
+        counts = f" ({more}, against {fewer})" * (not any(is_few(sum(lost)) for lost in groups))
         yield (
-            f"The {class_names[worse]} group lost many more recordings ({more}, against {fewer}), "
+            f"The {class_names[worse]} group lost many more recordings{counts}, "
             "so those who are left may not be typical of it."
         )
-
-
-def _so_many(lost: Sequence[bool]) -> str:
-    return f"{f'under {FEWEST_SHOWN}' if 0 < sum(lost) < FEWEST_SHOWN else sum(lost)} of {len(lost)}"

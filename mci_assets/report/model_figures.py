@@ -1,5 +1,6 @@
 """Plots of how models did."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from mci_assets.analysis.summary import ThemeSummary
 from mci_assets.core.arrays import Floats, Ints
-from mci_assets.evaluation.metrics import Metrics, roc_points
+from mci_assets.evaluation.metrics import Metrics
+from mci_assets.evaluation.roc import mean_roc_points
 from mci_assets.evaluation.small_groups import FEWEST_SHOWN
-from mci_assets.report.wording import BASELINE_TITLES, TASK_TITLES
+from mci_assets.report.wording import BASELINE_TITLES, theme_title, with_interval
 from mci_assets.task.tables_and_figures import (
     BASELINE_COLOUR,
     MCI_COLOUR,
@@ -25,13 +27,18 @@ if TYPE_CHECKING:
 BASELINE_MARKERS = {"demographics": "s", "recording_conditions": "^", "amount": "D"}
 PEOPLE_PER_BIN = 10
 MOST_BINS = 8
+THEMES_PER_OVERVIEW = 12
 
 
-def overview(summaries: Sequence[ThemeSummary]) -> Figure | None:
+def overviews(summaries: Sequence[ThemeSummary]) -> list[Figure]:
+    """Draw as many figures as it takes for each to fit a page."""
     modelled = [summary for summary in summaries if summary.metrics["primary"]]
-    if not modelled:
-        return None
-    drawing = new_drawing(8, 1.0 + 0.75 * len(modelled))
+    starts = range(0, len(modelled), THEMES_PER_OVERVIEW)
+    return [_overview(modelled[start : start + THEMES_PER_OVERVIEW], n) for n, start in enumerate(starts, 1)]
+
+
+def _overview(modelled: Sequence[ThemeSummary], number: int) -> Figure:
+    drawing = new_drawing(7, 0.9 + 0.6 * len(modelled))
     axes = drawing.subplots()
     axes.axvline(0.5, color="black", linewidth=0.7, linestyle=":")
     primaries = {row: s.metrics["models"][s.metrics["primary"]] for row, s in enumerate(modelled)}
@@ -43,30 +50,49 @@ def overview(summaries: Sequence[ThemeSummary]) -> Figure | None:
         _intervals(axes, results, -0.05 + 0.16 * place, BASELINE_TITLES[name], BASELINE_COLOUR, marker, 0.8)
     for row in range(1, len(modelled)):
         axes.axhline(row - 0.5, color="#d9dee3", linewidth=0.7)
-    axes.set_yticks(range(len(modelled)), [f"{TASK_TITLES[s.task]}: {s.theme}" for s in modelled])
+    titles = [textwrap.fill(theme_title(s.task, s.theme), 26, max_lines=3, placeholder="…") for s in modelled]
+    axes.set_yticks(range(len(modelled)), titles)
     axes.set(xlim=(0, 1.01), ylim=(len(modelled) - 0.5, -0.5), xlabel="AUC (0.5 is chance, 1 is perfect)")
-    drawing.legend(loc="outside upper center", ncols=4, frameon=False)
+    drawing.legend(loc="outside upper center", ncols=4, frameon=False, columnspacing=1, handletextpad=0.2)
     caption = (
         "Lines are approximate 95% intervals. Grey marks are simpler explanations, blind to what was said "
         "or shown. Left of the dotted line means no better than chance."
     )
-    return Figure("overview", "Each model beside its baselines", caption, to_svg(drawing))
+    name, title = "overview", "Each model beside its baselines"
+    if number > 1:
+        name, title = f"{name}_{number}", f"{title}, part {number}"
+    return Figure(name, title, caption, to_svg(drawing))
+
+
+def roc(labels: Ints, scores: Floats, metrics: Metrics) -> Figure:
+    """Draw the primary model. `scores` has a row per repeat."""
+    drawing = new_drawing(3.8, 3.7)
+    axes = drawing.subplots()
+    axes.plot(*np.transpose(mean_roc_points(labels, scores)), color=MCI_COLOUR, linewidth=1.8)
+    axes.plot(1 - (metrics["specificity"] or 0.0), metrics["sensitivity"] or 0.0, "ko", markersize=5)
+    axes.text(1, 0.02, f"AUC {with_interval(metrics)}", ha="right", va="bottom")
+    _unit_square(axes, "", "1 − specificity", "Sensitivity")
+    caption = (
+        f"The primary model on {len(labels)} people whom it had not seen"
+        + f", as a mean over {len(scores)} repeats" * (len(scores) > 1)
+        + ". The area under this curve is the AUC, given with its 95% interval. Nearer the top left corner "
+        "is better. The dot marks the reported sensitivity and specificity."
+    )
+    return Figure("roc", "ROC curve", caption, to_svg(drawing))
 
 
 def performance(
-    labels: Ints, scores: Floats, probabilities: Floats, metrics: Metrics, class_names: tuple[str, str]
+    labels: Ints, probabilities: Floats, metrics: Metrics, class_names: tuple[str, str]
 ) -> Figure:
-    """Draw the primary model. `scores` has a row per repeat."""
-    drawing = new_drawing(9, 3)
-    roc, calibration, confusion = drawing.subplots(1, 3)
-    _roc(roc, labels, scores)
+    drawing = new_drawing(6.4, 3)
+    calibration, confusion = drawing.subplots(1, 2)
     _calibration(calibration, labels, probabilities, class_names[1])
     _confusion(confusion, labels, metrics, class_names)
     caption = (
-        "Left: nearer the top left corner is better, with a line per repeat. Middle: on the diagonal, "
-        "a stated probability can be taken at its word. Right: people, as a mean over repeats."
+        "The primary model. Left: on the diagonal, a stated probability can be taken at its word. "
+        "Right: people, as a mean over repeats."
     )
-    return Figure("performance", "The primary model", caption, to_svg(drawing))
+    return Figure("performance", "Calibration and calls", caption, to_svg(drawing))
 
 
 def _intervals(
@@ -83,14 +109,6 @@ def _intervals(
         rows = np.array(list(results)) + offset
         axes.hlines(rows, low, high, color=colour, linewidth=width)
         axes.plot(area, rows, marker, color=colour, markersize=3 + 2 * width, label=label)
-
-
-def _roc(axes: "Axes", labels: Ints, scores: Floats) -> None:
-    for repeat in scores:
-        axes.plot(
-            *np.transpose(roc_points(labels, repeat)), color=MCI_COLOUR, alpha=max(0.4, 1 / len(scores))
-        )
-    _unit_square(axes, "ROC curve", "1 − specificity", "Sensitivity")
 
 
 def _calibration(axes: "Axes", labels: Ints, probabilities: Floats, impaired: str) -> None:

@@ -15,6 +15,7 @@ from mci_assets.report.wording import (
     outcome_title,
     with_interval,
 )
+from mci_assets.task.table_cells import Cell, Numbers, mean_and_sd, p_value
 from mci_assets.task.tables_and_figures import Table
 
 AUC = "AUC (95% interval)"
@@ -43,13 +44,13 @@ def classifiers(models: Mapping[str, Metrics], primary: str, class_names: tuple[
 
 
 def outcome_models(models: Mapping[str, Metrics], outcome_of: Mapping[str, str]) -> Table | None:
-    rows: list[list[str | float | None]] = [
+    rows = [
         [
             model_title(name.removesuffix(f"_{outcome}")),
-            *(models[name][key] for key in ("rmse", "rmse_of_mean", "r2")),
             outcome_title(outcome),
-            with_interval(models[name], "r2") if models[name]["r2_low"] is not None else None,
-            *map(models[name].get, ("rmse_of_demographics", "p", "adjusted_p")),
+            *map(models[name].get, ("rmse", "rmse_of_mean", "rmse_of_demographics")),
+            with_interval(models[name], "r2"),
+            *(p_value(models[name].get(key)) for key in ("p", "adjusted_p")),
         ]
         for name, outcome in outcome_of.items()
     ]
@@ -58,8 +59,8 @@ def outcome_models(models: Mapping[str, Metrics], outcome_of: Mapping[str, str])
         "guessing the mean and less than demographics. p tests that its predictions rise with the truth, "
         "and adjusted p that they do among people who are alike in the known confounds."
     )
-    columns = ["", "RMSE", "RMSE of guessing the mean", "R²", "Outcome", "R² (95% interval)"]
-    columns += ["RMSE of demographics", "p", "Adjusted p"]
+    columns = ["Model", "Outcome", "RMSE", "RMSE of guessing the mean", "RMSE of demographics"]
+    columns += ["R² (95% interval)", "p", "Adjusted p"]
     return Table("mmse_models", "Predicting test scores", caption, columns, rows) if rows else None
 
 
@@ -67,7 +68,7 @@ def test_set(metrics: Mapping[str, Any] | None) -> Table | None:
     return _table(
         "test_set",
         "The outside test set",
-        "The final model, scored once on people marked `test`, who had no part in any fitting.",
+        "The final model, scored once on people marked as test, who had no part in any fitting.",
         {"Final model": metrics} if metrics else {},
         counts={"participants": "People"},
         metrics=[*METRIC_TITLES, *(["rmse", "r2"] if metrics and "rmse" in metrics else [])],
@@ -82,15 +83,18 @@ def baselines(results: Mapping[str, Metrics]) -> Table:
         "Baselines see nothing of what was said or shown, only how much. "
         "Demographics are age, sex, education and language; "
         "recording conditions are what can be measured of the room, microphone or camera, and the site. "
-        "In small or closely matched groups a baseline can fall well below 0.5, which means only chance."
+        "In small or closely matched groups a baseline can fall well below 0.5, which means only chance, "
+        "so no gain is claimed over it."
         + (f" There was nothing to test for: {', '.join(absent)}." if absent else ""),
-        ["", AUC, METRIC_TITLES["uar"], "Primary model's gain in AUC (95% interval)"],
-        [
-            [title, with_interval(results[name]), results[name]["uar"], with_interval(results[name], "gain")]
-            for name, title in BASELINE_TITLES.items()
-            if name in results
-        ],
+        ["Baseline", AUC, METRIC_TITLES["uar"], "Primary model's gain in AUC (95% interval)"],
+        [_baseline_row(title, results[name]) for name, title in BASELINE_TITLES.items() if name in results],
     )
+
+
+def _baseline_row(title: str, found: Metrics) -> list[Cell]:
+    area = found["auc"] if found["auc_low"] == found["auc_high"] else with_interval(found)
+    gain = Numbers("none claimed") if (found["auc"] or 0.0) < 0.5 else with_interval(found, "gain")
+    return [title, area, found["uar"], gain]
 
 
 def subgroups(results: Mapping[str, Metrics], class_names: tuple[str, str]) -> Table | None:
@@ -100,19 +104,20 @@ def subgroups(results: Mapping[str, Metrics], class_names: tuple[str, str]) -> T
         f"The primary model, where a subgroup has at least {FEWEST_PER_CLASS} people of each diagnosis.",
         results,
         counts={"impaired": class_names[1], "normal": class_names[0]},
+        of="Subgroup",
     )
 
 
 def other_views(results: Mapping[str, ModelResult]) -> Table:
-    def spread(result: ModelResult, metric: str) -> str:
-        return f"{result.fold_mean[metric]:.2f} ± {result.fold_sd[metric]:.2f}"
+    def spread(result: ModelResult, metric: str) -> Cell:
+        return mean_and_sd(result.fold_mean[metric], result.fold_sd[metric])
 
     return Table(
         "folds_and_recordings",
         "By recording and by fold",
         "For comparison with papers that report these. The spread between folds is not an interval.",
         [
-            "",
+            "Model",
             "AUC by recording",
             "UAR by recording",
             "AUC over folds, mean ± SD",
@@ -132,6 +137,18 @@ def other_views(results: Mapping[str, ModelResult]) -> Table:
     )
 
 
+def themes(results: Mapping[str, Mapping[str, Any]]) -> Table | None:
+    """`results` has each theme's part of metrics.json, by its title."""
+    return _table(
+        "themes",
+        "All themes",
+        "Each theme's primary model, on people it had not seen.",
+        {title: {**found["models"].get(found["primary"], {}), **found} for title, found in results.items()},
+        counts={"participants": "People"},
+        of="Theme",
+    )
+
+
 def fusion(results: Mapping[str, Mapping[str, Any]]) -> Table | None:
     return _table(
         "fusion",
@@ -139,6 +156,7 @@ def fusion(results: Mapping[str, Mapping[str, Any]]) -> Table | None:
         "Each person's mean score over the themes they attended. It is judged as a theme is.",
         results,
         counts={"participants": "People"},
+        of="Themes",
     )
 
 
@@ -149,10 +167,11 @@ def _table(
     results: Mapping[str, Mapping[str, Any]],
     counts: Mapping[str, str] | None = None,
     metrics: Sequence[str] = MAIN_METRICS,
+    of: str = "Model",
 ) -> Table | None:
-    counts = counts or {}
-    columns = ["", *counts.values(), AUC, *(METRIC_TITLES.get(metric, metric.upper()) for metric in metrics)]
-    rows: list[list[str | float | None]] = [
+    counts, titles = counts or {}, METRIC_TITLES | {"rmse": "RMSE", "r2": "R²"}
+    columns = [of, *counts.values(), AUC, *(titles[metric] for metric in metrics)]
+    rows: list[list[Cell]] = [
         [label, *map(found.get, counts), with_interval(found), *map(found.get, metrics)]
         for label, found in results.items()
     ]
@@ -168,4 +187,6 @@ def _table(
 
 
 def _verdict(found: Mapping[str, Any]) -> str:
-    return ": ".join(filter(None, [VERDICT_TITLES[found["verdict"]], confound_names(found["at_fault"])]))
+    return ": ".join(
+        filter(None, [VERDICT_TITLES[found["verdict"]], confound_names(found.get("at_fault", ()))])
+    )

@@ -8,22 +8,17 @@ from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.summary import ThemeSummary
 from mci_assets.core.csv_files import write_csv, write_records
 from mci_assets.core.files import write_json, write_text
-from mci_assets.core.pages import render
 from mci_assets.evaluation.fusion import fuse
-from mci_assets.report import model_figures, model_tables
-from mci_assets.report.theme_outputs import write_tables_and_figures
+from mci_assets.report.report_pages import Report, file_stem
 from mci_assets.report.theme_tables import STATUS_COLUMNS
 from mci_assets.report.visit_totals import visit_total_rows
 from mci_assets.report.visits_file import write_visits
-from mci_assets.report.wording import TASK_TITLES, VERDICT_TITLES
+from mci_assets.report.wording import TASK_TITLES
 from mci_assets.store.code_version import code_version
 from mci_assets.store.versioning import dvc_data_version
-from mci_assets.study.folder import safe_name
 from mci_assets.study.inputs import Theme
 from mci_assets.study.removals import KnownFiles
 from mci_assets.task.registry import declarations
-
-TEMPLATES = Path(__file__).with_name("templates")
 
 
 def publish_report(opened: OpenStudy) -> list[Theme]:
@@ -60,29 +55,23 @@ def _write_results(
     write_visits(folder, opened.inputs.visits, current)
     if totals := visit_total_rows(summaries):
         write_records(folder / "visit_totals.csv", totals)
-    tables_and_figures = [
-        e for e in (model_figures.overview(summaries), model_tables.fusion(_fused(current))) if e
-    ]
-    page = render(
-        TEMPLATES / "report.html",
-        synthetic=study.synthetic_mark.exists(),
-        summaries=summaries,
-        outdated=sorted(outdated),
-        tables_and_figures=tables_and_figures,
-        tasks=TASK_TITLES,
-        verdicts=VERDICT_TITLES,
+    report = Report(
+        summaries,
+        _fused(current),
+        outdated,
+        is_synthetic=study.synthetic_mark.exists(),
         code_version=code_version(),
-        dvc_data_version=dvc_data_version(study.root),
+        data_version=dvc_data_version(study.root),
     )
-    write_text(folder / study.report.name, page)
+    for name, text in report.files().items():
+        write_text(folder / name, text)
     _write_plot_data(folder / "plots", summaries)
-    write_tables_and_figures(folder, tables_and_figures)
 
 
 def _write_plot_data(folder: Path, summaries: Sequence[ThemeSummary]) -> None:
     """Write each theme's ROC curve for `dvc plots`."""
     for summary in (summary for summary in summaries if summary.roc):
-        file = folder / f"{summary.task}-{safe_name(summary.theme)}.csv"
+        file = folder / f"{file_stem(summary)}.csv"
         write_csv(file, ["false_positive_rate", "sensitivity"], summary.roc)
 
 

@@ -1,6 +1,5 @@
 """Writing one theme's part of results/."""
 
-from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
 
@@ -12,11 +11,11 @@ from mci_assets.analysis.summary import ThemeSummary
 from mci_assets.analysis.theme_evaluation import Evaluation, evaluate, judge_theme
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.analysis.theme_statistics import Statistics, theme_statistics
-from mci_assets.core.csv_files import write_csv, write_records
+from mci_assets.core.csv_files import write_records
 from mci_assets.core.files import remove, write_text
 from mci_assets.evaluation.confounds import Row
 from mci_assets.evaluation.fusion import centred_scores
-from mci_assets.evaluation.metrics import roc_points
+from mci_assets.evaluation.roc import mean_roc_points
 from mci_assets.evaluation.validation import person_scores
 from mci_assets.report import theme_tables
 from mci_assets.report.findings import headline
@@ -29,7 +28,6 @@ from mci_assets.report.theme_sections import cautions, inclusion_statuses, secti
 from mci_assets.study.inputs import Theme
 from mci_assets.study.result_files import MODEL
 from mci_assets.task.base import Measures
-from mci_assets.task.tables_and_figures import Table, TableOrFigure
 
 
 def publish_model(opened: OpenStudy, theme: Theme) -> Path | None:
@@ -80,15 +78,8 @@ def _write_tables(
     for name, people in (("test_predictions", held_out.tested), ("new_predictions", held_out.undiagnosed)):
         if people:
             write_records(folder / f"{name}.csv", people)
-    write_tables_and_figures(folder, [item for items in summary.sections.values() for item in items])
-
-
-def write_tables_and_figures(folder: Path, tables_and_figures: Sequence[TableOrFigure]) -> None:
-    for item in tables_and_figures:
-        if isinstance(item, Table):
-            write_csv(folder / f"{item.name}.csv", item.columns, item.rows)
-        else:
-            write_text(folder / f"{item.name}.svg", item.svg)
+    for file in (item.file for items in summary.sections.values() for item in items):
+        write_text(folder / file.name, file.text)
 
 
 def _held_out(opened: OpenStudy, theme: Theme, model: Path) -> HeldOut:
@@ -118,7 +109,7 @@ def _summarise(
             zip(run.training.entries, run.confounds.rows(), strict=True), cohort.at_first_visit
         ):
             confounds.setdefault(entry.recording.participant, []).append(row)
-        roc = roc_points(cohort.labels[cohort.first_rows], person_scores(fits, cohort)[0])
+        roc = mean_roc_points(cohort.labels[cohort.first_rows], person_scores(fits, cohort))
     features = {name for measures in run.studied.measures for name in measures.features}
     return ThemeSummary(
         task=run.theme.task,

@@ -10,6 +10,7 @@ from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.evaluation.validation import person_scores
 from mci_assets.report import cohort_tables, model_figures, model_tables
 from mci_assets.report.family_table import family_table
+from mci_assets.report.flow_diagram import flow_diagram
 from mci_assets.report.wording import model_title, outcome_title
 from mci_assets.task.base import Measures
 from mci_assets.task.tables_and_figures import TableOrFigure
@@ -36,7 +37,10 @@ def sections(
     metrics: Mapping[str, Any],
     statuses: Sequence[cohort_tables.InclusionStatus],
 ) -> dict[str, list[TableOrFigure]]:
-    who: list[TableOrFigure] = [cohort_tables.inclusion(statuses, run.class_names)]
+    who: list[TableOrFigure] = [
+        flow_diagram(statuses, run.class_names),
+        cohort_tables.inclusion(statuses, run.class_names),
+    ]
     if evaluation is None or run.theme_results is None:
         return {"Who was studied": who}
     cohort, primary = run.training.cohort, run.results[run.model_set.primary]
@@ -46,12 +50,9 @@ def sections(
     people = run.training.traits.take(cohort.first_rows).reset_index(drop=True).join(scores)
     reported = {name: run.results[name] for name in run.model_set.models}
     performance: list[TableOrFigure | None] = [
+        model_figures.roc(labels, person_scores(primary.fits, cohort), primary.metrics),
         model_figures.performance(
-            labels,
-            person_scores(primary.fits, cohort),
-            evaluation.probabilities[cohort.first_rows],
-            primary.metrics,
-            run.class_names,
+            labels, evaluation.probabilities[cohort.first_rows], primary.metrics, run.class_names
         ),
         model_tables.classifiers(metrics["models"], run.model_set.primary, run.class_names),
         family_table(metrics["families"]),

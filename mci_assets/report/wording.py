@@ -6,6 +6,7 @@ from typing import Any
 from mci_assets.core.text import listed as listed
 from mci_assets.study.labels import SCORE_NAMES
 from mci_assets.task.registry import declarations
+from mci_assets.task.table_cells import Cell, estimate
 
 TASK_TITLES = {name: task.title for name, task in declarations().items()}
 VERDICT_TITLES = {
@@ -29,6 +30,10 @@ def confound_names(names: Iterable[str]) -> str:
     return listed([_CONFOUND_NAMES.get(name, name.replace("_", " ")) for name in names])
 
 
+def theme_title(task: str, theme: str) -> str:
+    return f"{TASK_TITLES[task]}: {theme}"
+
+
 def outcome_title(name: str) -> str:
     return SCORE_NAMES.get(name, name)
 
@@ -37,7 +42,5 @@ def model_title(name: str) -> str:
     return " ".join(_SPELLINGS.get(word, word) for word in name.split("_"))
 
 
-def with_interval(metrics: Mapping[str, Any], name: str = "auc") -> str | None:
-    if metrics.get(name) is None:
-        return None
-    return f"{metrics[name]:z.2f} ({metrics[f'{name}_low']:z.2f} to {metrics[f'{name}_high']:z.2f})"
+def with_interval(metrics: Mapping[str, Any], name: str = "auc") -> Cell:
+    return estimate(metrics.get(name), metrics.get(f"{name}_low"), metrics.get(f"{name}_high"), 2)

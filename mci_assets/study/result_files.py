@@ -23,6 +23,7 @@ WRITTEN = ".written.json"
 DRAFT = ".draft"
 EDITED = "edited"
 MODEL = "model"
+THEME_PAGES = "report_pages"
 REVIEW_PAGE = re.compile(r"\d{4,}/index\.html")
 
 

@@ -4,8 +4,9 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from mci_assets.core.csv_files import csv_text
 from mci_assets.task.table_cells import Cell, Numbers
 
 if TYPE_CHECKING:
@@ -18,6 +19,12 @@ LAYOUT_OF_CELL = re.compile(r" \(95% interval\)|, mean ± SD")
 """What a heading may say of its cells, which is no longer true once their parts have columns."""
 
 
+class SavedFile(NamedTuple):
+    name: str
+    text: str
+    media_type: str
+
+
 @dataclass(frozen=True)
 class Table:
     """`name` is a file name without its suffix. A None cell is an undefined value."""
@@ -27,6 +34,10 @@ class Table:
     caption: str
     columns: list[str]
     rows: Sequence[Sequence[Cell]]
+
+    @property
+    def file(self) -> SavedFile:
+        return SavedFile(f"{self.name}.csv", csv_text(*self.in_columns()), "text/csv")
 
     def in_columns(self) -> tuple[list[str], list[tuple[Cell, ...]]]:
         """Give the headings and rows of the CSV file, in which no cell holds more than one number."""
@@ -50,6 +61,10 @@ class Figure:
     title: str
     caption: str
     svg: str
+
+    @property
+    def file(self) -> SavedFile:
+        return SavedFile(f"{self.name}.svg", self.svg, "image/svg+xml")
 
 
 TableOrFigure = Table | Figure
@@ -81,4 +96,14 @@ def to_svg(drawing: "Drawing") -> str:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         drawing.savefig(svg, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
-    return svg.getvalue()[svg.getvalue().index("<svg") :]
+    return _compact(svg.getvalue()[svg.getvalue().index("<svg") :])
+
+
+def _compact(svg: str) -> str:
+    """Drop the indentation, the groups' names and all past a hundredth of a point. Text is left alone."""
+    svg = re.sub(r'<g id="\w+"', "<g", re.sub(r">\s*\n\s*<", "><", svg))
+    return re.sub(
+        r'(?<= )(d|x|y)="[^"<]*"(?=[^<>]*>)',
+        lambda place: " ".join(re.sub(r"(\.\d\d)\d+", r"\1", place[0]).split()),
+        svg,
+    )

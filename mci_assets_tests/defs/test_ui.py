@@ -159,20 +159,6 @@ def test_materialize_all_takes_in_a_new_theme_and_names_today_s_data(served):
     wait_for(lambda: is_all_green(served.dagster))
 
 
-@pytest.fixture
-def page():
-    from playwright.sync_api import sync_playwright
-
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        opened = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
-        opened.route(lambda url: "//127.0.0.1" not in url, lambda route: route.abort())
-        opened.set_default_timeout(90_000)
-        yield opened
-
-
 def test_the_printed_address_of_mlflow_opens_on_the_runs(served, page):
     page.goto(served.ui.mlflow.login)
     page.get_by_text("fluency/other/").first.wait_for()

@@ -108,8 +108,9 @@ def test_one_setting_gives_the_papers_four_tables_from_the_same_latents(task_for
     assert task.runner.counts()["face/latent_features"] == (0, 8)
     assert list(tables_and_figures) == ["table_4", "table_6", "table_7", "table_8", "segments"]
     assert [row[0] for row in tables_and_figures["table_4"].rows] == ["none", "sequence", "segment", "both"]
-    assert tables_and_figures["table_7"].rows[1][3] == outcome.results["overlap_0.2"].metrics["auc"]
-    assert tables_and_figures["table_6"].rows[2] == ["25 frames", *[None] * 5]
+    _, saved = tables_and_figures["table_7"].in_columns()
+    assert saved[1][3] == outcome.results["overlap_0.2"].metrics["auc"]
+    assert tables_and_figures["table_6"].rows[2] == ["25 frames", *[None] * 3]
     assert list(outcome.model_set.unfitted) == ["sequence_frames_25"]
 
 

@@ -174,8 +174,8 @@ def test_table_one_has_a_row_per_fitted_model_overall_and_per_language(described
     assert "vague_words" in feature_importance.svg
     similarity, linear = (dict(zip(overall.columns, row, strict=True)) for row in overall.rows)
     uars = [100 * fold["uar"] for fold in results["linear"].per_fold]
-    assert linear["UAR (%)"] == f"{np.mean(uars):.1f} ± {np.std(uars):.1f}"
-    assert (similarity["MMSE RMSE"], linear["MMSE RMSE"].count("±")) == (None, 1)
+    assert linear["UAR (%)"].text == f"{np.mean(uars):.1f} ± {np.std(uars):.1f}"
+    assert (similarity["MMSE RMSE"], linear["MMSE RMSE"].text.count("±")) == (None, 1)
     assert [row[:2] for row in by_language.rows] == [["en", 6], ["en", 6], ["xx", 6], ["xx", 6]]
 
 

@@ -54,5 +54,6 @@ def test_only_unequal_losses_are_mentioned():
         ]
         return said(record(study, 2 * study.labels), statuses)
 
-    assert "The MCI group lost many more recordings (20 of 60, against under 5 of 60)" in losing(2, 20)
+    assert "The MCI group lost many more recordings (20 of 60, against 5 of 60)" in losing(5, 20)
+    assert "The MCI group lost many more recordings, so" in losing(2, 20)
     assert "lost" not in losing(18, 20)

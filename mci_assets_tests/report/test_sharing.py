@@ -1,6 +1,7 @@
 """What the report's tables and figures tell of single people."""
 
 import itertools
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mci_assets.core.pages import cell
 from mci_assets.evaluation.small_groups import hide_small
 from mci_assets.evaluation.subgroups import subgroup_metrics
 from mci_assets.evaluation.validation import cross_validate
 from mci_assets.report.cohort_tables import InclusionStatus, characteristics, inclusion
+from mci_assets.report.flow_diagram import flow_diagram
 from mci_assets.report.model_figures import performance
 from mci_assets.task.feature_importance import draw_shap_values
 from mci_assets.tasks.face.tables_and_figures import segments_figure
@@ -23,7 +26,11 @@ LABELS = np.repeat([1, 0], 20)
 
 
 def cohort_rows(**traits):
-    return characteristics(pd.DataFrame(traits), LABELS, NAMES).rows[1:]
+    return shown_rows(characteristics(pd.DataFrame(traits), LABELS, NAMES))[1:]
+
+
+def shown_rows(table):
+    return [list(map(cell, row)) for row in table.rows]
 
 
 def test_the_shap_figure_is_the_same_whoever_each_dot_belongs_to():
@@ -40,7 +47,7 @@ def test_the_shap_figure_is_the_same_whoever_each_dot_belongs_to():
 def test_the_performance_figure_keeps_no_order_among_people_with_equal_scores():
     def drawn(labels):
         metrics = {"sensitivity": 0.5, "specificity": 0.5}
-        return performance(labels, np.zeros((1, 40)), np.full(40, 0.5), metrics, NAMES).svg
+        return performance(labels, np.full(40, 0.5), metrics, NAMES).svg
 
     assert drawn(LABELS) == drawn(LABELS[::-1])
 
@@ -76,19 +83,27 @@ def test_no_hidden_count_follows_from_the_total_and_those_shown(counts):
 
 def test_a_site_with_one_person_is_neither_named_nor_left_to_subtraction():
     site = ["Lampang"] + ["North"] * 7 + ["South"] * 12 + ["North"] * 8 + ["South"] * 12
-    shown = [row[:3] for row in cohort_rows(site=site)]
-    assert shown == [["Site: South", 12, 12], ["Site: North or other", 8, 8]]
+    shown = [row[:4] for row in cohort_rows(site=site)]
+    assert shown == [
+        ["Site: South", "12 (60%)", "12 (60%)", "24 (60%)"],
+        ["Site: North or other", "8 (40%)", "8 (40%)", "16 (40%)"],
+    ]
+
+
+def test_a_total_that_would_give_a_hidden_count_is_hidden_too():
+    sex = ["female"] * 2 + ["male"] * 18 + ["female"] * 10 + ["male"] * 10
+    assert [row[1:4] for row in cohort_rows(sex=sex)] == [["hidden", "10 (50%)", "hidden"]] * 2
 
 
 def test_sites_split_by_diagnosis_are_flagged_without_their_counts():
     site = ["North"] * 18 + ["South"] * 20 + ["North"] * 2
-    assert [row[1:] for row in cohort_rows(site=site)] == [["hidden", "hidden", "0.7 or more"]] * 2
+    assert [row[1:] for row in cohort_rows(site=site)] == [[*["hidden"] * 3, "0.7 or more"]] * 2
 
 
 def test_the_mean_score_of_a_few_people_is_hidden():
     assert cohort_rows(mmse=[21, 23] + [np.nan] * 18 + [29] * 19 + [np.nan]) == [
-        ["MMSE", "hidden", "29.0 (0.0)", None],
-        ["MMSE: unknown", 18, "under 5", None],
+        ["MMSE", "hidden", "29.0 ± 0.0", "hidden", "–"],
+        ["MMSE: unknown", "18 (90%)", "under 5", "hidden", "–"],
     ]
 
 
@@ -98,15 +113,47 @@ def test_a_subgroup_of_all_but_two_people_is_left_out():
     assert subgroup_metrics(cross_validate(LINEAR, inputs, cohort).fits, cohort, traits) == {}
 
 
-@pytest.mark.parametrize(
-    ("lost", "listed", "excluded"),
-    [(1, ["hidden", "hidden"], ["hidden", "hidden"]), (6, ["20 (20)", "20 (20)"], ["6 (6)", "0 (0)"])],
-)
-def test_the_diagnoses_of_the_excluded_are_shown_only_for_five_or_more(lost, listed, excluded):
-    statuses = [
-        InclusionStatus(f"P{number}", label, False, "no face" if number < lost else None, ())
+def losing(*people):
+    """The first 20 have MCI."""
+    return [
+        InclusionStatus(f"P{number}", label, False, "no face" if number in people else None, ())
         for number, label in enumerate(LABELS.tolist())
     ]
-    rows = {title: cells for title, *cells in inclusion(statuses, NAMES).rows}
-    assert rows["Listed"] == [*listed, "40 (40)"]
-    assert rows["Excluded: no face"] == [*excluded, f"{lost} ({lost})"]
+
+
+def flow_lines(statuses):
+    drawn = ElementTree.fromstring(flow_diagram(statuses, NAMES).svg)
+    return [text.text for text in drawn.findall(".//{*}text")]
+
+
+@pytest.mark.parametrize(
+    ("lost", "listed", "excluded"),
+    [
+        ([0], ["hidden"] * 3, ["hidden", "hidden", "under 5"]),
+        ([0, 1, 2, 3, 4, 39], ["hidden", "hidden", "40 (40)"], ["hidden", "hidden", "6 (6)"]),
+        (range(6), ["20 (20)", "20 (20)", "40 (40)"], ["6 (6)", "0 (0)", "6 (6)"]),
+    ],
+)
+def test_the_excluded_are_counted_only_in_fives_or_more(lost, listed, excluded):
+    rows = {title: cells for title, *cells in shown_rows(inclusion(losing(*lost), NAMES))}
+    assert (rows["Listed"], rows["Excluded: no face"]) == (listed, excluded)
+
+
+def test_the_flow_counts_people_and_keeps_those_with_one_usable_recording():
+    statuses = [*losing(*range(6), 39), InclusionStatus("P39", 0, False, None, ())]
+    statuses += [InclusionStatus(f"T{number}", number % 2, True, None, ()) for number in range(10)]
+    assert flow_lines(statuses) == [
+        *("Listed", "50 people"),
+        *("Left out: 6 people", "• 6 people: no face"),
+        *("Held out as the test set", "10 people (5 MCI, 5 NC)"),
+        *("Used to train and cross-validate", "34 people (14 MCI, 20 NC)"),
+    ]
+
+
+def test_the_flow_and_its_table_are_the_same_whether_one_person_is_lost_or_four():
+    def shown(count, label):
+        statuses = losing() + [InclusionStatus(f"L{n}", label, False, "no face", ()) for n in range(count)]
+        return flow_diagram(statuses, NAMES), inclusion(statuses, NAMES)
+
+    assert shown(1, 0) == shown(4, 1)
+    assert "41 to 44 people" in shown(1, 0)[0].svg

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.small_groups import FEWEST_SHOWN
 from mci_assets.evaluation.validation import ModelResult
+from mci_assets.task.table_cells import Cell, estimate
 from mci_assets.task.tables_and_figures import (
     MCI_COLOUR,
     NC_COLOUR,
@@ -19,7 +21,7 @@ from mci_assets.tasks.face.measures.segments import RATE_HZ
 from mci_assets.tasks.face.models.ablations import ABLATIONS
 from mci_assets.tasks.face.settings import TransformerSettings
 
-FIGURES = {"accuracy": "Accuracy", "f1": "F1", "auc": "AUC", "auc_low": "AUC from", "auc_high": "AUC to"}
+COLUMNS = ["Accuracy", "F1", "AUC (95% interval)"]
 CAPTION = (
     "People are scored, with the folds pooled. Only the primary model was chosen beforehand: "
     "the best of the rest will look better than it is."
@@ -32,14 +34,19 @@ def ablation_tables(base: TransformerSettings, results: Mapping[str, ModelResult
             f"table_{ablation.table}",
             f"{ablation.title} (the paper's table {ablation.table})",
             CAPTION,
-            [ablation.title, *FIGURES.values()],
+            [ablation.title, *COLUMNS],
             [
-                [heading, *(results[name].metrics[figure] if name in results else None for figure in FIGURES)]
+                [heading, *_cells(results[name].metrics if name in results else {})]
                 for heading, (name, _) in ablation.variants(base).items()
             ],
         )
         for ablation in ABLATIONS
     ]
+
+
+def _cells(metrics: Metrics) -> list[Cell]:
+    area = estimate(metrics.get("auc"), metrics.get("auc_low"), metrics.get("auc_high"), 2)
+    return [metrics.get("accuracy"), metrics.get("f1"), area]
 
 
 def segments_figure(

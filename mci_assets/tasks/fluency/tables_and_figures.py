@@ -9,6 +9,7 @@ from mci_assets.core.arrays import Floats
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.small_groups import FEWEST_SHOWN
 from mci_assets.evaluation.validation import ModelResult
+from mci_assets.task.table_cells import Cell, mean_and_sd
 from mci_assets.task.tables_and_figures import (
     BASELINE_COLOUR,
     MCI_COLOUR,
@@ -31,10 +32,6 @@ GRID_METRICS = {
 
 
 def grid_table(model: str, title: str, by_count: Sequence[ModelResult]) -> Table:
-    def mean_and_sd(result: ModelResult, metric: str) -> str | None:
-        mean, sd = result.fold_mean[metric], result.fold_sd[metric]
-        return None if mean is None else f"{mean:.3f} ± {sd:.2f}"
-
     return Table(
         f"{model}_by_feature_count",
         f"{title}, by number of features",
@@ -42,7 +39,7 @@ def grid_table(model: str, title: str, by_count: Sequence[ModelResult]) -> Table
         "so it overstates what new people would give.",
         ["Features", *GRID_METRICS.values()],
         [
-            [count, *(mean_and_sd(result, metric) for metric in GRID_METRICS)]
+            [count, *(mean_and_sd(result.fold_mean[m], result.fold_sd[m]) for m in GRID_METRICS)]
             for count, result in enumerate(by_count, 1)
         ],
     )
@@ -59,7 +56,7 @@ def chi_square_ranking(scores: Mapping[str, float]) -> list[Table | Figure]:
         "On everyone, after min-max scaling; the models rank afresh inside each fold. "
         "The statistic orders the features. It is no test, since scaled measures are not counts."
     )
-    rows: list[list[str | int | float | None]] = [[name, score] for name, score in scores.items()]
+    rows: list[list[Cell]] = [[name, score] for name, score in scores.items()]
     return [
         Figure("chi_square", "Features by chi-square", caption, to_svg(drawing)),
         Table("chi_square_ranking", "Chi-square ranking", caption, ["Feature", "Chi-square"], rows),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.validation import ModelResult
+from mci_assets.task.table_cells import Cell, mean_and_sd
 from mci_assets.task.tables_and_figures import Table
 
 MODEL_TITLES = {
@@ -25,8 +26,6 @@ CLASS_FIGURES = {
 }
 SCORE_FIGURES = {"rmse": "MMSE RMSE", "r2": "MMSE R²"}
 HEADINGS = [*(f"{title} (%)" for title in CLASS_FIGURES.values()), *SCORE_FIGURES.values()]
-
-Cell = str | int | float | None
 
 
 def compare_models(results: Mapping[str, ModelResult]) -> Table:
@@ -64,7 +63,5 @@ def _figures(tables: list[Metrics]) -> list[float | None]:
     return [*percentages, *(found.get(name) for name in SCORE_FIGURES)]
 
 
-def _with_spread(mean: float | None, sd: float | None, heading: str) -> str | None:
-    digits = 2 if heading in SCORE_FIGURES.values() else 1
-    # A spreadsheet would take text that starts with a hyphen for a formula.
-    return None if mean is None else f"{mean:.{digits}f} ± {sd:.{digits}f}".replace("-", "−")
+def _with_spread(mean: float | None, sd: float | None, heading: str) -> Cell:
+    return mean_and_sd(mean, sd, 2 if heading in SCORE_FIGURES.values() else 1)

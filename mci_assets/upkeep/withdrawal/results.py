@@ -9,7 +9,7 @@ from mci_assets.analysis.model_card import CARD, salted
 from mci_assets.core.files import read_json
 from mci_assets.study.folder import safe_name
 from mci_assets.study.params import Params
-from mci_assets.study.result_files import MODEL, WRITTEN
+from mci_assets.study.result_files import MODEL, THEME_PAGES, WRITTEN
 from mci_assets.task.registry import declarations
 from mci_assets.upkeep.withdrawal.owners import Tables, key_of
 
@@ -23,7 +23,7 @@ def theme_of(name: str) -> str | None:
     parts = PurePosixPath(name).parts
     if len(parts) > 2 and parts[0] in declarations():
         return "/".join(parts[:2])
-    return TOP if len(parts) == 1 else None
+    return TOP if len(parts) == 1 or parts[:1] == (THEME_PAGES,) else None
 
 
 def themes_made_with(
@@ -54,7 +54,7 @@ def holds_individuals(name: str, files: Mapping[str, Path]) -> bool:
     """Models and pictures hold each person's values in a form that cannot be taken out."""
     theme = theme_of(name)
     if not theme:
-        return name == "report.html"
+        return name == "report.html" or name.startswith(f"{THEME_PAGES}/")
     folder = f"{theme}/{MODEL}" if name.startswith(f"{theme}/{MODEL}/") else theme
     listed = read_json(files[f"{folder}/{WRITTEN}"], None) if f"{folder}/{WRITTEN}" in files else None
     # Release 0.1.0 kept no such list, and no file of the user's either.
