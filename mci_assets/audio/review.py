@@ -34,8 +34,8 @@ def sound_view(transcriber: Transcriber, in_full: bool) -> View:
     view = View(
         speakers=_found_speakers(found, voices, offset_s) or _named_speakers(recording, transcriber),
         fields=[
-            CellField("language", "Language, such as en", "found automatically"),
-            *([CellField("track", "Sound track, from 1", "found automatically")] if recording.file else []),
+            CellField("language", "Language", "automatic"),
+            *([CellField("track", "Sound track", "automatic")] if recording.file else []),
         ],
     )
     if not isinstance(transcribed, Transcribed):

@@ -1,9 +1,8 @@
 """The page's addresses. A recording is reached only by its id, never by a path."""
 
-import getpass
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, Literal
 
@@ -59,12 +58,8 @@ class Handlers:
         return Response(file.read_bytes(), media_type=MEDIA_TYPES[file.suffix])
 
     def queue(self, *_: object) -> dict[str, Any]:
-        account = ""
-        with suppress(KeyError, OSError):
-            account = getpass.getuser()
         return {
             "study": self._desk.study.root.name,
-            "account": account,
             "run": self.runs.state,
             "rows": queue_rows(self._desk),
             # Only their number, since they may quote a diagnosis.
@@ -84,6 +79,7 @@ class Handlers:
             **naming(entry),
             **saved_state(self._desk, entry.recording_id),
             "cells": cells_of(recording),
+            "is_part": bool(recording.whole),
             "left_out": entry.left_out,
             "media": kind if whole_s else None,
             "length_s": whole_s,

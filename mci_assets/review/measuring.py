@@ -74,16 +74,20 @@ def _may_take_long(entry: Entry) -> bool:
     return bool(entry.left_out) or part_s > LONGEST_UNASKED_S
 
 
+def _shown(value: float | None) -> str:
+    return cell(value).removesuffix(".00")
+
+
 def _described(entry: Entry, outcome: Measures | Exclusion, view: View) -> dict[str, Any]:
     features = outcome.features if isinstance(outcome, Measures) else {}
     notes = [n for n in outcome.notes if n not in outcome.doubts] if isinstance(outcome, Measures) else []
     meanings = declaration_of(entry.recording.task).meanings
-    rows = [(name, cell(value), meanings.get(name, "")) for name, value in features.items()]
+    rows = [(name, _shown(value), meanings.get(name, "")) for name, value in features.items()]
     listings = [*view.listings, Listing("All measures", ["Measure", "Value", "Meaning"], rows)]
     described: dict[str, Any] = VIEW.dump_python(view, mode="json")
     return described | {
         "headline": [
-            {"label": label, "value": cell(features[name])}
+            {"label": label, "value": _shown(features[name])}
             for name, label in view.headline.items()
             if features.get(name) is not None
         ],

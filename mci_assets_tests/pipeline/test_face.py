@@ -121,7 +121,7 @@ def test_the_review_shows_faces_segments_grade_and_reconstructions(task_for, rec
     shown = {gallery.title: len(gallery.pictures) for gallery in view.galleries}
     assert shown == {"Reconstructions": 8, "Contact sheet": 32, "Who is the participant?": 3}
     assert (1.8, 4.0) in view.lanes[0].spans
-    assert view.fields[-1].empty == "automatic: very good"
+    assert view.fields[-1].empty == "very good (automatic)"
 
 
 def test_an_exported_encoder_serves_new_videos_and_other_studies(task_for, recordings, tmp_path):

@@ -95,5 +95,4 @@ def test_a_narrowed_run_leaves_other_themes_and_a_removed_theme_takes_its_result
     assert [t["state"] for t in mci("status", "--study", study)["themes"]] == ["current", "current", "stale"]
     edit(study / "data/recordings.csv", "second", "third")
     computed(study)
-    for parent in ("results/fluency", "results/review/fluency"):
-        assert sorted(folder.name for folder in (study / parent).iterdir()) == ["letter-f", "third"]
+    assert sorted(folder.name for folder in (study / "results/fluency").iterdir()) == ["letter-f", "third"]

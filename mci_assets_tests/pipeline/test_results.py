@@ -52,7 +52,7 @@ def test_an_undefined_feature_is_an_empty_cell(finished_study):
 
 
 def test_what_is_shared_or_cannot_be_erased_holds_no_id_or_word(finished_study):
-    assert holding(finished_study / "results/review", person_id(3))
+    assert holding(finished_study / THEME, person_id(3))
     for private in ("PATIENT", ALIKE[5]):
         assert private not in (finished_study / "results/report.html").read_text()
         assert private.encode() not in (finished_study / ".mci/mlflow.db").read_bytes()

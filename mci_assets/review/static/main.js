@@ -15,7 +15,6 @@ async function route() {
   const id = location.hash.slice(1);
   try {
     if (!id || !queue.rows) await queue.load();
-    name.value ||= localStorage.getItem("name") ?? queue.account;
     if (signal.aborted) return;
     await (id ? openRecording(screen, id, signal) : queue.show(screen, signal));
     scrollTo(0, 0);
@@ -26,6 +25,7 @@ async function route() {
   }
 }
 
+name.value = localStorage.getItem("name") ?? "";
 name.onchange = () => localStorage.setItem("name", name.value);
 addEventListener("hashchange", route);
 addEventListener("beforeunload", (event) => {

@@ -78,7 +78,12 @@ export function clock(seconds) {
 
 /** Make a sentence of a reason, without its advice on columns, which the page has controls for. */
 export function plain(reason) {
-  const text = reason.replace(/; [^;]*(`|name_tag|mci review).*$/, "").replaceAll("`", "").replace(/\.$/, "");
+  const text = reason
+    .replace(/; [^;]*(`|name_tag|mci review).*$/, "")
+    .replace(" in `mci review`", " here")
+    .replace(/^Excluded: (?=excluded)/, "")
+    .replaceAll("`", "")
+    .replace(/\.$/, "");
   return `${text[0].toUpperCase()}${text.slice(1)}.`;
 }
 

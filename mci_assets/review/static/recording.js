@@ -33,7 +33,12 @@ class RecordingScreen {
     this.words = new WordsPanel(draft, this.player);
     for (const part of ["banners", "pictures", "side"]) this[part] = el(`div.${part}`);
     const columns = el("div.columns", {}, el("div", {}, this.words.node, this.pictures), this.side);
-    fill(screen, el("div.pinned", {}, this.toolbar(), this.timeline?.node), this.banners, columns);
+    const pinned = el("div.pinned", {}, this.toolbar(), this.timeline?.node);
+    fill(screen, pinned, this.banners, columns);
+    const keepClear = () => document.documentElement.style.setProperty("--pinned", `${pinned.offsetHeight}px`);
+    const sizes = new ResizeObserver(keepClear);
+    sizes.observe(pinned);
+    signal.addEventListener("abort", () => sizes.disconnect());
     if (this.timeline) this.timeline.onTime = (time) => this.words.showTime(time);
     this.player?.listenTo(draft.cell("track"), null, this.timeline.edges[0]);
     draft.onChange = () => this.changed();
@@ -98,7 +103,9 @@ class RecordingScreen {
     this.timeline?.update(view);
     player?.listenTo(view.track ?? draft.cell("track"), view.channel, player.time);
     this.words.update(view.words);
-    redraw(this.pictures, view.galleries.map((gallery) => panels.gallery(gallery, draft, player)));
+    // An open question stands where the words will be, so that it cannot be missed.
+    const speakers = panels.speakers(view, draft, player);
+    redraw(this.pictures, !view.words && speakers, view.galleries.map((gallery) => panels.gallery(gallery, draft, player)));
     const showExtras = () => this.changed((this.inFull = true));
     const notes = el("ul", {}, view.notes.map((note) => el("li", {}, plain(note))));
     const hasLeft = view.words || view.galleries.length;
@@ -108,7 +115,7 @@ class RecordingScreen {
     redraw(
       this.side,
       panels.scores(view, this.firstView),
-      panels.speakers(view, draft, player),
+      view.words && speakers,
       panels.fields(view, draft),
       view.notes.length > 0 && panels.folded("Why some measures are empty", unfolded, notes),
       panels.downloads(view.downloads, this.about.file),
@@ -135,12 +142,13 @@ class RecordingScreen {
     this.undoButton.disabled = !draft.history.length;
     this.excludeButton.textContent = draft.isExcluded ? "Bring back" : "Exclude";
     const why = about.left_out ? plain(about.left_out) : "";
+    const remedy = about.is_part && about.left_out ? "Set where it starts and ends, or press “Bring back” if the edges are right." : "“Bring back” uses it again.";
     const measureNow = () => this.changed((this.asked = true));
     fill(
       this.banners,
       this.failure,
       this.fault && el("p.banner.bad", { role: "alert" }, `It could not be measured. ${this.fault}`),
-      draft.isExcluded && el("p.banner.bad", {}, `This recording is left out of the results. ${why} “Bring back” uses it again.`),
+      draft.isExcluded && el("p.banner.bad", {}, `This recording is left out of the results. ${why} ${remedy}`),
       view?.doubts.map((doubt) => el(`p.banner.${doubt.startsWith("Excluded") ? "bad" : ""}`, {}, plain(doubt))),
       view?.unmeasured && !this.measuring &&
         el("p.banner", {}, "It has not been measured like this, and that may take minutes. ", button("Measure it now", measureNow)),
@@ -152,7 +160,9 @@ class RecordingScreen {
     const name = document.getElementById("name");
     document.activeElement?.blur(); // Takes half-typed text.
     if (this.isSaving) return;
-    if (!name.value.trim()) return name.focus(toast("Type your name at the top right, so that the check is signed."));
+    name.value = name.value.trim() || (prompt("What is your name? It is saved with each check.")?.trim() ?? "");
+    if (!name.value) return toast("Not saved: type your name at the top right.");
+    localStorage.setItem("name", name.value);
     const { draft } = this;
     const before = { changes: draft.saved, checked: draft.about.checked, doubts: this.firstView?.doubts ?? [] };
     this.isSaving = true;

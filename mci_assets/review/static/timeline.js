@@ -3,7 +3,8 @@
 import { button, clock, el, fill, redraw, textBox } from "./parts.js";
 import { PEAKS_PER_S } from "./player.js";
 
-const COLOURS = { own: "#9ccbee", other: "#f6cf8a", unknown: "#d9cdf0" };
+const COLOURS = { own: "#9ccbee", other: "#f6cf8a" };
+const VOICE_COLOURS = ["#d9cdf0", "#bfe5cf", "#f7cfda", "#ece3ae"];
 const WIDEST_OPENING_S = 150;
 const SHORTEST_TEST_S = 0.5;
 const ORDINALS = ["first", "second", "third", "fourth"];
@@ -48,8 +49,9 @@ export class Timeline {
 
   update(view) {
     this.view = view ?? this.view;
-    const voices = this.view?.speakers.map(({ label, spans }) => ({ label, spans, kind: "unknown" })) ?? [];
-    this.lanes = this.view?.lanes.length ? this.view.lanes : voices.filter((voice) => voice.spans.length);
+    const voices = this.view?.speakers.map(({ label, spans }, n) => ({ label, spans, colour: VOICE_COLOURS[n % 4] })) ?? [];
+    const lanes = this.view?.lanes.map((lane) => ({ ...lane, colour: COLOURS[lane.kind] }));
+    this.lanes = lanes?.length ? lanes : voices.filter((voice) => voice.spans.length);
     this.edges = this.savedEdges();
     const edge = (side, label) => [
       el("label", {}, `${label} `, textBox(label, clock(this.edges[side]), (text) => this.setEdge(side, seconds(text)), { size: 6 })),
@@ -57,6 +59,7 @@ export class Timeline {
     ];
     redraw(this.controls, edge(0, "Test starts"), edge(1, "ends"));
     this.showBelow();
+    this.showTime();
     this.draw();
   }
 
@@ -64,9 +67,12 @@ export class Timeline {
     if (time === null) return this.update();
     const [low, high] = side ? [this.edges[0] + SHORTEST_TEST_S, this.length] : [0, this.edges[1] - SHORTEST_TEST_S];
     const cells = { [side ? "end_s" : "start_s"]: String(Number(within(time, low, high).toFixed(2))) };
+    const { is_part, left_out } = this.draft.about;
     // Voices are numbered as they come in the test, so after a move the number may be somebody else's.
-    if (ORDINALS.includes(this.draft.cell("speaker").toLowerCase())) cells.speaker = "";
-    this.draft.setCells(cells);
+    if (!is_part && ORDINALS.includes(this.draft.cell("speaker").toLowerCase())) cells.speaker = "";
+    // A part of a whole visit that was not found for sure counts once a person has given both its edges.
+    const isPlaced = is_part && left_out && this.draft.cell(side ? "start_s" : "end_s");
+    this.draft.setCells(cells, (changes) => isPlaced && (changes.exclude ??= false));
     this.update();
   }
 
@@ -77,7 +83,11 @@ export class Timeline {
       this.draft.change(({ turns }) => turns.push({ start_s, end_s, participant }));
     };
     const canGive = this.view?.has_turns;
-    const key = this.view?.lanes.map((lane) => el(`span.key.${lane.kind}`, {}, lane.label));
+    const key = this.lanes.map(({ label, colour }) => {
+      const node = el("span.key", {}, label);
+      node.style.setProperty("--colour", colour);
+      return node;
+    });
     const hint = `Drag the green edges to move the test.${canGive ? " Drag across the waveform to say who speaks there." : ""}`;
     fill(
       this.below,
@@ -182,7 +192,7 @@ export class Timeline {
       pen.fillStyle = colour;
       pen.fillRect(x(start), 0, x(end) - x(start), height);
     };
-    for (const { kind, spans } of this.lanes) spans.forEach((span) => band(COLOURS[kind], span));
+    for (const { colour, spans } of this.lanes) spans.forEach((span) => band(colour, span));
     pen.fillStyle = "#27323c";
     const perPixel = ((to - from) * PEAKS_PER_S) / width;
     for (let column = 0; column < width; column++) {
@@ -199,11 +209,6 @@ export class Timeline {
     for (let time = Math.ceil(from / step) * step; time < to; time += step) {
       pen.fillRect(x(time), height - 5, 1, 5);
       pen.fillText(clock(time).slice(0, -2), x(time) + 3, height - 3);
-    }
-    for (const { kind, label, spans } of strip === this.close ? this.lanes : []) {
-      for (const [start, end] of kind === "unknown" ? spans : []) {
-        if (x(end) - x(start) > 30) pen.fillText(label, x(start) + 3, 30, x(end) - x(start) - 6);
-      }
     }
   }
 }

@@ -127,7 +127,7 @@ export class WordsPanel {
       isChanged && small("Put back", "Undo this correction", change({ text: was, ruling: null })),
       more,
       text && small("Remove", "It was not said", change({ text: "" })),
-      row !== this.adding && small("+ Above", "Add what was missed before this", () => this.add(this.words.rows.indexOf(row))),
+      row !== this.adding && small("Add above", "Add what was missed before this", () => this.add(this.words.rows.indexOf(row))),
     ];
   }
 

@@ -28,6 +28,10 @@ SHEET_CROPS = 48
 REBUILT_CROPS = 8
 COMPARED_CROPS = 100
 NAME_TAG = CellField("name_tag", "Name on screen", "the participant's id")
+HOW_FOUND = {
+    "name tag": "They were told by the name on screen.",
+    "main face": "No name on screen was used to tell them.",
+}
 
 Shares = tuple[float, float, float, float]
 
@@ -71,7 +75,9 @@ def with_crops(view: View, video: Path, found: Extraction, shortest: int) -> Vie
         Picture(_encoded(image), time_s=float(crops.ticks[row] / RATE_HZ))
         for row, image in zip(shown, crops.images(shown), strict=True)
     ]
-    about = f"Every face here should be the participant's. They were picked out by the {found.evidence}."
+    about = f"Every face here should be the participant's. {HOW_FOUND[found.evidence]}"
+    galleries = [Gallery("Contact sheet", about, sheet), *view.galleries]
+    has_choice = any(len(picture.spots) > 1 for gallery in view.galleries for picture in gallery.pictures)
     values = [(criterion, found.quality[criterion.measure]) for criterion in CRITERIA]
     grading = [
         (c.measure, f"{value:.1f}", c.grade(value), f"{c.floors[1]:g}", c.fault) for c, value in values
@@ -82,11 +88,11 @@ def with_crops(view: View, video: Path, found: Extraction, shortest: int) -> Vie
             Lane("Face used", "own", [(s.start_s, s.end_s) for s in found.segments if s.frames >= shortest]),
             Lane("Too brief", "other", [(s.start_s, s.end_s) for s in found.segments if s.frames < shortest]),
         ],
-        galleries=[Gallery("Contact sheet", about, sheet), *view.galleries],
+        galleries=galleries[::-1] if has_choice else galleries,
         listings=[
             Listing("How it was graded", ["Measure", "Value", "Grade", "Good from", "If low"], grading)
         ],
-        fields=[NAME_TAG, CellField("quality", "Grade", f"automatic: {grade_of(found.quality)}", GRADES)],
+        fields=[NAME_TAG, CellField("quality", "Grade", f"{grade_of(found.quality)} (automatic)", GRADES)],
     )
 
 

@@ -59,11 +59,12 @@ def list_rows(
                     index=one.index,
                     ruling=", ".join(word.ruling for word in words) or None,
                     counts=any(word.ruling in NEW for word in words),
-                    remark="; ".join(filter(None, map(_remark, words))),
+                    remark="; ".join(filter(None, (_remark(word, one.edit.text) for word in words))),
                     doubt="; ".join(filter(None, map(_doubt, words))),
                 )
             )
-    timed = f" Only the first {setup.length_s:g} s of the test count." if voices else ""
+    start = "the start" if setup.starts_at_zero else "the end of the instructions, unless you move the start"
+    timed = f" {setup.length_s:g} s are counted from {start}." if voices else ""
     return Words(
         title="Answers",
         help=SOURCES[transcript.origin] + timed,
@@ -74,8 +75,9 @@ def list_rows(
     )
 
 
-def _remark(word: RuledWord) -> str:
-    read_as = f"read as {word.word}" if word.word != word.raw.lower() else None
+def _remark(word: RuledWord, shown: str) -> str:
+    other = f"heard as {word.raw}" if shown == word.word else f"read as {word.word}"
+    read_as = other if word.word != word.raw.lower() else None
     cluster = None if word.cluster is None else f"cluster {word.cluster}"
     return ", ".join(filter(None, [read_as, cluster, word.subcategories]))
 

@@ -43,8 +43,15 @@ class ListEdits:
     ) -> tuple[list[EditedAnswer], list[str]]:
         """`on_file` says whether the answers' times are those of the sound, as a table's are not."""
         offset_s = self.start_s or 0.0
+        # What a person confirms of a Thai draft must be the dictionary's word, which is the one scored.
+        is_draft = transcript.origin == "recognised" and transcript.language == "th"
         items = [
-            unchanged(answer.raw, number, answer.time if answer.time and on_file else (None, None), offset_s)
+            unchanged(
+                answer.word if is_draft else answer.raw,
+                number,
+                answer.time if answer.time and on_file else (None, None),
+                offset_s,
+            )
             for number, answer in enumerate(answers, 1)
         ]
         is_in_use = in_use((self.start_s, self.end_s), voices)
