@@ -7,12 +7,15 @@ wording that is addressed to the other person counts, and how much anybody says 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from mci_assets.audio.transcript import Line
 
 INSTRUCTION_POINTS = 3
 LEAST_POINTS = 2
 LEAST_RATIO = 3
+LONGEST_QUESTION = 80
+"""In characters."""
 
 # Reported speech ("she said tell me the story") does not open its sentence.
 _OPENS = (
@@ -57,7 +60,7 @@ _PROMPT = re.compile(
         [
             rf"{_OPENS}(?:(?:is there |do you see |see )?anything else|any (?:more|others))"
             r"(?: \w+){0,4} ?\?",
-            rf"{_OPENS}what(?:'s| is) (?:happening|going on) in th(?:is|e) picture ?\?",
+            rf"{_OPENS}what(?:'s| is) (?:happening|going on) (?:here|in th(?:is|e) picture) ?\?",
             rf"{_OPENS}(?:tell me (?:more|about|how|a (?:bit|little))|keep going|go ahead|take your time"
             r"|you can (?:start|begin|stop)|(?:your )?time(?:'s| is) up|well done|you're doing)\b",
             rf"{_OPENS}(?:what|where|when|how|who|why)(?: \w+){{0,2}} (?:do|did|are|were|have|would|can) you "
@@ -103,6 +106,14 @@ class Conduct:
 
 def gives_instruction(text: str) -> bool:
     return bool(_INSTRUCTION.search(_folded(text)))
+
+
+def asks_and_answers(texts: Sequence[str]) -> bool:
+    """Know an interview without names: questions with a line each, put to somebody else, and replies."""
+    texts = [_folded(text) for text in texts if text.strip()]
+    asked = [text for text, reply in pairwise(texts) if text[-1] in "?？" and reply[-1] not in "?？"]
+    asked = [text for text in asked if len(text) < LONGEST_QUESTION and not _COMPLIANCE.search(text)]
+    return len(asked) >= max(2, len(texts) / 4) and any(map(_PROMPT.search, asked))
 
 
 def is_acknowledgement(text: str) -> bool:

@@ -117,6 +117,7 @@ def choose_participant(
     if (ordinal := _plain(speaker or "")) in ORDINALS[: len(labels)] and len(labels) > 1 and not known:
         return labels[ORDINALS.index(ordinal)], []
     if len(known) == 1:
+        _refuse_second_name(lines, known[0], [label for label in labels if roles[label] is None])
         return known[0], []
     candidates = known or [label for label in labels if roles[label] is None]
     if not candidates:
@@ -129,6 +130,18 @@ def choose_participant(
         f"nothing says which of the {len(labels)} speakers in the transcript or turns is the participant; "
         "write their label in `speaker`"
     )
+
+
+def _refuse_second_name(lines: Sequence[Line], participant: str, unknown: list[str]) -> None:
+    """A typist may write "Tom" for the first answer and "Patient" from then on."""
+    order = [line.speaker for line in lines]
+    if earlier := [label for label in unknown if label not in order[order.index(participant) :]]:
+        conduct = conduct_of(lines)
+        if any(conduct[label].answers > conduct[label].points for label in earlier):
+            raise Unusable(
+                "somebody answers the examiner before the participant's first line, and never again; give "
+                "both one label if they are one person, or else write the participant's in `speaker`"
+            )
 
 
 def _by_conduct(lines: Sequence[Line], labels: list[str], candidates: list[str]) -> str | None:

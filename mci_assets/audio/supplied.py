@@ -9,7 +9,7 @@ from mci_assets.audio.formats.files import read_document
 from mci_assets.audio.formats.labels import is_unidentified
 from mci_assets.audio.formats.leftovers import marks_changes_of_speaker
 from mci_assets.audio.formats.markup import has_open_bracket
-from mci_assets.audio.instructions import gives_instruction
+from mci_assets.audio.instructions import asks_and_answers, gives_instruction
 from mci_assets.audio.languages import settle_language
 from mci_assets.audio.line_times import (
     Part,
@@ -90,7 +90,7 @@ class Supplied:
 
 
 def read_supplied(file: Path, wanted: Wanted) -> Supplied:
-    return participant_part(read_document(file, wanted.code_page, wanted.speaker), wanted)
+    return participant_part(read_document(file, wanted.code_page, wanted.speaker, not wanted.is_list), wanted)
 
 
 def try_transcript(recording: Recording, settings: AudioSettings, prompts: Path) -> Supplied:
@@ -131,6 +131,8 @@ def participant_part(document: Document, wanted: Wanted) -> Supplied:
     is_alone = len({line.speaker for line in everyone} - {None}) < 2 and role_of(name or "") != PARTICIPANT
     if is_alone and not (is_claimed or document.is_unknown_table or (shared and wanted.has_sound)):
         _refuse_instructions(lines)
+        if not wanted.is_list and asks_and_answers([line.speech for line in lines]):
+            raise Unusable(EXAMINER_UNMARKED.replace("instructions", "questions"))
         if marks_changes_of_speaker([line.text for line in lines]):
             raise Unusable(
                 "the transcript marks changes of speaker, but names nobody; put a name before each turn"

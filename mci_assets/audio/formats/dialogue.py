@@ -19,13 +19,18 @@ from mci_assets.audio.formats.labels import (
     without_remark,
 )
 from mci_assets.audio.formats.layouts import Labels, find_labels
-from mci_assets.audio.formats.leftovers import refuse_unread_labels
+from mci_assets.audio.formats.leftovers import refuse_missed_labels, refuse_unread_labels
 from mci_assets.audio.formats.stamps import read_stamp
+from mci_assets.audio.formats.unspoken import is_heading, unspoken_rows
 from mci_assets.audio.roles import role_of
 from mci_assets.audio.transcript import Line, Piece
 from mci_assets.core.errors import Unusable
 
 SHORTEST_MISSPELT_NAME = 7
+GOES_ON = re.compile(
+    r"(.+) (?:cont(?:inu(?:es|ed|ing)|\.|'d)?|again|repl(?:ies|ied)|responds|adds|asks|prompts|interrupts"
+    r"|laugh(?:s|ing))"
+)
 INNER_LABEL = (
     r"(?:(?<=[.?!…)\]]) +|(?<=[。？！）]) *|(?<=[\u0e00-\u0e7f]) +)"
     r"(\[?(?:[A-Z][\w'’-]{0,20}(?: [A-Z\d]\w{0,20}){0,2}"
@@ -37,13 +42,16 @@ def read_dialogue(rows: Sequence[Line], speaker: str | None) -> Document:
     return read_speakers(rows, speaker) or read_prose(rows)
 
 
-def read_prose(rows: Sequence[Line]) -> Document:
+def read_prose(rows: Sequence[Line], is_speech: bool = False) -> Document:
     refuse_unread_labels([row.text for row in rows if not is_comment(row.text)])
     rows = [_as_note(row) if is_comment(row.text) else row for row in rows]
-    return Document(list(accumulate(rows, _under_last_stamp)))
+    is_typed = is_speech and all(row.start_s is None for row in rows)
+    unspoken = unspoken_rows([row.text for row in rows], {}) if is_typed else set()
+    said = [row for n, row in enumerate(rows) if n not in unspoken]
+    return Document(list(accumulate(said, _under_last_stamp)), warnings=_left_out(rows, unspoken))
 
 
-def read_speakers(rows: Sequence[Line], speaker: str | None) -> Document | None:
+def read_speakers(rows: Sequence[Line], speaker: str | None, is_speech: bool = False) -> Document | None:
     """Move names such as "Interviewer:" from the text to the speaker, who lasts until the next name."""
     filled = list(_one_turn_a_row([row for row in rows if row.text.strip() and not is_comment(row.text)]))
     if not (labels := find_labels(filled, speaker)):
@@ -53,7 +61,13 @@ def read_speakers(rows: Sequence[Line], speaker: str | None) -> Document | None:
     if unowned and len(set(names.values())) == 1 and not any(map(role_of, names)):
         raise Unusable("only some lines of the transcript name their speaker; put a name before each turn")
     warnings = [f"{unowned} line(s) above the transcript's first speaker were left out"] if unowned else []
-    return Document(list(_turns(filled, labels, names)), aliases=aliases, warnings=warnings)
+    unspoken = set[int]()
+    if is_speech:
+        texts = [row.text for row in filled]
+        unspoken = {n for n in unspoken_rows(texts, labels) if n > min(labels) and filled[n].start_s is None}
+        refuse_missed_labels(texts, labels, unspoken)
+    warnings += _left_out(filled, unspoken)
+    return Document(list(_turns(filled, labels, names, unspoken)), aliases=aliases, warnings=warnings)
 
 
 def unite_names(labels: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:
@@ -84,7 +98,9 @@ def unite_names(labels: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def _bare(label: str) -> str:
-    """Drop a remark such as "(laughing)", but not one that tells two people apart."""
+    """Drop a remark such as "(laughing)" or "continues", but not one that tells two people apart."""
+    if doing := GOES_ON.fullmatch(label):
+        return doing[1]
     remark = re.search(r"[(（](.*)[)）]$", label)
     if not remark or role_of(remark[1]) or re.fullmatch(r"(?i:(?:fe)?male|(?:wo)?man)|.*\d.*", remark[1]):
         return label
@@ -118,9 +134,10 @@ def _one_turn_a_row(rows: Sequence[Line]) -> Iterator[Line]:
             name, before = match[match.lastindex or 1].strip("[]"), row.text[place : match.start()]
             is_name = role_of(name) or is_generic(name) or (names[name] > 1 and looks_like_name(name))
             in_note = sum(map(before.count, "([（")) > sum(map(before.count, ")]）"))
+            opens_note = "[" in match[0] and "]" not in match[0]
             if (
                 is_name
-                and not in_note
+                and not (in_note or opens_note)
                 and re.search(r"[:：.?!。？！…)\]）\u0e00-\u0e7f]", before)
                 and not re.fullmatch(r"\W*(?:\d+|Dra?|Mr?s?|Sra?|Prof)\.", before)
             ):
@@ -129,7 +146,7 @@ def _one_turn_a_row(rows: Sequence[Line]) -> Iterator[Line]:
         yield replace(row, text=row.text[place:])
 
 
-def _turns(rows: Sequence[Line], labels: Labels, names: dict[str, str]) -> Iterator[Line]:
+def _turns(rows: Sequence[Line], labels: Labels, names: dict[str, str], unspoken: set[int]) -> Iterator[Line]:
     turn = Line("")
     for n, row in enumerate(rows):
         turn = replace(turn, sections=row.sections or turn.sections)
@@ -142,10 +159,18 @@ def _turns(rows: Sequence[Line], labels: Labels, names: dict[str, str]) -> Itera
             turn = replace(turn, sections=(task,))
         elif opens_appendix(row.text) and not _awaits_text(n - 1, labels):
             turn = Line("", sections=turn.sections)
+        elif n in unspoken:
+            if turn.sections and n + 1 in labels and is_heading(row.text):  # The file has a heading per task.
+                turn = replace(turn, sections=(row.text.strip(),))
         elif turn.speaker or row.start_s is not None:
             if row.start_s is not None:
                 turn = replace(turn, start_s=row.start_s, end_s=row.end_s)
             yield replace(turn, text=row.text)
+
+
+def _left_out(rows: Sequence[Line], unspoken: set[int]) -> list[str]:
+    count = sum(not task_heading(rows[n].text) and any(map(str.isalpha, rows[n].text)) for n in unspoken)
+    return [f"{count} line(s) of the transcript were left out as titles or notes"] if count else []
 
 
 def _under_last_stamp(last: Line, row: Line) -> Line:

@@ -33,24 +33,29 @@ OPENINGS = {
 CHAT_CODE = r"\s&[-+=*]|\n%[a-z]{3}:|\d_\d|\[[/+]"
 
 
-def read_document(file: Path, code_page: str, speaker: str | None = None) -> Document:
-    """Read a transcript. `speaker` helps to tell a name from other text before a colon."""
+def read_document(
+    file: Path, code_page: str, speaker: str | None = None, is_speech: bool = False
+) -> Document:
+    """Read a transcript. `speaker` helps to tell a name from other text before a colon.
+
+    `is_speech` says that it is no word list, so that a line in the form of a title is one.
+    """
     suffix = file.suffix.lower()
     if suffix not in TRANSCRIPT_SUFFIXES:
         raise Unusable(f"a transcript's name must end in one of {', '.join(TRANSCRIPT_SUFFIXES)}")
     if file.stat().st_size > LARGEST_BYTES:
         raise Unusable(TOO_LARGE)
-    document = _read(file, suffix, code_page, speaker)
+    document = _read(file, suffix, code_page, speaker, is_speech)
     if len(document.lines) > MOST_LINES:
         raise Unusable(TOO_MANY_LINES)
     return replace(document, lines=[with_notes(line) for line in document.lines])
 
 
-def _read(file: Path, suffix: str, code_page: str, speaker: str | None) -> Document:
+def _read(file: Path, suffix: str, code_page: str, speaker: str | None, is_speech: bool) -> Document:
     if suffix == ".docx":
         from mci_assets.audio.formats.word import word_text
 
-        return read_plain(word_text(file), speaker)
+        return read_plain(word_text(file), speaker, is_speech=is_speech)
     if suffix == ".xlsx":
         return read_plain(_sheet_text(file), speaker, is_table=True)
     text = _text(file, code_page)
@@ -79,7 +84,7 @@ def _read(file: Path, suffix: str, code_page: str, speaker: str | None) -> Docum
             return read_segments(text)
         case "markup":
             raise Unusable("the transcript is RTF, PDF, HTML or XML; save it as plain text or as .docx")
-    return read_plain(text, speaker, is_table=suffix in (".csv", ".tsv"))
+    return read_plain(text, speaker, is_table=suffix in (".csv", ".tsv"), is_speech=is_speech)
 
 
 def read_turns(file: Path, code_page: str, speaker: str | None = None) -> dict[str, list[Line]]:

@@ -29,6 +29,7 @@ _COMMENT = re.compile(
     r"\s*(?:(?:(?:transcriber|typist)(?:'s)? )?(?:notes?|comments?)|n\.?b\.?|obs\.?|observação|nota"
     r"|[备備]?[注註]|หมายเหตุ|%\w+|@\w+)\s*[:：]"
     r"|\s*(?:(?:\d+[ -]?(?:s|secs?|seconds?)|long|short) (?:pause|silence)|(?:pause|silence),? \d+ ?\w*"
+    r"|(?-i:TC)\s+[\d:.]+ - [\d:.]+"  # ELAN's export as text.
     r"|(?-i:Patient|Participant|Interviewer|Examiner) (?:laugh|cough|sigh|point|nod|pause)s)\W*$",
     re.IGNORECASE,
 )
@@ -49,10 +50,11 @@ _APPENDIX = re.compile(
     re.IGNORECASE,
 )
 _HEADING = re.compile(
-    r"\W*(?:(?:task|tarefa|任[务務]) ?\d*\W+(?P<task>\w.{0,60}?)"
+    r"\W*(?:\d\d?[.)] )?(?:(?:task|tarefa|任[务務]) ?\d*\W+(?P<task>\w.{0,60}?)"
     r"|(?P<known>(?:task|tarefa|任[务務]) ?\d+|cookie(?: theft)?(?: picture)?|picture description|cinderella"
     r"|sandwich|animals?(?: naming)?|(?:\w+ )?fluency(?:\W+\w+)?|letter \w|story re(?:call|telling)"
-    r"|[图圖]片描述|看[图圖][说說][话話]|[动動]物流[畅暢]性"
+    r"|(?:boston|picture|confrontation) naming(?: test)?|logical memory|digit span"
+    r"|(?:delayed|immediate) recall|[图圖]片描述|看[图圖][说說][话話]|[动動]物流[畅暢]性"
     r"|การบรรยายภาพ|descrição da figura|fluência verbal))\W*"
     r"|\s*(?:#+|[-=*]{3,})\s*(?P<marked>\w[^:]{0,60}?)[\s#=*-]*",
     re.IGNORECASE,

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from mci_assets.audio.formats.labels import is_generic, is_talk, looks_like_name, may_be_name
-from mci_assets.audio.instructions import is_acknowledgement
-from mci_assets.audio.roles import is_relative, role_of
+from mci_assets.audio.formats.layouts import Labels
+from mci_assets.audio.instructions import gives_instruction, is_acknowledgement
+from mci_assets.audio.roles import OTHER, is_relative, role_of
 from mci_assets.core.errors import Unusable
 
 MOST_ROWS = 400
@@ -16,6 +17,8 @@ OPENING = 40
 TIME = re.compile(r"\d:\d\d|\d ?(?:m|min|minutes?) ?\d\d? ?(?:s|sec|seconds?)\b")
 NAME = re.compile(r"[^\W\d_][^\s\d,.:;!?()\[\]/|>=\"…，。：（）【】]*(?:[ _]?\d+)?")
 INITIAL = re.compile(r"[B-DF-HJ-NP-TV-XZ] ")
+ASKER = re.compile(r"[A-Z]{1,3}\d?: .*\?$")
+ROLE_FIRST = re.compile(r"\s*(?:([A-Z]{3,})\s+[A-Z][a-z ]|([A-Z][\w' ]{2,20}?)\s*(?:[–—]|- ))")
 TRAILING_NAME = re.compile(r"[(\[]([A-Z][\w ]{0,20})[)\]]\s*$")
 
 
@@ -28,6 +31,7 @@ def refuse_unread_labels(texts: Sequence[str]) -> None:
     prefixes = Counter(text[:-1] for text in texts if text.endswith((":", "：")) and len(text) < 60)
     if (
         has_initials
+        or any(map(ASKER.match, texts))
         or sum(count > 1 for count in prefixes.values()) > 1
         or _name_roles(texts)
         or _take_turns(texts)
@@ -38,6 +42,29 @@ def refuse_unread_labels(texts: Sequence[str]) -> None:
             "the transcript's lines seem to have speakers or times, in a layout that is not known; "
             "begin each turn with a name and a colon"
         )
+
+
+def refuse_missed_labels(texts: Sequence[str], labels: Labels, unspoken: set[int]) -> None:
+    """Look at the rows of an interview that would go to the speaker above them."""
+    for row, text in enumerate(texts):
+        if row in labels or row in unspoken or row < min(labels):
+            continue
+        opening, above = ROLE_FIRST.match(text), labels.get(row - 1)
+        # An examiner asks, this row replies, and the examiner goes on.
+        is_reply = (
+            above is not None
+            and role_of(above.name) == OTHER
+            and "?" in above.text
+            and above.text.rstrip().endswith(("?", "."))
+            and (row + 1 == len(texts) or (row + 1 in labels and labels[row + 1].name == above.name))
+            and is_talk(text)
+            and not (gives_instruction(text) or re.search(r"\?|\byou\b", text, re.IGNORECASE))
+        )
+        if is_reply or (opening and role_of(opening[1] or opening[2])):
+            raise Unusable(
+                "a line of the transcript seems to be another speaker's than the one above it; "
+                "begin each turn with a name and a colon"
+            )
 
 
 def marks_changes_of_speaker(texts: Sequence[str]) -> bool:

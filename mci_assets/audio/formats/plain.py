@@ -28,7 +28,7 @@ STAMP_AND_NAME = re.compile(rf"^\s*\[({STAMP})\s*[-–,]?\s*([^\W\d][^\[\]]{{0,4
 _INVISIBLE = str.maketrans("\u00a0\u202f\u2028\f\v﹕︰∶", "  \n\n\n：：：", "\ufeff\u200e\u200f\u202a\u202c")
 
 
-def read_plain(text: str, speaker: str | None, is_table: bool = False) -> Document:
+def read_plain(text: str, speaker: str | None, is_table: bool = False, is_speech: bool = False) -> Document:
     """Keep each line as typed, but for the time and the speaker at its start."""
     if len(text) > MOST_CHARACTERS:
         raise Unusable(f"the transcript has over {MOST_CHARACTERS:,} characters")
@@ -44,11 +44,11 @@ def read_plain(text: str, speaker: str | None, is_table: bool = False) -> Docume
     is_list = not any(is_talk(text) or re.search("[:：]", text) for text in texts)
     said = [text for row, text in enumerate(texts) if row not in unsaid and (is_list or not is_footer(text))]
     rows = _with_times(said if is_list else _without_line_numbers(said))
-    if document := read_speakers(rows, speaker):
+    if document := read_speakers(rows, speaker, is_speech):
         return document
     if not any(row.start_s is not None for row in rows) and is_grid(text, is_table):
         return Document(rows, is_unknown_table=True)
-    return read_prose(_without_titles(rows))
+    return read_prose(_without_titles(rows), is_speech)
 
 
 def write_plain(lines: Sequence[Line], about: str) -> str:

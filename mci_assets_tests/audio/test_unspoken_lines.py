@@ -1,0 +1,90 @@
+import pytest
+
+from mci_assets.core.errors import Unusable
+from mci_assets_tests.audio.transcripts import ASKED, SAID, WORDS, said, supplied
+
+PROSE = " ".join(SAID)
+OPENING = f"Examiner: {ASKED[0]}\nPatient: {SAID[0]}"
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Picnic Scene",
+        "PICNIC SCENE",
+        "Picnic scene",
+        "Mrs Ann Lee, 3 May 2024",
+        "North Clinic\nWestern Aphasia Battery\n=======",
+        "What the patient said about the picture",
+        "DOB: 3/4/1950\nHandedness: right",
+        "Typed up by J. Day on 3 May.",
+    ],
+)
+def test_a_title_above_prose_is_not_speech(tmp_path, title, gap):
+    assert said(tmp_path, f"{title}{gap}{PROSE}\n") == WORDS
+
+
+def test_a_chinese_title_is_not_speech(tmp_path):
+    assert said(tmp_path, "野餐图片描述\n\n女孩在放风筝。\n", language="zh") == "女 孩 在 放 风 筝"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{PROSE}\n\nWord count: 15\nTime taken: 45 seconds",
+        f"{OPENING} {SAID[1]}\n\nPatient appeared tired throughout.",
+        f"{OPENING} {SAID[1]}\n\n-----\nJ. Day, Clinical Psychologist",
+        f"{OPENING}\n\nP012 Visit 1 - Confidential\n2\n\n{SAID[1]}",
+        f"{OPENING}\nLong pause while looking\nPatient: {SAID[1]}",
+    ],
+)
+def test_a_footer_page_header_or_remark_is_left_out_with_a_note(tmp_path, text):
+    assert said(tmp_path, text) == WORDS
+    assert "titles or notes" in supplied(tmp_path, text).transcript.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Well\nThe girl is flying a kite.",
+        "girl with kite\nman with book",
+        "She goes to the ball and meets\nPrince Charming\nand they dance.",
+        "A GIRL FLIES A KITE\nTHE MAN READS",
+        "There is a picnic\nThe girl flies a kite.",
+    ],
+)
+def test_short_or_unpunctuated_speech_is_no_title(tmp_path, text):
+    assert said(tmp_path, text).split() == text.replace(".", "").split()
+
+
+def test_a_word_list_keeps_its_capitalised_answers(tmp_path):
+    assert said(tmp_path, "Polar Bear\nI am stuck.", is_list=True) == "Polar Bear I am stuck"
+
+
+@pytest.mark.parametrize("heading", ["2. Logical Memory", "BOSTON NAMING", "Family Holiday"])
+def test_another_tasks_heading_ends_the_task(tmp_path, heading):
+    text = f"Cookie Theft\n{OPENING} {SAID[1]}\n\n{heading}\nExaminer: And now?\nPatient: That is a harp."
+    assert said(tmp_path, text, prompt="cookie") == WORDS
+
+
+@pytest.mark.parametrize(
+    "rest", [f" [Wife: Look at the tree.] {SAID[1]}", f"\nExaminer: {ASKED[1]}\nPatient continues: {SAID[1]}"]
+)
+def test_the_participant_goes_on_after_an_interruption(tmp_path, rest):
+    assert said(tmp_path, OPENING + rest) == WORDS
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"{OPENING}\nWife - Look at the tree.\nPatient: {SAID[1]}", "another speaker's"),
+        (f"{OPENING}\nExaminer: {ASKED[1]}\n{SAID[1]}\nExaminer: Thanks.", "another speaker's"),
+        (f"{OPENING.replace('Patient', 'Tom')}\nExaminer: {ASKED[1]}\nPatient: {SAID[1]}", "one label"),
+        (f"What do you see?\n{SAID[0]}\nAnd the man?\n{SAID[1]}", "examiner's questions"),
+        (f"{SAID[0]}\nE: And the man?\n{SAID[1]}", "seem to have speakers"),
+    ],
+)
+def test_a_turn_whose_speaker_is_in_doubt_is_refused(tmp_path, text, cause):
+    with pytest.raises(Unusable, match=cause):
+        said(tmp_path, text)
