@@ -1,0 +1,1 @@
+"""Cutting the recording of a whole visit into its tests."""

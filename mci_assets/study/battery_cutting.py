@@ -1,0 +1,71 @@
+"""Hearing a study's batteries and cutting them, through the store."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from pkgutil import resolve_name
+
+from pydantic import BaseModel
+
+from mci_assets.audio.battery.cues import Answers, Cues, any_of, count_phrases
+from mci_assets.audio.battery.cutting import cut
+from mci_assets.audio.battery.hearing import BatteryTranscriber, Heard
+from mci_assets.audio.battery.part import Part
+from mci_assets.core.hardware import Hardware
+from mci_assets.store.fingerprints import fingerprint
+from mci_assets.store.runner import Runner
+from mci_assets.store.steps import Exclusion, Step
+from mci_assets.study.batteries import Batteries, Cut
+from mci_assets.study.battery_settings import BatteryTest
+from mci_assets.task.registry import declaration_of
+
+TRANSCRIPTS, PARTS = "battery/transcripts", "battery/parts"
+
+
+def cues_of(test: BatteryTest, language: str | None, settings: BaseModel, prompts: Path) -> Cues:
+    """Add the study's own cues to the task's. One of its phrases both sets the test and names it."""
+    function = declaration_of(test.task).battery_cues
+    cues: Cues = resolve_name(function)(test.prompt, language, settings, prompts) if function else Cues()
+    own = any_of(test.cues)
+    listed = count_phrases(any_of([answer]) for answer in test.answers) if test.answers else None
+    counts = list(filter(None, (cues.count, listed)))
+
+    def count(said: str) -> Answers:
+        return max((each(said) for each in counts), key=lambda answers: answers.fitting)
+
+    return replace(
+        cues, asks=f"{cues.asks}|{own}", names=f"{cues.names}|{own}", count=count if counts else None
+    )
+
+
+def find_parts(
+    heard: Heard, tests: Sequence[tuple[BatteryTest, BaseModel]], prompts: Path, cue_code: str
+) -> list[Part]:
+    """`cue_code` is the hash of the tasks' cues, which the store cannot reach from here."""
+    cues = [cues_of(test, heard.language, settings, prompts) for test, settings in tests]
+    parts = cut(heard.lines, heard.participant, heard.end_s, cues)
+    return [replace(part, doubt=heard.doubt or part.doubt) for part in parts]
+
+
+FIND_PARTS = Step("battery_parts", find_parts, in_workers=False)
+
+
+def cut_batteries(batteries: Batteries, battery_ids: Collection[str], runner: Runner) -> dict[str, Cut]:
+    """All are heard together, since a voice that recurs with other people is an examiner's."""
+    params, sources = batteries.params, {name: batteries.source(name) for name in battery_ids}
+    heard = transcriber_of(batteries, sources, runner).hear()
+    tests = [(test, batteries.task_settings(test.task)) for test in params.battery]
+    roots = sorted(filter(None, {declaration_of(test.task).battery_cues for test in params.battery}))
+    code = fingerprint(*roots).with_libraries
+    found = runner.map(PARTS, (FIND_PARTS(one, tests, batteries.study.prompts, code) for one in heard))
+    cuts = {}
+    for (name, source), one, stored in zip(sources.items(), heard, found, strict=True):
+        parts = [Part(doubt=stored.reason)] * len(tests) if isinstance(stored, Exclusion) else stored.value
+        by_key = {test.key: part for test, part in zip(params.battery, parts, strict=True)}
+        cuts[name] = Cut(source=source, voice=one.voice, parts=by_key)
+    return cuts
+
+
+def transcriber_of(batteries: Batteries, battery_ids: Collection[str], runner: Runner) -> BatteryTranscriber:
+    params, recordings = batteries.params, [batteries.recordings[name] for name in battery_ids]
+    return BatteryTranscriber(recordings, params.audio, runner, Hardware(params.compute.device), TRANSCRIPTS)

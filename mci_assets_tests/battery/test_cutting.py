@@ -1,0 +1,231 @@
+"""Finding tests among timed lines. Each script marks where its tests truly start."""
+
+from pathlib import Path
+
+import pytest
+
+from mci_assets.audio.battery import cutting
+from mci_assets.study.battery_cutting import cues_of
+from mci_assets.study.battery_settings import BatteryTest
+from mci_assets.study.params import Params
+from samples.scripts import lay_out
+
+NO_PROMPTS = Path("no such folder")
+COOKIE = """
+    E: Tell me everything you see going on in this picture.
+    [cookie
+    P: The boy is on a stool, taking cookies from the jar.
+    E: Anything else?
+    P: His mother is drying dishes and the sink is overflowing.
+    E: Thank you.
+"""
+F_WORDS, S_WORDS = "P* fish, fork, farm, funny, fence, fig", "P* sun, sock, silly, sand, soup, sail"
+ANIMAL_WORDS = "P* dog, cat, horse, lion, zebra, goat"
+F = f"E: Say as many words as you can that begin with the letter F. Go.\n[F\n{F_WORDS}\n]\nE: Stop.\n"
+ANIMALS = (
+    f"E: Now name as many animals as you can in one minute.\n[animals\n{ANIMAL_WORDS}\n]\nE: Time is up.\n"
+)
+
+
+def cut(script, prompts=("cookie", "F", "animals"), language="en", participant="Participant", **own):
+    visit, params = lay_out(script, 60), Params()
+    tasks = {p: "speech" if p in ("cookie", "picnic", "cinderella") else "fluency" for p in prompts}
+    tests = [BatteryTest(task=task, prompt=prompt, **own.get(prompt, {})) for prompt, task in tasks.items()]
+    cues = [cues_of(test, language, getattr(params, test.task), NO_PROMPTS) for test in tests]
+    return visit, dict(zip(prompts, cutting.cut(visit.lines, participant, visit.end_s, cues), strict=True))
+
+
+def assert_found_as_marked(script, **options):
+    visit, parts = cut(script, **options)
+    found = {prompt: part.start_s for prompt, part in parts.items() if not part.doubt}
+    assert found == pytest.approx(visit.starts_s, abs=0.65), parts
+    return visit, parts
+
+
+SCRIPTS = {
+    "in order": COOKIE + F + ANIMALS,
+    "swapped": ANIMALS + F + COOKIE,
+    "one skipped": COOKIE + ANIMALS,
+    "a practice letter": f"""
+        E: I will give you a letter, and you say as many words as you can. With B, you might say boy. Try one.
+        P* bat, ball, bed
+        E: Good. The letter is F.
+        +2
+        E: Go.
+        [F
+        {F_WORDS}
+        ]
+        E: Stop.""",
+    "an example is echoed": f"""
+        E: Name as many animals as you can, such as dog.
+        P: Dog, okay.
+        E: Ready? Begin.
+        [animals
+        {ANIMAL_WORDS}
+        ]""",
+    "a question first": f"""
+        E: Tell me as many words as you can that start with F.
+        P: Do names count?
+        E: No, no names.
+        [F
+        {F_WORDS}
+        ]""",
+    "a reminder after a long silence": """
+        E: Name as many animals as you can. Go.
+        [animals
+        +20
+        E: Any animals at all, as many as you can.
+        P* dog, cat
+        ]
+        E: Stop.""",
+    "restarted": f"""
+        E: Say as many words as you can beginning with F. Go.
+        P* fat, fin, fog, fun
+        E: Stop, sorry, the watch was not running.
+        P: Oh dear.
+        E: Let us start again. Go.
+        [F
+        {F_WORDS}
+        ]
+        E: Stop.""",
+    "restarted without saying so": f"""
+        E: Name as many animals as you can. Go.
+        P* cow, pig, hen
+        +15
+        E: Sorry about the noise. As many animals as you can. Go.
+        [animals
+        {ANIMAL_WORDS}
+        ]
+        E: Stop.""",
+    "a recap, and a skipped test whose words would fit": """
+        E: We will skip the animals today. Give me as many words as you can with the letter F. Go.
+        [F
+        P* fox, frog, fish, ferret, flamingo, falcon
+        ]""",
+    "an announcement": "E: Later I will ask for as many animals as you can.\nP: All right.\n"
+    + COOKIE
+    + ANIMALS,
+    "talk about pets": """
+        E: Do you keep any animals?
+        P: A dog, a cat, a rabbit, a horse and some hens.
+    """
+    + F,
+    "a relative joins in": """
+        E: Name as many animals as you can. Go.
+        [animals
+        +5
+        R: Go ahead, dear. Think of the farm. Now, thank you.
+        P* cow, pig, sheep
+        ]""",
+    "one answer": "E: As many words as you can beginning with F. Go.\n[F\nP: Fish. I can't think.\n]\nE: Stop.",
+    "go is taken for the participant's": f"E: As many animals as you can. Ready?\nP: Go.\n[animals\n{ANIMAL_WORDS}\n]",
+    "the letter is misheard": F.replace("letter F", "letter X"),
+}
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_each_test_starts_when_its_instruction_ends(name):
+    assert_found_as_marked(SCRIPTS[name])
+
+
+def test_letters_are_told_apart_when_the_instruction_is_not_repeated():
+    script = (
+        F
+        + f"E: Well done with F. Now A.\n[A\nP* apple, ant, arm, axe, angry\n]\nE: And S. Go.\n[S\n{S_WORDS}\n]"
+    )
+    assert_found_as_marked(script, prompts=("S", "A", "F"))
+
+
+def test_chinese_cues_are_built_in():
+    script = """
+        E: 请您在一分钟内尽量多地说出动物的名字，比如猫。开始。
+        [animals
+        P* 狗, 老虎, 大象, 猴子, 兔子
+        ]
+        E: 时间到。下面请看这张图，告诉我发生了什么。
+        [cookie
+        P: 男孩站在凳子上拿饼干，妈妈在洗盘子，水流出来了。
+        E: 谢谢。"""
+    assert_found_as_marked(script, prompts=("cookie", "animals"), language="zh")
+
+
+def test_thai_cues_are_built_in():
+    script = """
+        E: ช่วยเล่าว่าเห็นอะไรในภาพนี้บ้างคะ
+        [cookie
+        P: เด็กผู้ชายปีนเก้าอี้หยิบคุกกี้ แม่ล้างจาน น้ำล้นอ่าง
+        E: ขอบคุณค่ะ ต่อไปให้บอกคำที่ขึ้นต้นด้วย ก ไก่ ให้มากที่สุด เริ่มค่ะ
+        [ก
+        P* กบ, กา, เกลือ, แก้ว, กล้วย
+        ]
+        E: หมดเวลาค่ะ คราวนี้บอกชื่อสัตว์ให้มากที่สุด
+        [animals
+        P* ช้าง, ม้า, วัว, เสือ, ลิง
+        ]"""
+    assert_found_as_marked(script, prompts=("cookie", "ก", "animals"), language="th")
+
+
+def test_a_timed_test_lasts_its_time_and_a_description_ends_with_its_last_word():
+    chat = "E: Did you come by car?\nP: No, my wife drove me.\n"
+    visit, parts = assert_found_as_marked(COOKIE.replace("E: Thank you.", chat) + F)
+    (last,) = (line for line in visit.lines if "overflowing" in line.text)
+    assert parts["cookie"].end_s == pytest.approx(last.end_s, abs=0.5)
+    assert parts["F"].end_s - parts["F"].start_s == pytest.approx(60, abs=0.02)
+
+
+def test_a_skipped_test_has_no_edges():
+    assert cut(COOKIE + F)[1]["animals"] == cutting.Part(None, None, cutting.NOT_FOUND)
+
+
+UNSURE = {
+    cutting.GIVEN_TWICE: F + ANIMALS + F,
+    cutting.STOPPED_EARLY: F.replace("]\n", ""),
+    cutting.OTHER_ANSWERS: F.replace(F_WORDS, S_WORDS),
+    cutting.NO_INSTRUCTION: f"E: Mumble mumble mumble.\n{F_WORDS}\n+60",
+    cutting.SOMEONE_ELSE: F.replace("P*", "R*"),
+}
+
+
+@pytest.mark.parametrize("doubt", UNSURE)
+def test_an_unsure_test_keeps_its_edges_and_is_left_to_a_person(doubt):
+    part = cut(UNSURE[doubt])[1]["F"]
+    assert part.doubt == doubt
+    assert part.start_s < part.end_s
+
+
+def test_going_on_with_the_last_letter_is_not_that_letter_s_test():
+    visit, parts = cut(F + f"E: Now as many as you can with S. Go.\n{F_WORDS}\n+60", prompts=("F", "S"))
+    assert (parts["F"].start_s, parts["F"].doubt) == (pytest.approx(visit.starts_s["F"], abs=0.01), None)
+    assert parts["S"].doubt == cutting.OTHER_ANSWERS
+
+
+PICNIC = """
+    E: Here is another picture, of a day by the lake. What do you see?
+    [picnic
+    P: A couple sit on a blanket with a basket, and someone flies a kite near a sailing boat.
+    E: Thank you.
+"""
+
+
+def test_a_picture_that_nothing_identifies_is_never_guessed():
+    parts = cut(COOKIE + PICNIC, prompts=("cookie", "picnic"))[1]
+    assert (parts["cookie"].doubt, parts["picnic"].doubt) == (None, cutting.OTHER_ANSWERS)
+
+
+@pytest.mark.parametrize("own", [{"cues": "by the lake"}, {"answers": ["blanket", "kite", "basket", "boat"]}])
+def test_a_study_adds_its_own_cues(own):
+    assert_found_as_marked(PICNIC + COOKIE, prompts=("cookie", "picnic"), picnic=own)
+
+
+def test_edges_are_found_before_anyone_is_known_to_be_the_participant():
+    assert_found_as_marked(COOKIE + F + ANIMALS, participant=None)
+
+
+def test_another_picture_with_a_boy_and_a_mother_is_no_part_of_the_cookie_theft():
+    other = """
+        E: Here is another picture. What is happening?
+        P: A boy and a girl are with their mother on the grass, and there is water, and a cat in a tree.
+    """
+    assert cut(other)[1]["cookie"].doubt == cutting.NOT_FOUND
+    visit, parts = assert_found_as_marked(COOKIE.replace("E: Thank you.", other))
+    assert parts["cookie"].end_s <= visit.lines[-2].start_s
