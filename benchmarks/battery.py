@@ -37,13 +37,17 @@ from mci_assets.study.params import Params
 from samples.scripts import NAMES, Visit, lay_out
 
 TEST_S, NEAR_S = 20, 1.5
-VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-medium")
+WOMAN, MAN, OTHER_WOMAN = "en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high"
+# The examiner, the participant and the relative.
+CASTS = ((WOMAN, MAN, OTHER_WOMAN), (MAN, WOMAN, OTHER_WOMAN), (WOMAN, OTHER_WOMAN, MAN))
 PROMPTS = {"en": ("cookie", "F", "animals"), "zh": ("cookie", "animals"), "th": ("cookie", "ก", "animals")}
 ANSWERS = {
-    "en cookie": "A boy is up on a stool.|He is stealing cookies.|His sister wants one too.|The stool is tipping over.|"
+    "en cookie": "A boy is up on a stool.|He is stealing cookies.|His sister wants one too.|"
+    "The stool is tipping over.|"
     "The mother is drying a plate.|The sink is overflowing.|There is water on the floor.",
     "en F": "fire|family|flower|finger|forest|football|feather|funny|fast|farmer|frozen|fifty|fork|fresh",
-    "en animals": "elephant|tiger|rabbit|horse|giraffe|monkey|donkey|zebra|dolphin|squirrel|chicken|camel|fox",
+    "en animals": "elephant|tiger|rabbit|horse|giraffe|monkey|donkey|zebra|dolphin|squirrel|chicken|"
+    "camel|fox",
     "zh cookie": "男孩站在凳子上。|他在偷饼干。|妹妹伸手要。|凳子快倒了。|妈妈在擦盘子。|水池的水满出来了。",
     "zh animals": "老虎|狮子|大象|兔子|熊猫|猴子|马|牛|鸭子|长颈鹿",
     "th cookie": "เด็กผู้ชายยืนบนเก้าอี้|กำลังหยิบขนม|น้องสาวยื่นมือขอ|เก้าอี้จะล้ม|แม่เช็ดจานอยู่|น้ำล้นอ่างแล้ว",
@@ -97,7 +101,7 @@ def spoken(folder: Path) -> Iterator[Case]:
 
 
 def speak_visit(script: str, number: int, file: Path) -> Visit:
-    voices = {name: VOICES[(number + place) % len(VOICES)] for place, name in enumerate(NAMES.values())}
+    voices = dict(zip(NAMES.values(), CASTS[number % len(CASTS)], strict=True))
     visit = lay_out(script, TEST_S, lambda role, text: len(_said(voices[NAMES[role]], text)) / RATE)
     sounds = [(line.start_s, _said(voices[line.speaker], line.text)) for line in visit.lines]
     write_audio(file, assemble(sounds, visit.end_s, np.random.default_rng(number)))
@@ -126,7 +130,9 @@ def score(cases: Sequence[Case], folder: Path) -> None:
             errors_s += [abs(part.start_s - true_s)] if true_s and not part.doubt else []
             if outcome not in ("scored, start within 1.5 s", "skipped, and not scored"):
                 print(f"Visit {number}, {test.prompt} at {true_s}: {part}", file=sys.stderr)
-    print_table(["Synthetic visits", len(cases)], [*sorted(counts.items()), ("median error (s)", np.median(errors_s))])
+    print_table(
+        ["Synthetic visits", len(cases)], [*sorted(counts.items()), ("median error (s)", np.median(errors_s))]
+    )
 
 
 def _outcome(part: Part, prompt: str, starts_s: dict[str, float]) -> str:

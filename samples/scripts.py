@@ -6,12 +6,17 @@ E is the examiner, P the participant and R a relative. In `P* a, b, c` each item
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from mci_assets.audio.battery.cues import count_words
 from mci_assets.audio.transcript import Line
+from mci_assets.core.csv_files import write_records
+from mci_assets.core.files import write_text
+from samples.studies import change_params, person_id, rows, word_list
 
 NAMES = {"E": "Examiner", "P": "Participant", "R": "Spouse"}
 GAP_S, ITEM_GAP_S = 0.7, 1.3
+ANIMALS = ("dog", "cat", "horse", "lion", "zebra", "whale")
 
 
 @dataclass
@@ -49,3 +54,33 @@ def lay_out(script: str, test_s: float, length_s: Callable[[str, str], float] = 
                 visit.lines.append(Line(text, round(visit.end_s, 3), end_s, NAMES[step[0]]))
                 visit.end_s = end_s + (ITEM_GAP_S if is_list else GAP_S)
     return visit
+
+
+def fluency_visit(number: int, skips_animals: bool = False) -> Visit:
+    """A visit with the letter F and animals. Odd numbers have them the other way round, and name fewer."""
+    letter = f"""
+        E: Tell me as many words as you can that begin with F. Go.
+        [F
+        P* {", ".join(word_list(number).split())}
+        ]
+        E: Stop."""
+    animals = f"""
+        E: Name as many animals as you can, such as a goat. Go.
+        [animals
+        P* {", ".join(ANIMALS[: 4 if number % 2 else 6])}
+        ]
+        E: Stop."""
+    tests = [letter] if skips_animals else [animals, letter] if number % 2 else [letter, animals]
+    return lay_out(f"+{number}\nE: Good morning.\nP: Good morning.\n" + "".join(tests), 60)
+
+
+def add_battery(root: Path, number: int, visit: Visit) -> None:
+    """Give a person who is in the study already a typed battery."""
+    name = f"visits/{person_id(number)}.vtt"
+    write_text(root / "data" / name, visit.as_captions())
+    row = {"participant": person_id(number), "task": "battery", "language": "en", "transcript": name}
+    listed = [one for one in rows(root / "data/recordings.csv") if one["transcript"] != name]
+    write_records(
+        root / "data/recordings.csv", [*listed, dict.fromkeys(listed[0] if listed else (), "") | row]
+    )
+    change_params(root, battery=[{"task": "fluency", "prompt": prompt} for prompt in ("F", "animals")])

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from mci_assets.core.errors import InputError
-from mci_assets.core.recording import Recording
+from mci_assets.core.recording import BATTERY, Recording
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.params import Params
@@ -24,6 +24,10 @@ def describe_file(file: Path | str, columns: Mapping[str, object]) -> Recording:
     recording = read_recording(Row(str(file), cells), cell_readers(_existing_file), problems)
     if recording is None:
         raise InputError(*problems)
+    if recording.task == BATTERY:
+        raise InputError(
+            "A battery is cut only within a study. Name one test's task, with its start and end."
+        )
     return recording
 
 

@@ -3,7 +3,7 @@
 This imports neither Dagster nor pandas, so that finding nothing to do is quick.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from mci_assets.analysis.summary import ThemeSummary
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import read_json, write_json
+from mci_assets.core.recording import Recording
 from mci_assets.store.code_version import remembered_fingerprint
 from mci_assets.store.digests import Digests
 from mci_assets.store.runner import Count, Runner
@@ -43,6 +44,7 @@ class OpenStudy:
         self.failure: Exception | None = None
         """What stopped an asset. Dagster is told only its kind, since the message may name a patient."""
         self._runs: dict[Theme, ThemeRun] = {}
+        self._cutting: dict[str, Count] = {}
         self._code_versions: dict[str, str] = {}
         self._data_versions: dict[Theme, str] = {}
 
@@ -73,13 +75,30 @@ class OpenStudy:
             raise InputError(f"No theme is {task or '*'}/{name or '*'}. This study has: {known}.")
         return chosen
 
+    def cut_batteries(
+        self, themes: Sequence[Theme], announce: Callable[[str], None] = lambda _: None
+    ) -> None:
+        """Cut the batteries if these themes await it. The inputs and themes are then read anew."""
+        if (batteries := self.inputs.batteries) and any(theme.awaits_cut for theme in themes):
+            from mci_assets.study.battery_cutting import cut_batteries
+
+            announce("battery: transcribe, and find each test")
+            runner = self.runner([*batteries.recordings.values()])
+            batteries.save(cut_batteries(batteries, batteries.recordings, runner))
+            self._cutting = runner.counts()
+            del self.inputs
+
+    def runner(self, recordings: Sequence[Recording]) -> Runner:
+        """Make a runner that notes whose recordings its entries come from."""
+        runner = Runner(self.study.private, self.inputs.params.compute, self.digests)
+        runner.note_use = StoreUse.of(self.study, recordings, self.digests).add
+        return runner
+
     def run(self, theme: Theme) -> "ThemeRun":
         from mci_assets.analysis.theme_run import ThemeRun
 
         if theme not in self._runs:
-            runner = Runner(self.study.private, self.inputs.params.compute, self.digests)
-            recordings = [entry.recording for entry in theme.entries]
-            runner.note_use = StoreUse.of(self.study, recordings, self.digests).add
+            runner = self.runner([entry.recording for entry in theme.entries])
             self._runs[theme] = ThemeRun(theme, self.inputs, runner, self.data_version(theme))
         return self._runs[theme]
 
@@ -103,6 +122,8 @@ class OpenStudy:
         )
 
     def why_stale(self, theme: Theme, outputs: Sequence[Output] = OUTPUTS) -> str | None:
+        if theme.awaits_cut:
+            return "its batteries have to be cut"
         reasons = (
             self._outdated(self._stamp_file(theme, output), self._fingerprint(theme)) for output in outputs
         )
@@ -137,7 +158,7 @@ class OpenStudy:
 
     def counts(self, themes: Sequence[Theme]) -> dict[str, Count]:
         """Count per asset what was computed, and what stood already."""
-        totals: dict[str, Count] = {}
+        totals = dict(self._cutting)
         for theme in themes:
             run = self._runs.get(theme)
             counts = run.runner.counts() if run else {}

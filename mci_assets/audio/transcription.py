@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import TypeVar
 
 from mci_assets.audio import transcription_steps as steps
+from mci_assets.audio.battery.part_finder import PartFinder
+from mci_assets.audio.battery.slices import whole_of
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.editing import edit_transcript
-from mci_assets.audio.participant_speech import SpeechFinder
 from mci_assets.audio.recognition.choice import Recognisers
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.audio.spans import Span
@@ -72,7 +73,7 @@ class Transcriber:
     def transcribe_unedited(self) -> list[Transcribed | Exclusion]:
         """Find each participant's speech, and its words: the supplied ones, or else recognised ones."""
         transcribed = self._unrecognised
-        calls = {row: call for row, call in self._recognitions.items() if not self.recordings[row].transcript}
+        calls = {row: call for row, call in self._recognitions.items() if not self._has_words(row)}
         found = self._run(calls, self.asset)
         return [_with_recognition(one, found.get(row)) for row, one in enumerate(transcribed)]
 
@@ -82,7 +83,7 @@ class Transcriber:
         shared = {
             row: call
             for row, call in self._recognitions.items()
-            if not self.recordings[row].transcript or self.runner.has(call)
+            if not self._has_words(row) or self.runner.has(call)
         }
         found, models = self._run(shared, self.asset), self._models
         states = {row: one.value.encoder_state for row, one in found.items() if isinstance(one, Stored)}
@@ -91,7 +92,7 @@ class Transcriber:
                 call.args[0], call.args[1], call.args[2], models.engine, models.small, self.hardware
             )
             for row, call in self._recognitions.items()
-            if not states.get(row) and (row in states or self.recordings[row].transcript)
+            if not states.get(row) and (row in states or self._has_words(row))
         }
         states |= {row: one.value for row, one in self._run(calls, asset).items() if isinstance(one, Stored)}
         return [states.get(row) for row in range(len(self.recordings))]
@@ -122,11 +123,42 @@ class Transcriber:
         return Recognisers.of(self.settings, self.hardware)
 
     @cached_property
-    def _finder(self) -> SpeechFinder:
+    def _finder(self) -> PartFinder:
         is_list = bool(self.word_list_prompts)
-        return SpeechFinder(
-            self.recordings, self.settings, self.runner, self.asset, is_list, self._recognition, self.from_run
+        wholes = {row: (self._batteries._finder, place) for place, row in enumerate(self._wholes)}
+        return PartFinder(
+            self.recordings,
+            self.settings,
+            self.runner,
+            self.asset,
+            is_list,
+            self._recognition,
+            self.from_run,
+            wholes,
         )
+
+    @cached_property
+    def _wholes(self) -> dict[int, Recording]:
+        return {row: whole for row, part in enumerate(self.recordings) if (whole := whole_of(part))}
+
+    @cached_property
+    def _batteries(self) -> "Transcriber":
+        return Transcriber([*self._wholes.values()], self.settings, self.runner, self.hardware, self.asset)
+
+    @cached_property
+    def _words_of_batteries(self) -> dict[int, Transcript]:
+        """Give each part all its battery's words, unless its turns or language have been corrected."""
+        heard = zip(self._wholes, self._batteries.transcribe(), strict=True) if self._wholes else ()
+        return {
+            row: one.transcript
+            for row, one in heard
+            if isinstance(one, Transcribed)
+            and self.recordings[row].language in (None, one.transcript.language)
+            and not self.recordings[row].edits.turns
+        }
+
+    def _has_words(self, row: int) -> bool:
+        return bool(self.recordings[row].transcript) or row in self._words_of_batteries
 
     @cached_property
     def _unrecognised(self) -> list[Transcribed | Exclusion]:
@@ -169,6 +201,8 @@ class Transcriber:
             self._finder.voices(row),
         )
         transcript = supplied.transcript if supplied else Transcript(language=self.recordings[row].language)
+        if not supplied and (whole := self._words_of_batteries.get(row)):
+            transcript = self._finder.slice(row).transcript(whole)
         if voices and supplied and supplied.shared:
             transcript = without_other_voices(transcript, voices)
         conditions = sound.conditions if sound else {}

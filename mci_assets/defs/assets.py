@@ -50,7 +50,7 @@ def study_assets(tasks: Sequence[str]) -> list[dg.AssetsDefinition]:
             for task in tasks
             for step in STEPS
         ),
-        _step(STUDY_REPORT, [report], [is_current], lambda ledger, _: update_everything(ledger)),
+        _step(STUDY_REPORT, [report], [is_current], lambda ledger, _: update_everything(ledger), tasks),
     ]
 
 
@@ -84,11 +84,15 @@ def _task_step(name: str, nodes: Sequence[Node], code: CodeVersions) -> dg.Asset
                 skippable=True,
             )
         )
-    return _step(name, specs, checks, work)
+    return _step(name, specs, checks, work, [nodes[0].task])
 
 
 def _step(
-    name: str, specs: Sequence[dg.AssetSpec], checks: Sequence[dg.AssetCheckSpec], work: Work
+    name: str,
+    specs: Sequence[dg.AssetSpec],
+    checks: Sequence[dg.AssetCheckSpec],
+    work: Work,
+    tasks: Sequence[str] = (),
 ) -> dg.AssetsDefinition:
     """The assets are skippable because the ledger reports them, in place of an output."""
 
@@ -104,6 +108,7 @@ def _step(
             context.op_execution_context,
             study,
             lambda ledger: work(ledger, context) if context.selected_asset_keys else iter(()),
+            measured=lambda: [t for t in study.themes() if t.task in tasks and context.selected_asset_keys],
         )
 
     return step

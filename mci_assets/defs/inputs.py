@@ -41,7 +41,8 @@ def short_hash(*parts: str) -> str:
 
 def _recordings(opened: OpenStudy, theme: Theme) -> object:
     prompts = opened.study.prompts if declaration_of(theme.task).reads_prompts else None
-    return [[entry.recording for entry in theme.entries if not entry.left_out], prompts]
+    recordings = [entry.recording for entry in theme.entries if not entry.left_out]
+    return [recordings, prompts, theme.awaits_cut, theme.doubted_parts]
 
 
 def _measure_settings(opened: OpenStudy, theme: Theme) -> dict[str, object]:

@@ -1,12 +1,14 @@
 """What every Dagster run does around its work, and the job `update_study`, which is also `mci run`."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import dagster as dg
 
 from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.core.errors import InputError
 from mci_assets.core.files import remove
 from mci_assets.defs.checks import changed_checks
 from mci_assets.defs.graph import nodes_of
@@ -15,6 +17,7 @@ from mci_assets.defs.ledger import Events, Ledger
 from mci_assets.defs.resources import redact_errors, study_resource
 from mci_assets.defs.watching import wait_until_still
 from mci_assets.store.versioning import dvc_data_version
+from mci_assets.study.inputs import Theme
 from mci_assets.task.registry import declaration_of
 
 Announce = Callable[[str], None]
@@ -27,11 +30,20 @@ def run_events(
     opened: OpenStudy,
     work: Callable[[Ledger], Events],
     announce: Announce | None = None,
+    measured: Callable[[], Sequence[Theme]] = tuple,
 ) -> Iterator[Any]:
-    """Observe the inputs, do the work, and bring the checks up to date even if it fails."""
+    """Observe the inputs, do the work, and bring the checks up to date even if it fails.
+
+    `measured` gives the themes that the work needs. Their batteries are cut first: the parts are inputs.
+    """
     context.instance.add_run_tags(context.run_id, {PROCESS_TAG: str(os.getpid())})
     promised = context.selected_asset_check_keys if context.has_assets_def else ()
     with redact_errors(opened):
+        themes: Sequence[Theme] = ()
+        with suppress(InputError):  # It is raised below, once the ledger has recorded it.
+            themes = measured()
+        if themes:
+            opened.cut_batteries(themes, announce or context.log.info)
         ledger = Ledger(context.instance, opened, announce or context.log.info)
         try:
             yield from ledger.observe()
@@ -73,6 +85,7 @@ def materialize_stale(context: dg.OpExecutionContext, config: UpdateConfig) -> I
         context.resources.study,
         lambda ledger: update_everything(ledger, config.task, config.theme, config.train_for_hours),
         context.resources.announce,
+        lambda: context.resources.study.themes(config.task, config.theme),
     )
 
 

@@ -42,6 +42,7 @@ def update_study(
             from mci_assets.defs.runs import update_here
 
             update_here(opened, task, theme, announce)
+            chosen = opened.themes(task, theme)  # Cutting a battery renews them.
         remove(study.last_failure)
         opened.digests.save()
         return Update(

@@ -39,7 +39,7 @@ def features(opened: OpenStudy, theme: Theme, _: Collection[int]) -> Metadata:
         is_group = values.index.nunique() >= FEWEST_SUMMARISED
         spread = f"{values.mean():.4g} | {values.std():.4g}" if is_group else " | "
         lines.append(f"| `{name}` | {len(values)} | {spread} |")
-    return _exclusions(run.task_measures) | {
+    return _exclusions([*run.task_measures, *[Exclusion("unsure")] * theme.doubted_parts]) | {
         "dagster/row_count": len(table),
         "dagster/column_schema": dg.TableSchema(columns),
         "measures": len(table.columns),

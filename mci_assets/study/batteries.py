@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, ValidationError
 
@@ -19,9 +20,13 @@ from mci_assets.core.recording import Recording
 from mci_assets.store.code_version import remembered_fingerprint
 from mci_assets.store.digests import Digests
 from mci_assets.study.battery_settings import BatteryTest
+from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
 from mci_assets.task.registry import declaration_of
+
+if TYPE_CHECKING:
+    from mci_assets.study.inputs import Entry
 
 NOT_CUT = "the battery has not been cut yet; `mci run` does that"
 CUTTING_CODE = "mci_assets.study.battery_cutting:cut_batteries"
@@ -57,6 +62,21 @@ class Batteries:
         if not all(map(self._current, self.recordings)):
             return False
         return self._cuts.rules == self.rules({name: self._cuts.by_id[name] for name in self.recordings})
+
+    def part_entries(self, wholes: Mapping[str, "Entry"], findings: Findings) -> dict[str, "Entry"]:
+        """Give an entry for each test of each battery, by its place as messages name it."""
+        if wholes and not self.params.battery:
+            findings.tables.append(
+                f"{next(iter(wholes))}: the task is battery, but params.yaml lists no tests under `battery`. "
+                "List them, each with its `task` and `prompt`."
+            )
+        return {
+            f"{place}, {recording.task} {recording.prompt}": replace(
+                entry, recording=recording, recording_id=name, left_out=entry.left_out or doubt, doubt=doubt
+            )
+            for place, entry in wholes.items()
+            for name, (recording, doubt) in self.parts(entry.recording_id, entry.recording).items()
+        }
 
     def parts(self, battery_id: str, whole: Recording) -> dict[str, tuple[Recording, str | None]]:
         """Give each test's recording by its `recording_id`, and any reason to exclude it."""

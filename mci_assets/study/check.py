@@ -5,15 +5,16 @@ import shutil
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.store.digests import Digests
 from mci_assets.store.workers import worker_count
-from mci_assets.study.estimate import theme_cost
+from mci_assets.study.estimate import batteries_cost_s, expected_parts, theme_cost
 from mci_assets.study.findings import Findings, abridged
 from mci_assets.study.folder import Study
 from mci_assets.study.inputs import Inputs, Theme, examine
-from mci_assets.study.probes import Probed, probe_theme
+from mci_assets.study.probes import Probed, probe_batteries, probe_theme
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,12 +51,17 @@ def check_study(study: Study) -> Checked:
             "data/recordings.csv lists no recordings. Add a row for each, or run `mci import`."
         )
     probed = [probe_theme(inputs, theme) for theme in inputs.themes]
+    batteries = probe_batteries(inputs)
+    for theme, own in zip(inputs.themes, probed, strict=True):
+        own += expected_parts(theme, batteries, len(inputs.params.battery))
     unusable = (
-        f"data/{study.name_of(p.file)} will be excluded: {p.fault}." for ps in probed for p in ps if p.fault
+        f"data/{study.name_of(p.file)} will be excluded: {p.fault}."
+        for p in chain(batteries, *probed)
+        if p.fault
     )
     warnings = [*findings.notes, *findings.copies, *dict.fromkeys(unusable)]
     warnings += [line for theme in inputs.themes for line in _cohort_warnings(theme)]
-    seconds, size = _cost(inputs, probed)
+    seconds, size = _cost(inputs, probed, batteries)
     if size > (free := shutil.disk_usage(study.root).free):
         warnings.append(f"A first run may need {size / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free.")
     measured = inputs.params.preset == "default"
@@ -70,7 +76,9 @@ def check_study(study: Study) -> Checked:
 
 def _cohort_warnings(theme: Theme) -> list[str]:
     name, (normal, impaired) = f"{theme.task}/{theme.name}", theme.class_sizes
-    reasons = Counter(reason for entry in theme.entries if (reason := entry.left_out or entry.unlabelled))
+    reasons = Counter(
+        reason for e in theme.entries if (reason := e.unlabelled if e.is_expected else e.left_out)
+    )
     warnings = [
         f"{name}: recordings not used for training, {count}: {why}." for why, count in reasons.items()
     ]
@@ -83,7 +91,7 @@ def _cohort_warnings(theme: Theme) -> list[str]:
 
 
 def _cohort(theme: Theme, probed: Sequence[Probed]) -> ThemeCohort:
-    kept, (normal, impaired) = [e for e in theme.entries if not e.left_out], theme.class_sizes
+    kept, (normal, impaired) = [e for e in theme.entries if e.is_expected], theme.class_sizes
     labelled = {e.recording.participant: e.assessment.held_out for e in kept if not e.unlabelled}
     return ThemeCohort(
         task=theme.task,
@@ -98,10 +106,13 @@ def _cohort(theme: Theme, probed: Sequence[Probed]) -> ThemeCohort:
     )
 
 
-def _cost(inputs: Inputs, probed: Sequence[Sequence[Probed]]) -> tuple[float, float]:
+def _cost(
+    inputs: Inputs, probed: Sequence[Sequence[Probed]], batteries: Sequence[Probed]
+) -> tuple[float, float]:
     params = inputs.params
     cores = worker_count(params.compute.workers)
     costs = [theme_cost(t.task, ps, params, cores) for t, ps in zip(inputs.themes, probed, strict=True)]
+    costs.append((batteries_cost_s(batteries, params, cores), 0))
     versioned = {*inputs.listed_files, *inputs.matched_files} if params.automation.version_data else set()
     in_dvc_cache = sum(file.stat().st_size for file in versioned if os.access(file, os.R_OK))
     return sum(seconds for seconds, _ in costs), in_dvc_cache + sum(size for _, size in costs)

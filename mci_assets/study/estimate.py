@@ -2,18 +2,42 @@
 
 from collections.abc import Sequence
 
+from mci_assets.study.inputs import Theme
 from mci_assets.study.params import Params
 from mci_assets.study.probes import Probed
 from mci_assets.task.registry import declaration_of
 
 MEASURED_ON_CORES = 2
+USUAL_TEST_S = 60
+
+
+def expected_parts(theme: Theme, batteries: Sequence[Probed], tests: int) -> list[Probed]:
+    """Stand in for the parts that have not been cut yet."""
+    wholes = {probed.recording: probed for probed in batteries if not probed.fault}
+    found = (
+        (e.recording, wholes.get(e.recording.whole))
+        for e in theme.entries
+        if e.is_uncut and e.recording.whole
+    )
+    return [Probed(part, p.file, None, min(USUAL_TEST_S, p.duration_s / tests)) for part, p in found if p]
+
+
+def batteries_cost_s(batteries: Sequence[Probed], params: Params, cores: int) -> float:
+    """All of a battery is recognised, once."""
+    rate = max(
+        (declaration_of(test.task).cost.recognition_s_per_minute for test in params.battery), default=0
+    )
+    minutes = sum(p.duration_s for p in batteries if not p.recording.transcript) / 60
+    return minutes * rate * MEASURED_ON_CORES / cores
 
 
 def theme_cost(task: str, probed: Sequence[Probed], params: Params, cores: int) -> tuple[float, float]:
     """Give the seconds and the bytes in the store, for the recordings that look usable."""
     rates, usable = declaration_of(task).cost, [p for p in probed if not p.fault]
     minutes = sum(p.duration_s for p in usable) / 60
-    untranscribed = sum(p.duration_s for p in usable if not p.recording.transcript) / 60
+    untranscribed = (
+        sum(p.duration_s for p in usable if not (p.recording.transcript or p.recording.whole)) / 60
+    )
     measuring_s = minutes * rates.s_per_minute + untranscribed * rates.recognition_s_per_minute
     share_of_fits = (params.folds(task) + 1) / (Params().folds(task) + 1)
     training_s = share_of_fits * len(usable) * rates.training_s_per_recording

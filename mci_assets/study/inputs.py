@@ -8,9 +8,10 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
-from mci_assets.core.recording import Recording
+from mci_assets.core.recording import BATTERY, Recording
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.store.digests import Digests
+from mci_assets.study.batteries import NOT_CUT, Batteries
 from mci_assets.study.copies import find_copies
 from mci_assets.study.correction_files import Changes, correction_files, read_correction
 from mci_assets.study.corrections import find_corrections
@@ -31,6 +32,7 @@ from mci_assets.task.registry import declaration_of
 MOST_SUGGESTIONS = 20
 IGNORED = "the diagnosis is in labels.ignore"
 EXCLUDED_IN_REVIEW = "excluded in review"
+NO_EDGES = "a part of a battery needs both its start and its end; set them in `mci review`"
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,17 @@ class Entry:
     """Why it is measured, but neither trains nor tests a model."""
     unread: Path | None = field(default=None, compare=False)
     """The row's own transcript, where a file in data/corrections takes its place."""
+    doubt: str | None = None
+    """For a part of a battery: why the cutting left it out."""
+
+    @property
+    def is_uncut(self) -> bool:
+        return self.left_out == NOT_CUT
+
+    @property
+    def is_expected(self) -> bool:
+        """Say whether the next run should measure it."""
+        return self.is_uncut or not self.left_out
 
     @property
     def ignored(self) -> bool:
@@ -60,7 +73,10 @@ class Entry:
         left_out = EXCLUDED_IN_REVIEW if changes.exclude else self.left_out
         if changes.exclude is False and all(file.is_file() for file in files_of(self.recording)):
             left_out = None
-        return replace(self, recording=changes.applied_to(self.recording), left_out=left_out)
+        recording = changes.applied_to(self.recording)
+        if recording.whole and None in (recording.start_s, recording.end_s):  # It would be the whole visit.
+            left_out = left_out or self.left_out or NO_EDGES
+        return replace(self, recording=recording, left_out=left_out)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +86,12 @@ class Theme:
     task: str
     name: str
     entries: Sequence[Entry]
+    awaits_cut: bool = field(default=False, compare=False)
+    """Whether it has parts of batteries, and those must be cut before it is measured."""
+
+    @property
+    def doubted_parts(self) -> int:
+        return sum(bool(e.doubt) and e.left_out == e.doubt != NOT_CUT for e in self.entries)
 
     @property
     def key(self) -> str:
@@ -78,7 +100,7 @@ class Theme:
     @property
     def class_sizes(self) -> tuple[int, int]:
         """Count the people listed for training: with normal cognition, and with MCI, at their first visit."""
-        training = [e for e in self.entries if not (e.left_out or e.unlabelled or e.assessment.held_out)]
+        training = [e for e in self.entries if e.is_expected and not (e.unlabelled or e.assessment.held_out)]
         training.sort(key=lambda entry: -entry.visit_number)
         labels = list({e.recording.participant: e.assessment.label for e in training}.values())
         return labels.count(0), labels.count(1)
@@ -99,6 +121,7 @@ class Inputs:
     """By `recording_id`: each entry without what was saved in `mci review`."""
     visits: Mapping[str, Sequence[PersonVisit]] = field(default_factory=dict)
     """By participant."""
+    batteries: Batteries | None = None
 
 
 def read_inputs(study: Study, digests: Digests) -> Inputs:
@@ -125,6 +148,17 @@ def examine(study: Study, digests: Digests, findings: Findings) -> Inputs:
         if people is not None
         else {}
     )
+    # A faulty row would make its correction look stray.
+    transcripts = {} if findings.tables else find_corrections(study, listing.recordings, findings.files)
+    wholes = {
+        place: _with_transcript(entry, transcripts[place]) if place in transcripts else entry
+        for place, entry in entries.items()
+        if entry.recording.task == BATTERY
+    }
+    heard = {entry.recording_id: entry.recording for entry in wholes.values() if not entry.left_out}
+    batteries = Batteries(study, params, digests, heard)
+    parts = batteries.part_entries(wholes, findings)
+    entries = {place: entry for place, entry in entries.items() if place not in wholes} | parts
     uncorrected = {entry.recording_id: entry for entry in entries.values()}
     entries = _with_saved_corrections(study, entries, findings)
     in_use = {
@@ -136,25 +170,29 @@ def examine(study: Study, digests: Digests, findings: Findings) -> Inputs:
             else place in listing.left_out
         )
     }
-    lacking = (declaration_of(r.task).prompt_file_problem(r, study.prompts) for r in in_use.values())
+    expected = [*in_use.values(), *(entries[p].recording for p in parts if entries[p].is_expected)]
+    if batteries.are_cut:  # A part may repeat a row that was cut by hand.
+        in_use = {place: recording for place, recording in in_use.items() if place not in wholes}
+        in_use |= {place: entries[place].recording for place in parts if not entries[place].left_out}
+    lacking = (declaration_of(r.task).prompt_file_problem(r, study.prompts) for r in expected)
     findings.files.extend(filter(None, dict.fromkeys(lacking)))
     brought_back = (file for place in in_use.keys() & listing.left_out for file in files_of(in_use[place]))
     find_copies(in_use, listing.sizes | {f: f.stat().st_size for f in brought_back}, digests, findings)
-    # A faulty row would make its correction look stray.
-    transcripts = {} if findings.tables else find_corrections(study, listing.recordings, findings.files)
     for place in transcripts.keys() & entries.keys():
         entries[place] = entry = _with_transcript(entries[place], transcripts[place])
         uncorrected[entry.recording_id] = _with_transcript(
             uncorrected[entry.recording_id], transcripts[place]
         )
-    themes = _themes(entries)
+    themes = _themes(entries, batteries.are_cut)
     if tables.participants and not findings.tables:
         names = [f"{theme.task}/{theme.name}" for theme in themes]
         visits = {(entry.recording.participant, entry.visit): entry.assessment for entry in entries.values()}
         further = tables.participants.further_columns
         findings.settings.extend(naming_problems(params, names, further, list(visits.values())))
     everyone = person_visits(entries.values(), people) if people and not findings.tables else {}
-    return Inputs(study, params, themes, listing.listed_files, listing.matched_files, uncorrected, everyone)
+    return Inputs(
+        study, params, themes, listing.listed_files, listing.matched_files, uncorrected, everyone, batteries
+    )
 
 
 def _with_transcript(entry: Entry, file: Path) -> Entry:
@@ -244,13 +282,18 @@ def _unknown(person: str, people: list[str]) -> str:
     return f"participant '{person}' is not in participants.csv. {remedy}"
 
 
-def _themes(entries: dict[str, Entry]) -> list[Theme]:
+def _themes(entries: dict[str, Entry], are_cut: bool) -> list[Theme]:
     """Themes that differ only in letter case are one theme, as their folders may be."""
     grouped: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in entries.values():
         grouped[entry.recording.task, entry.recording.theme.casefold()].append(entry)
     return [
-        Theme(task, max(e.recording.theme for e in members), sorted(members, key=_order))
+        Theme(
+            task,
+            max(e.recording.theme for e in members),
+            sorted(members, key=_order),
+            awaits_cut=not are_cut and any(e.recording.whole for e in members),
+        )
         for (task, _), members in sorted(grouped.items())
     ]
 

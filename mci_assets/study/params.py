@@ -13,6 +13,7 @@ from mci_assets.core.recording import Recording
 from mci_assets.core.settings import Settings
 from mci_assets.evaluation.settings import AnalysisSettings, EvaluationSettings
 from mci_assets.store.settings import ComputeSettings
+from mci_assets.study.battery_settings import BatteryTests
 from mci_assets.study.settings import AutomationSettings, FilePattern, LabelSettings, TableSettings
 from mci_assets.task.registry import declaration_of, declarations
 
@@ -35,6 +36,9 @@ class _General(Settings):
     files: tuple[FilePattern, ...] = ()
     """Recordings found by name, beside those in recordings.csv. Each has a `pattern`, and may fix `task`,
     `theme`, `language`, `prompt` and `transcript`."""
+    battery: BatteryTests = ()
+    """What a row with `task: battery` holds, in its usual order. Each test has a `task` and a `prompt`, and
+    may have a `theme`, and `cues` and `answers` of its own."""
     evaluation: EvaluationSettings = EvaluationSettings()
     analysis: AnalysisSettings = AnalysisSettings()
     audio: audio_settings.AudioSettings = audio_settings.AudioSettings()

@@ -13,8 +13,9 @@ from mci_assets.audio.settings import AudioSettings
 from mci_assets.core.errors import Unusable
 from mci_assets.core.files import read_json, write_json
 from mci_assets.core.progress import with_progress
-from mci_assets.core.recording import Recording
+from mci_assets.core.recording import BATTERY, Recording
 from mci_assets.store.code_version import code_version
+from mci_assets.study.batteries import battery_records
 from mci_assets.study.inputs import Inputs, Theme
 from mci_assets.task.registry import declaration_of
 
@@ -40,8 +41,18 @@ class Probed(NamedTuple):
 
 
 def probe_theme(inputs: Inputs, theme: Theme) -> list[Probed]:
+    recordings = [entry.recording for entry in theme.entries if not entry.left_out]
+    return _probe_all(inputs, recordings, theme.task, inputs.study.theme_records / theme.task / theme.key)
+
+
+def probe_batteries(inputs: Inputs) -> list[Probed]:
+    recordings = [*inputs.batteries.recordings.values()] if inputs.batteries else []
+    return _probe_all(inputs, recordings, BATTERY, battery_records(inputs.study)) if recordings else []
+
+
+def _probe_all(inputs: Inputs, recordings: list[Recording], title: str, folder: Path) -> list[Probed]:
     """Findings are remembered under a hash of each file's name, size and time."""
-    memory = inputs.study.theme_records / theme.task / theme.key / "probes.json"
+    memory = folder / "probes.json"
     remembered, current = read_json(memory, {}), {}
     audio, prompts = inputs.params.audio, inputs.study.prompts
     prompt_files = sorted(file.name for file in prompts.glob("*"))
@@ -65,7 +76,7 @@ def probe_theme(inputs: Inputs, theme: Theme) -> list[Probed]:
         return Probe(*current[key])
 
     probed = []
-    for recording in with_progress([e.recording for e in theme.entries if not e.left_out], theme.task):
+    for recording in with_progress(recordings, title):
         probes = {file: look(file, use, recording) for file, use in _uses(recording)}
         file = next((file for file, probe in probes.items() if probe.fault), next(iter(probes)))
         fault, whole_s, _ = probes[file]

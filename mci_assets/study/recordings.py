@@ -15,7 +15,7 @@ from mci_assets.study.dates import date_reader
 from mci_assets.study.headers import CIRCUMSTANCES
 from mci_assets.study.sheets import Row, read_cells
 from mci_assets.task.declaration import Declaration
-from mci_assets.task.registry import declarations
+from mci_assets.task.registry import declarations, row_tasks
 
 TASK_COLUMNS = {name: column for task in declarations().values() for name, column in task.columns.items()}
 COLUMNS = (
@@ -46,7 +46,7 @@ def cell_readers(
     locate: Callable[[str], Path], dates: Iterable[str] = (), date_order: str | None = None
 ) -> cells.Readers:
     return dict.fromkeys(FILE_COLUMNS, locate) | {
-        "task": cells.one_of(declarations()),
+        "task": cells.one_of(row_tasks()),
         "theme": _theme,
         "language": cells.language,
         "recorded_on": date_reader(dates, date_order),
@@ -85,14 +85,14 @@ def read_row(
     """Give the recording, or None for a faulty row, and in either case the cells that could be read."""
     found = len(problems)
     values = read_cells(row, readers, problems)
-    task = declarations().get(values.get("task", ""))
+    task = row_tasks().get(values.get("task", ""))
     is_text = "file" in values and values["file"].suffix.lower() in TRANSCRIPT_SUFFIXES
     if task and task.media and is_text and "transcript" not in values:
         values["transcript"] = values.pop("file")
     if len(problems) > found:
         return None, values
     if task is None:
-        problems.append(f"{row.place}: the task is empty. Write one of: {', '.join(declarations())}.")
+        problems.append(f"{row.place}: the task is empty. Write one of: {', '.join(row_tasks())}.")
         return None, values
     shared = {name: value for name, value in values.items() if name not in ("exclude", *TASK_COLUMNS)}
     recording = Recording(**shared, columns={name: values[name] for name in task.columns if name in values})
@@ -102,7 +102,7 @@ def read_row(
 
 
 def problem_of(recording: Recording) -> str | None:
-    task = declarations()[recording.task]
+    task = row_tasks()[recording.task]
     return _contradiction(recording, task) or task.row_problem(recording)
 
 

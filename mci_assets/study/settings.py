@@ -5,14 +5,14 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from mci_assets.core.settings import Names, Settings
-from mci_assets.task.registry import declarations
+from mci_assets.task.registry import row_tasks
 
 NORMAL_NAMES = ("NC", "HC", "control", "normal")
 
 
 def _installed(task: str) -> str:
-    if task not in declarations():
-        raise ValueError(f"it should be one of: {', '.join(declarations())}")
+    if task not in row_tasks():
+        raise ValueError(f"it should be one of: {', '.join(row_tasks())}")
     return task
 
 

@@ -10,7 +10,6 @@ import pandas as pd
 
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.core.arrays import Ints
-from mci_assets.core.cells import folded
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
 from mci_assets.core.review_view import Settled, View
@@ -23,6 +22,7 @@ from mci_assets.store.steps import Exclusion, Step
 from mci_assets.task.declaration import TaskSettings
 from mci_assets.task.feature_importance import shap_figure
 from mci_assets.task.model_methods import shared_model_methods
+from mci_assets.task.prompt_files import find_prompt_file
 from mci_assets.task.tables_and_figures import TableOrFigure
 
 S = TypeVar("S", bound=TaskSettings)
@@ -129,8 +129,7 @@ class Task(ABC, Generic[S]):
 
     def prompt_file(self, name: str) -> Path | None:
         """Find a file among the study's prompts, whatever its letter case."""
-        files = sorted(self.prompts.glob("*")) if self.prompts else []
-        return next((file for file in files if folded(file.name) == folded(name)), None)
+        return find_prompt_file(self.prompts, name)
 
     def fetch_models(self) -> None:
         """Download every pretrained model that these recordings could need."""

@@ -107,6 +107,9 @@ class Declaration:
     """Whether the files in data/prompts can change its results."""
     prompt_file_problem: Callable[[Recording, Path], str | None] = lambda *_: None
     """Says which file a recording needs in that folder, and lacks."""
+    battery_cues: str | None = None
+    """Gives the `Cues` that find one of its tests in a battery, from the prompt, the language, the task's
+    settings and data/prompts. Without it, only a study's own cues do."""
     visit_totals: Callable[[Sequence[Measured]], Mapping[str, str | float | None]] = lambda _: {}
     """Gives the scores that span the task's recordings of one visit."""
     assets: Sequence[Asset] = ()

@@ -12,5 +12,7 @@ def fetch_models(study: Study, announce: Callable[[str], None]) -> list[str]:
     for theme in opened.themes():
         ready.append(f"{theme.task}/{theme.name}")
         announce(f"{theme.task}: fetch the models of {theme.name}")
-        opened.run(theme).task.fetch_models()
+        recordings = [entry.recording for entry in theme.entries if entry.is_expected]
+        runner = opened.runner(recordings)
+        opened.inputs.params.task(theme.task, recordings, runner, study.prompts).fetch_models()
     return ready

@@ -117,8 +117,8 @@ SCRIPTS = {
         R: Go ahead, dear. Think of the farm. Now, thank you.
         P* cow, pig, sheep
         ]""",
-    "one answer": "E: As many words as you can beginning with F. Go.\n[F\nP: Fish. I can't think.\n]\nE: Stop.",
-    "go is taken for the participant's": f"E: As many animals as you can. Ready?\nP: Go.\n[animals\n{ANIMAL_WORDS}\n]",
+    "one answer": "E: As many words as you can with F. Go.\n[F\nP: Fish. I can't think.\n]\nE: Stop.",
+    "go in the wrong voice": f"E: As many animals as you can.\nP: Go.\n[animals\n{ANIMAL_WORDS}\n]",
     "the letter is misheard": F.replace("letter F", "letter X"),
 }
 
@@ -130,8 +130,7 @@ def test_each_test_starts_when_its_instruction_ends(name):
 
 def test_letters_are_told_apart_when_the_instruction_is_not_repeated():
     script = (
-        F
-        + f"E: Well done with F. Now A.\n[A\nP* apple, ant, arm, axe, angry\n]\nE: And S. Go.\n[S\n{S_WORDS}\n]"
+        F + f"E: Well done with F. Now A.\n[A\nP* apple, ant, arm, axe\n]\nE: And S. Go.\n[S\n{S_WORDS}\n]"
     )
     assert_found_as_marked(script, prompts=("S", "A", "F"))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from mci_assets.audio.battery.cues import Answers, Cues, count_words
@@ -31,7 +31,7 @@ class Attempt:
     """Whether the last is that of another test of the battery."""
     says_go: bool
     is_repeat: bool
-    answers: Answers = Answers()
+    answers: Answers = field(default_factory=Answers)
     word_count: int = 0
     has_clear_end: bool = True
 

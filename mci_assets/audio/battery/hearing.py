@@ -1,4 +1,4 @@
-"""Everyone's words in a battery. The steps are those of any recording, so that each part finds them stored."""
+"""Everyone's words in a battery. The steps are those of any recording, so each part finds them stored."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

@@ -20,19 +20,23 @@ RESTART = re.compile(
     r"|重新(?:[开開]始|[来來]|[计計][时時])|重[来來]|再[来來]一[次遍]|[从從][头頭][开開再]|เริ่ม(?:กัน)?ใหม่|(?:ลอง|เอา)ใหม่"
 )
 STOP = re.compile(
-    r"(?<!n't )(?<!not )(?<!to )\bstop\b|\btime(?:'s| is) (?:up|over)|\bthat(?:'s| is| was) (?:\w+ )?(?:time|minute)\b"
+    r"(?<!n't )(?<!not )(?<!to )\bstop\b|\btime(?:'s| is) (?:up|over)"
+    r"|\bthat(?:'s| is| was) (?:\w+ )?(?:time|minute)\b"
     r"|\bminute(?:'s| is) (?:up|over)|(?:^|[.,] )(?:and |okay )?time[.!]"
     r"|[时時][间間]到|(?<![别別要])停|หมดเวลา|(?<!อย่า)(?<!เพิ่ง)หยุด|ครบ(?:เวลา|หนึ่งนาที)"
 )
 MOVES_ON = re.compile(
-    r"\b(?:thanks?|next|now|mov(?:e|ing) on|let's|that(?:'ll| will) do|that(?:'s| is) (?:it|all|enough|plenty)\b(?!\?)"
+    r"\b(?:thanks?|next|now|mov(?:e|ing) on|let's|that(?:'ll| will) do"
+    r"|that(?:'s| is) (?:it|all|enough|plenty)\b(?!\?)"
     r"|we(?:'re| are) (?:all )?(?:done|finished))\b"
     r"|\b(?:another|second|different) (?:picture|drawing|story)|另一[张張幅个個]|อีก(?:ภาพ|รูป|เรื่อง)"
     r"|[谢謝][谢謝]|接下[来來]|下面|下一|[现現]在|可以了|[结結]束|ขอบคุณ|ต่อไป(?:นี้|เป็น|จะ|ขอ|ให้)|ถัดไป|พอแล้ว|เสร็จแล้ว|คราวนี้"
 )
 URGES = re.compile(
-    r"\b(?:(?:any(?:thing)?|what|something) (?:else|more|others?)|keep (?:going|trying|thinking)|go on|carry on"
-    r"|take your time|(?:tell me|a bit|a few) more|still have|(?:seconds|time) left|you're doing|is that (?:all|it|everything)"
+    r"\b(?:(?:any(?:thing)?|what|something) (?:else|more|others?)|keep (?:going|trying|thinking)"
+    r"|go on|carry on"
+    r"|take your time|(?:tell me|a bit|a few) more|still have|(?:seconds|time) left"
+    r"|you're doing|is that (?:all|it|everything)"
     r"|(?:what|how) about (?:over |down |up )?(?:here|there|this|her|him))\b"
     r"|[还還]有|[继繼][续續]|慢慢|再想|再看看|อีก(?:ไหม|มั้ย)|อะไรอีก|ค่อย ?ๆ|ยังมีเวลา|นึกต่อ|ต่อเลย"
 )

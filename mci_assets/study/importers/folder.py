@@ -9,7 +9,7 @@ from mci_assets.study.importers.origins import Origins
 from mci_assets.study.importers.source import VIDEO_SUFFIXES, Cells, Found, Request, by_role
 from mci_assets.study.patterns import matcher
 from mci_assets.study.sheets import clean
-from mci_assets.task.registry import declaration_of, declarations
+from mci_assets.task.registry import declaration_of, row_tasks
 
 DEFAULT_PATTERN = "{participant}.*"
 
@@ -48,7 +48,7 @@ def _add(
 ) -> None:
     """A transcript beside a recording, under the same name, goes with it."""
     for task in [cells["task"].lower()] if "task" in cells else request.tasks:
-        if task not in declarations():
+        if task not in row_tasks():
             found.passed_over.update(dict.fromkeys(matched, f"there is no task '{task}'"))
             continue
         videos = [file for file in matched if file.suffix.lower() in VIDEO_SUFFIXES]

@@ -11,6 +11,7 @@ from mci_assets.audio.formats.files import read_turns
 from mci_assets.audio.roles import OTHER, PARTICIPANT
 from mci_assets.audio.transcript import Line
 from mci_assets.core.errors import InputError, Unusable
+from mci_assets.core.recording import BATTERY
 from mci_assets.study.folder import safe_name
 from mci_assets.study.importers.marks import mark_of, read_marks
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
@@ -69,7 +70,9 @@ def read_zoom(request: Request) -> Found:
         for task in request.tasks or [name for name, task in declarations().items() if task.in_meetings]:
             videos: Parts = [{"file": (".mp4", video)} for video in session.videos]
             parts, more = (
-                (videos, {}) if declaration_of(task).media == "video" else _sound(session, staff, found)
+                (videos, {})
+                if declaration_of(task).media == "video"
+                else _sound(session, staff, found, with_examiner=task == BATTERY)
             )
             for number, files in enumerate(parts, 1):
                 name = session.name + (f"-{number}" if number > 1 else "")
@@ -178,20 +181,21 @@ def _participant_among(speakers: Collection[str], person: str, staff: set[str]) 
     return candidates[0] if is_settled else None
 
 
-def _sound(session: Session, staff: set[str], found: Found) -> tuple[Parts, Cells]:
+def _sound(session: Session, staff: set[str], found: Found, with_examiner: bool) -> tuple[Parts, Cells]:
     """Take the participant's own track, or else the mix, with the captions' turns if they say who is who."""
     mixes = session.sounds or session.videos
     parts: Parts = [{"file": (mix.suffix.lower(), mix)} for mix in mixes]
     if len(mixes) > 1:
         return parts, {}
-    if speaker := _participant_among(list(session.tracks.values()), session.participant, staff):
+    tracks = [] if with_examiner and mixes else list(session.tracks.values())
+    if speaker := _participant_among(tracks, session.participant, staff):
         (track,) = (track for track, name in session.tracks.items() if name == speaker)
         return [{"file": ("-own.m4a", track)}], {"speaker": "only", "turns": ""}
     speakers = {line.speaker for line in session.turns if line.speaker}
     if parts and session.captions and (speaker := _participant_among(speakers, session.participant, staff)):
         found.read.add(session.captions)
         return [parts[0] | {"turns": (".rttm", _as_rttm(session.turns, speaker))}], {"speaker": PARTICIPANT}
-    if session.speakers:
+    if speakers or tracks:
         found.notes.append(
             f"{session.label}: nothing says which speaker is the participant, so the voices will be told "
             "apart automatically. Name the staff with --interviewer to use Zoom's own tracks or captions."

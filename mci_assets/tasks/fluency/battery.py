@@ -22,7 +22,8 @@ from mci_assets.tasks.fluency.prompts import ANIMALS, begins_with, is_letter, is
 from mci_assets.tasks.fluency.settings import FluencySettings
 
 ASKS = (
-    r"\bas many\b|\b(?:one|a|1) minute\b|\b(?:sixty|60) seconds|\b(?:name|list|say|tell me|give me) all (?:of )?the\b"
+    r"\bas many\b|\b(?:one|a|1) minute\b|\b(?:sixty|60) seconds"
+    r"|\b(?:name|list|say|tell me|give me) all (?:of )?the\b"
     r"|\bwords (?:\w+ ){0,4}(?:begin|start)|\b(?:next|another|new|last|different) (?:letter|category)\b"
     r"|\bthe same (?:\w+ ){0,2}(?:with|for|but)\b|\b(?:you can|as you) think of\b"
     r"|[尽盡儘](?:可能|量)|越多越好|[一1]分[钟鐘]|(?:60|六十)秒|[说說讲講]出.{0,12}名[字称稱]"

@@ -48,6 +48,7 @@ TASK = Declaration(
     reads_prompts=True,
     prompt_file_problem=missing_scheme,
     visit_totals=letter_totals,
+    battery_cues=f"{HERE}.battery:battery_cues",
     assets=[
         Asset("transcripts", "Each word list, typed or recognised, and when the participant spoke."),
         Asset("pvf_features", "The ruling on each word, and each list's scores.", after=["transcripts"]),

@@ -30,7 +30,8 @@ NAMES = {
 }
 # Other pictures have a boy, a mother and a garden too.
 ONLY_IN_THE_KITCHEN = re.compile(
-    r"cookie|biscuit|stool|\bsink\b|dishes|washing up|overflow|[饼餅]|曲奇|[点點]心|凳|[水洗碗][池槽]|洗[碗盘盤]|คุกกี้|ขนม|อ่าง|ล้างจาน",
+    r"cookie|biscuit|stool|\bsink\b|dishes|washing up|overflow"
+    r"|[饼餅]|曲奇|[点點]心|凳|[水洗碗][池槽]|洗[碗盘盤]|คุกกี้|ขนม|อ่าง|ล้างจาน",
     re.IGNORECASE,
 )
 # What a telling holds, where the task has no content units for it. Semicolons part the things.

@@ -47,6 +47,7 @@ TASK = Declaration(
     paper_settings=PAPER,
     media="sound",
     reads_prompts=True,
+    battery_cues=f"{HERE}.battery:battery_cues",
     assets=[
         Asset("transcripts", "The participant's words, supplied or recognised, and who spoke when."),
         Asset("acoustic_features", "Praat's measures of the participant's voice.", after=["transcripts"]),

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from mci_assets.analysis.open_study import OUTPUTS, OpenStudy
 from mci_assets.core.files import read_json, remove
+from mci_assets.core.recording import Recording
+from mci_assets.study.batteries import battery_records, keep_cuts
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
 from mci_assets.study.inputs import examine
 from mci_assets.study.recordings import within
 from mci_assets.study.result_files import DRAFT, EDITED, WRITTEN
 from mci_assets.study.store_use import StoreUse
-from mci_assets.upkeep.garbage_collection import entries_except, entries_of
+from mci_assets.upkeep.garbage_collection import entries_except, entries_of, entries_of_batteries
 from mci_assets.upkeep.withdrawal.owners import Owners, Tables, add_rows, key_of
 from mci_assets.upkeep.withdrawal.results import OUR_COLUMNS, TOP, is_theirs, themes_made_with
 
@@ -27,6 +29,7 @@ class Derived:
         self._remembered = self._opened.digests.remembered()
         self._their_records: dict[StoreUse, set[str]] = {}
         self._others: list[tuple[StoreUse, set[str]]] = []
+        self._other_batteries: dict[str, Recording] = {}
         self.themes: set[str] = set()
         self.entries: list[Path] = []
 
@@ -74,7 +77,7 @@ class Derived:
             for output in OUTPUTS if (records / "summary.json").exists() else ():
                 stamped = read_json(records / f"{output}.json", {}).get("entries", [])
                 kept.update(entry for entry in stamped if entry.startswith("v1/"))
-        if entries_except(self._study, kept):
+        if entries_except(self._study, kept) or battery_records(self._study).exists():
             self._others = list(self._entries_of_others())
         self.entries = entries_except(self._study, kept.union(*(entries for _, entries in self._others)))
 
@@ -87,6 +90,7 @@ class Derived:
     def erase_store_and_results(self) -> None:
         for record, entries in self._others:
             record.add(entries)
+        keep_cuts(self._study, self._other_batteries)
         results = self._opened.results
         if self.themes:
             results.clear(self._study.results)
@@ -143,6 +147,12 @@ class Derived:
             files = (item for of_person in record.sources.files.values() for item in of_person.items())
             opened.digests.assume({locate(name): content for name, content in files if content})
         opened.inputs = examine(study, opened.digests, Findings())
+        listed = opened.inputs.batteries.recordings if opened.inputs.batteries else {}
+        self._other_batteries = wholes = {
+            name: r for name, r in listed.items() if r.participant != self._person
+        }
+        if wholes:
+            yield StoreUse.of(study, [*wholes.values()], opened.digests), entries_of_batteries(opened, wholes)
         for theme in opened.inputs.themes:
             others = [e.recording for e in theme.entries if e.recording.participant != self._person]
             if others:
