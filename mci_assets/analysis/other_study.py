@@ -26,7 +26,8 @@ def score_study(
     if len(themes) > 1:
         raise InputError(f"Choose a theme with --theme: {', '.join(theme.name for theme in themes)}.")
     with exclusive(study.private):
-        held_out = _score_theme(opened, themes[0], model, unproven)
+        opened.cut_batteries(themes)
+        held_out = _score_theme(opened, opened.themes(model.card.task, theme)[0], model, unproven)
     declined = [
         {"file": study.name_of(entry.recording.file or entry.recording.transcript), "reason": reason}
         for entry, reason in held_out.declined.items()
