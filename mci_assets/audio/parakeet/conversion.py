@@ -46,6 +46,8 @@ def convert(source: Path, target: Path) -> None:
         states = _block(graph, weights.under(f"encoder.layers.{layer}"), states)
     graph.save({"features": np.float32}, [_exact(graph, states, *weights.layer("encoder_projector"))])
     _write_decoder(Graph(target / "decoder.onnx"), weights, config["num_decoder_layers"])
+    probe = Graph(target / "probe.onnx")
+    probe.save({"rows": np.float32}, [probe.linear("rows", np.ones((16, 64), np.float32))])
 
 
 def _subsample(graph: Graph, weights: Weights, features: str) -> str:

@@ -119,9 +119,15 @@ def _session(file: Path, threads: int) -> Any:
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # Every window has another length, and each would keep a plan.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    # Without this, products of 8-bit numbers overflow on processors that lack VNNI.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    if _overflows(file.with_name("probe.onnx")):
+        options.add_session_config_entry("session.x64quantprecision", "1")
     return onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
+
+
+def _overflows(probe: Path) -> bool:
+    """Sum the largest 8-bit products. They overflow without VNNI, and the cure halves the speed."""
+    session = onnxruntime.InferenceSession(str(probe), providers=["CPUExecutionProvider"])
+    return not np.allclose(session.run(None, {"rows": np.ones((16, 64), np.float32)})[0], 64, rtol=0.01)
 
 
 def _convert(source: Path, target: Path) -> None:
