@@ -9,12 +9,14 @@ from mci_assets.audio.activity import silero_voice
 from mci_assets.audio.formats.files import read_document
 from mci_assets.audio.parakeet import engine as parakeet
 from mci_assets.audio.recognition.choice import Recognisers
+from mci_assets.audio.recognition.engine import Encoded
 from mci_assets.audio.recognition.transcribe import recognise
 from mci_assets.audio.settings import ActivitySettings, AudioSettings
 from mci_assets.audio.spans import Span
 from mci_assets.audio.transcription import Transcriber
 from mci_assets.core.errors import InputError, Unusable
 from mci_assets.core.hardware import Hardware
+from mci_assets.core.hub import fetch_model
 from mci_assets.core.recording import Recording
 from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
@@ -212,6 +214,18 @@ def test_the_real_model_excludes_speech_in_another_language(data, stated, spoken
     samples, _ = in_turn([sentences[language].pop(0).sound() for language in spoken])
     with pytest.raises(Unusable, match=reason):
         transcribe(samples, language=stated)
+
+
+@pytest.mark.slow
+def test_the_real_model_at_a_cards_16_bits_writes_what_it_does_at_8(data):
+    name, samples = AudioSettings().recognisers.european, load(data / SENTENCE)[:40000]
+    engine, on_card = (
+        parakeet.ParakeetEngine(name, "cpu"),
+        parakeet.on_card(fetch_model(name, parakeet.FILES), "cpu"),
+    )
+    windows = [engine.encode(samples), Encoded(samples, on_card(parakeet.log_mel(samples, 128)))]
+    for reading in engine.read(windows, "en", ""):
+        assert "began a confused complaint" in "".join(piece.text for piece in reading.pieces)
 
 
 @pytest.mark.slow
