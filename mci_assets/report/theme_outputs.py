@@ -20,14 +20,13 @@ from mci_assets.evaluation.validation import person_scores
 from mci_assets.report import theme_tables
 from mci_assets.report.findings import headline
 from mci_assets.report.methods import methods_text
-from mci_assets.report.review_pages import INDEX, write_review_pages
 from mci_assets.report.statistics_files import write_statistics
 from mci_assets.report.statistics_sections import statistics_sections
 from mci_assets.report.theme_records import log_to_mlflow, theme_metrics, theme_settings
 from mci_assets.report.theme_sections import cautions, inclusion_statuses, sections
 from mci_assets.study.inputs import Theme
 from mci_assets.study.result_files import MODEL
-from mci_assets.task.base import Measures
+from mci_assets.task.base import Measures, doubts_of
 
 
 def publish_model(opened: OpenStudy, theme: Theme) -> Path | None:
@@ -44,7 +43,7 @@ def publish_model(opened: OpenStudy, theme: Theme) -> Path | None:
 
 
 def publish_evaluation(opened: OpenStudy, theme: Theme) -> ThemeSummary:
-    """Write the tables, figures and review pages, log to MLflow, and keep a summary for the report."""
+    """Write the tables and figures, log to MLflow, and keep a summary for the report."""
     run, folder = opened.run(theme), opened.study.theme_results(theme.task, theme.name)
     evaluation = evaluate(run) if run.splits else None
     held_out = _held_out(opened, theme, folder / MODEL)
@@ -60,11 +59,9 @@ def publish_evaluation(opened: OpenStudy, theme: Theme) -> ThemeSummary:
     with opened.results.replacing(folder) as draft:
         _write_tables(draft, run, evaluation, held_out, summary)
         write_statistics(draft, statistics)
-    review = opened.study.review / theme.task / theme.key
-    with opened.results.replacing(review) as draft:
-        write_review_pages(run, summary.recordings, draft)
+    opened.results.clear(opened.study.review / theme.task / theme.key)  # The pages of release 0.1.0.
     write_text(opened.summary_file(theme), summary.model_dump_json())
-    written = [*opened.results.files(folder), review / INDEX, opened.summary_file(theme)]
+    written = [*opened.results.files(folder), opened.summary_file(theme)]
     opened.stamp(theme, "evaluation_reports", written)
     return summary
 
@@ -125,6 +122,8 @@ def _summarise(
         recordings=recordings,
         features={e.recording_id: dict(m.features) for e, m in run.measured if isinstance(m, Measures)},
         scores=theme_tables.recording_scores(run) if evaluation else {},
+        doubts={e.recording_id: doubts_of(m) for e, m in run.measured if not e.left_out},
+        settled=dict(run.task.settled(run.theme_results)),
         centred_scores=scores,
         confounds=confounds,
         roc=roc,

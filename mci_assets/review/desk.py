@@ -75,10 +75,7 @@ class Desk:
         for theme in inputs.themes:
             if (stamp := _stamp(opened.summary_file(theme))) and (summary := opened.summary(theme)):
                 at = stamp[0] / 1e9
-                last_runs |= {
-                    key: LastRun(at, own, summary.settled)
-                    for key, own in getattr(summary, "doubts", {}).items()
-                }
+                last_runs |= {key: LastRun(at, own, summary.settled) for key, own in summary.doubts.items()}
         return Reading(inputs, list(findings.problems), last_runs)
 
     def _watched(self) -> Iterable[Path]:

@@ -54,7 +54,7 @@ class ResultFiles:
                 pass
 
     def clear_theme(self, theme: str) -> None:
-        """Remove the results, model, review pages and records of `TASK/THEME`."""
+        """Remove the results, model and records of `TASK/THEME`, and any review pages of release 0.1.0."""
         for folder in self.folders_of(theme):
             self.clear(folder)
         remove(self._study.theme_records / theme)
