@@ -56,6 +56,11 @@ def _of_each_recording(run: ThemeRun) -> Iterator[list[str]]:
         if code := measures.language:
             name = LANGUAGE_NAMES[code][0].title() if code in LANGUAGE_NAMES else f"that of the code {code}"
             sentences.append(f"The language was {name}.")
+        if recording.whole:
+            sentences.append(
+                "The test was cut from a recording of the whole visit: by the examiner's instruction and the "
+                "participant's answers, unless a person set its edges."
+            )
         sentences += run.task.recording_methods(row, measures)
         text, edits = recording.transcript, recording.edits
         if edits.words or (text and text.is_relative_to(run.study.corrections)):

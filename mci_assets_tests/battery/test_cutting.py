@@ -70,6 +70,14 @@ SCRIPTS = {
         [F
         {F_WORDS}
         ]""",
+    "a question that holds an answer": f"""
+        E: Name as many animals as you can.
+        P: Do birds count?
+        E: They do.
+        [animals
+        {ANIMAL_WORDS}
+        ]""",
+    "another test is mentioned first": COOKIE.replace("E: Tell", "E: The animals come later. Tell"),
     "a reminder after a long silence": """
         E: Name as many animals as you can. Go.
         [animals
@@ -225,6 +233,6 @@ def test_another_picture_with_a_boy_and_a_mother_is_no_part_of_the_cookie_theft(
         E: Here is another picture. What is happening?
         P: A boy and a girl are with their mother on the grass, and there is water, and a cat in a tree.
     """
-    assert cut(other)[1]["cookie"].doubt == cutting.NOT_FOUND
+    assert cut(other)[1]["cookie"].doubt == cutting.OTHER_ANSWERS
     visit, parts = assert_found_as_marked(COOKIE.replace("E: Thank you.", other))
     assert parts["cookie"].end_s <= visit.lines[-2].start_s

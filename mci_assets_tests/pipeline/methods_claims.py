@@ -51,6 +51,7 @@ def _recordings(ran):
         "The language was English": "en" in ran.languages,
         "Thai": "th" in ran.languages,
         "Chinese": "zh" in ran.languages,
+        "cut from a recording of the whole visit": any(row.whole for row in ran.rows),
         "located with Silero": "sound" in ran.steps,
         "There was no sound": has_sound and not all(row.file for row in ran.rows),
         "All speech on the track": any(row.speaker == "only" for row in ran.rows),

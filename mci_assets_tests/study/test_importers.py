@@ -125,6 +125,20 @@ def test_a_zoom_topic_is_matched_to_one_whole_id_or_to_none(root, source, topic,
     assert [row["participant"] for row in rows(root / "data/recordings.csv")] == ([person] if person else [])
 
 
+def test_a_battery_takes_the_mix_since_its_tests_are_found_from_the_examiner(root, source):
+    bring(
+        root,
+        "zoom",
+        write(source, dict(list(ZOOM.items())[1:4])),
+        "--task",
+        "battery",
+        "--interviewer",
+        "Dr Okonkwo",
+    )
+    (row,) = rows(root / "data/recordings.csv")
+    assert (row["task"], (root / "data" / row["file"]).read_bytes()) == ("battery", noise("a1"))
+
+
 def test_a_track_is_not_guessed_but_is_taken_once_the_interviewer_is_named(root, source):
     write(source, dict(list(ZOOM.items())[1:4]))
     assert "nothing says which speaker" in bring(root, "zoom", source)["notes"][0]

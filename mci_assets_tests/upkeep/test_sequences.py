@@ -1,6 +1,7 @@
 """Random lives of a study. Nobody who withdrew is found in it, and nobody else loses anything."""
 
 import shutil
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -9,8 +10,9 @@ from hypothesis import strategies as st
 
 from mci_assets_tests.studies import add_people, holding, invoke, make_study, mci, person_id
 from mci_assets_tests.upkeep.helpers import checked_out, commit, contents, forget, interrupted, start_versions
+from samples.scripts import add_battery, fluency_visit
 
-ACTIONS = ["add", "correct", "run", "commit", "gc", "forget"]
+ACTIONS = ["add", "correct", "battery", "run", "commit", "gc", "forget"]
 # An action, whom it concerns, and the change to a file at which it is first interrupted, or 0.
 STEP = st.tuples(st.sampled_from(ACTIONS), st.integers(0, 9), st.just(0) | st.integers(1, 60))
 
@@ -32,8 +34,11 @@ class Life:
         self.root, self.clones = folder / "study", (folder / f"clone-{n}" for n in count())
         start_versions(make_study(self.root, people=0))
         self.editions, self.gone, self.unmeasured, self.versions = {}, [], set(), {}
+        self.uncut = set()
         for _ in range(people):
             self.add(None)
+        for number in (0, 1):
+            self.battery(number)
 
     def add(self, _):
         add_people(self.root, [number := len(self.editions)])
@@ -47,13 +52,24 @@ class Life:
         self.unmeasured.add(number)
         self.data = lines(self.root / "data")
 
+    def battery(self, number):
+        self.editions[number] += 1
+        visit = fluency_visit(number)
+        visit.lines[3] = replace(visit.lines[3], text=secret(number, self.editions[number]))
+        add_battery(self.root, number, visit)
+        self.uncut.add(number)
+        self.data = lines(self.root / "data")
+
     def run(self, _):
         computed = mci("run", "--study", self.root)["computed"]
-        assert computed.get("fluency/transcripts", 0) <= len(self.unmeasured)
-        assert computed.get("fluency/pvf_features", 0) <= len(self.unmeasured)
+        for asset in ("fluency/transcripts", "fluency/pvf_features"):
+            assert computed.get(asset, 0) <= len(self.unmeasured) + 2 * len(self.uncut)
+        for asset in ("battery/transcripts", "battery/parts"):
+            assert computed.get(asset, 0) <= len(self.uncut)
         assert not any(mci("run", "--study", self.root)["computed"].values())
         assert not list(self.root.glob("results/**/edited"))
         self.unmeasured.clear()
+        self.uncut.clear()
 
     def commit(self, _):
         self.versions[commit(self.root)] = self.data
@@ -65,6 +81,7 @@ class Life:
         assert forget(self.root, person_id(number))["left"] == []
         self.gone.append(number)
         self.unmeasured.discard(number)
+        self.uncut.discard(number)
 
         person = person_id(number)
 

@@ -113,10 +113,10 @@ class Search:
             return turn.says_go and waited_s < SECOND_GO_S
         if turn.says_go:
             return not turn.urges and (waited_s < SECOND_GO_S or not answers.fitting or bool(attempt.named))
-        if turn.urges or self._closes(turn, unless_long=True) or answers.fitting:
+        was_asked = bool(re.search(r"[?？吗嗎]|ไหม|มั้ย|หรือ", said))  # "Do birds count?" is no answer yet.
+        if turn.urges or self._closes(turn, unless_long=True) or answers.fitting > was_asked:
             return False
         is_reply = turn.start_s - max([attempt.start_s, *(line.end_s for line in lines)]) < REPLY_S
-        was_asked = bool(re.search(r"[?？吗嗎]|ไหม|มั้ย|หรือ", said))
         return is_reply and (not lines or was_asked or not is_acknowledgement(turn.text))
 
     def _timed(self, attempt: Attempt, last: int, length_s: float) -> Attempt:
@@ -170,14 +170,24 @@ class Search:
 
     @cached_property
     def _subjects(self) -> list[str | None]:
-        """Say of each turn which prompt it names last: `this`, a `listed` one, or an `unlisted` one."""
-        patterns = [
-            (self.cues.names, 2, "this"),
-            *((cues.names, 1, "listed") for cues in self.others),
-            *((names, 0, "unlisted") for names in {cues.names_any for cues in (self.cues, *self.others)}),
-        ]
-        subjects = []
-        for turn in self.dialogue.turns:
-            found = [(m.end(), rank, kind) for p, rank, kind in patterns for m in re.finditer(p, turn.said)]
-            subjects.append(max(found)[2] if found else None)
-        return subjects
+        return [self._subject(turn.said) for turn in self.dialogue.turns]
+
+    def _subject(self, said: str) -> str | None:
+        """Say which prompt a turn names last: `this`, a `listed` one, or an `unlisted` one.
+
+        One of another kind is only a recap if this kind is asked for after it.
+        """
+        asked_at = _last_end(self.cues.asks, said)
+        found = [(_last_end(self.cues.names, said), 2, "this")]
+        for cues in (self.cues, *self.others):
+            after = 0 if cues.names_any == self.cues.names_any else asked_at
+            named = [(cues.names_any, 0, "unlisted"), (cues.names, 1, "listed")]
+            found += [
+                (end, rank, kind) for names, rank, kind in named if (end := _last_end(names, said)) > after
+            ]
+        end, _, subject = max(found)
+        return subject if end else None
+
+
+def _last_end(pattern: str, said: str) -> int:
+    return max((match.end() for match in re.finditer(pattern, said)), default=0)

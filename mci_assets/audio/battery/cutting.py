@@ -101,7 +101,7 @@ def _judged(attempt: Attempt, cues: Cues) -> Candidate | None:
 
 def _may_be_attempt(attempt: Attempt, cues: Cues) -> bool:
     if cues.count:
-        return attempt.answers.identify and not attempt.answers.contradict
+        return attempt.answers.fitting > 0 and not attempt.answers.contradict
     return attempt.word_count >= FEWEST_WORDS_OF_A_TELLING
 
 
