@@ -36,6 +36,7 @@ _GO_AHEAD = re.compile(r"\b(?:go|start|begin|ready|come[cç]\w+)\b|[开開]始|�
 
 _CHOOSE = f"; listen, and set `speaker` to {', '.join(ORDINALS[:-1])} or {ORDINALS[-1]}, in order of speaking"
 UNSETTLED = Exclusion("nothing settles which voice is the participant's" + _CHOOSE)
+CONTRADICTED = Exclusion("the voice that answers is not the one in this person's other recordings" + _CHOOSE)
 TOO_ALIKE = Exclusion("two of the voices are too alike to tell apart for sure" + _CHOOSE)
 TOO_MANY = Exclusion("more than four voices were found" + _CHOOSE)
 NO_SUCH_VOICE = Exclusion("`speaker` names a voice beyond those that could be told apart; supply `turns`")
@@ -115,7 +116,9 @@ def _by_conduct(one: Conversation, examiners: set[int]) -> int | Exclusion:
     found = candidates[0] if len(candidates) == 1 else _who_answers(one, candidates, examiners)
     if found is None or _instructs(one, found):
         return UNSETTLED if one.voices[1:] else EXAMINER_ALONE
-    return found if _is_distinct(one, found) and not _hides_answers(one, found, examiners) else TOO_ALIKE
+    return (
+        found if is_distinct(one.voices, found) and not _hides_answers(one, found, examiners) else TOO_ALIKE
+    )
 
 
 def _hides_answers(one: Conversation, index: int, examiners: set[int]) -> bool:
@@ -179,9 +182,9 @@ def _instructs(one: Conversation, index: int) -> bool:
     return False
 
 
-def _is_distinct(one: Conversation, index: int) -> bool:
-    prints = Voiceprints.of(one.voices)
-    is_brief = np.array([total_s(voice.speech) < BRIEF_S for voice in one.voices])
+def is_distinct(voices: list[Voice], index: int) -> bool:
+    prints = Voiceprints.of(voices)
+    is_brief = np.array([total_s(voice.speech) < BRIEF_S for voice in voices])
     least = np.where(is_brief | is_brief[index], BRIEF_SURE_CONTRAST, SURE_CONTRAST)
     return bool(np.delete(prints.contrast(prints)[index] >= least, index).all())
 
@@ -197,5 +200,5 @@ def _with_own_voice(
     if len(recurring) != 1 or (own := int(recurring[0])) == found:
         return found
     if found != UNSETTLED or own in examiners or _instructs(one, own):
-        return UNSETTLED
-    return own if _is_distinct(one, own) else TOO_ALIKE
+        return CONTRADICTED if one.is_battery else UNSETTLED
+    return own if is_distinct(one.voices, own) else TOO_ALIKE

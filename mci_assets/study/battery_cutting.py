@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from pydantic import BaseModel
 
 from mci_assets.audio.battery.cues import Answers, Cues, any_of, count_phrases
-from mci_assets.audio.battery.cutting import cut
+from mci_assets.audio.battery.cutting import cut, who_answers
 from mci_assets.audio.battery.hearing import BatteryTranscriber, Heard
 from mci_assets.audio.battery.part import Part
 from mci_assets.core.hardware import Hardware
@@ -40,11 +40,16 @@ def cues_of(test: BatteryTest, language: str | None, settings: BaseModel, prompt
 
 def find_parts(
     heard: Heard, tests: Sequence[tuple[BatteryTest, BaseModel]], prompts: Path, cue_code: str
-) -> list[Part]:
-    """`cue_code` is the hash of the tasks' cues, which the store cannot reach from here."""
+) -> tuple[int | None, list[Part]]:
+    """Give the participant's voice and the parts.
+
+    `cue_code` is the hash of the tasks' cues, which the store cannot reach from here.
+    """
     cues = [cues_of(test, heard.language, settings, prompts) for test, settings in tests]
     parts = cut(heard.lines, heard.participant, heard.end_s, cues)
-    return [replace(part, doubt=heard.doubt or part.doubt) for part in parts]
+    if heard.open_voices and (voice := who_answers(heard.lines, parts, cues) or "") in heard.open_voices:
+        return int(voice), cut(heard.lines, voice, heard.end_s, cues)
+    return heard.voice, [replace(part, doubt=heard.doubt or part.doubt) for part in parts]
 
 
 FIND_PARTS = Step("battery_parts", find_parts, in_workers=False)
@@ -59,10 +64,14 @@ def cut_batteries(batteries: Batteries, battery_ids: Collection[str], runner: Ru
     code = fingerprint(*roots).with_libraries
     found = runner.map(PARTS, (FIND_PARTS(one, tests, batteries.study.prompts, code) for one in heard))
     cuts = {}
-    for (name, source), one, stored in zip(sources.items(), heard, found, strict=True):
-        parts = [Part(doubt=stored.reason)] * len(tests) if isinstance(stored, Exclusion) else stored.value
+    for (name, source), stored in zip(sources.items(), found, strict=True):
+        voice, parts = (
+            (None, [Part(doubt=stored.reason)] * len(tests))
+            if isinstance(stored, Exclusion)
+            else stored.value
+        )
         by_key = {test.key: part for test, part in zip(params.battery, parts, strict=True)}
-        cuts[name] = Cut(source=source, voice=one.voice, parts=by_key)
+        cuts[name] = Cut(source=source, voice=voice, parts=by_key)
     return cuts
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from mci_assets.audio.battery import cutting
+from mci_assets.audio.battery.cues import Cues
 from mci_assets.study.battery_cutting import cues_of
 from mci_assets.study.battery_settings import BatteryTest
 from mci_assets.study.params import Params
@@ -236,3 +237,16 @@ def test_another_picture_with_a_boy_and_a_mother_is_no_part_of_the_cookie_theft(
     assert cut(other)[1]["cookie"].doubt == cutting.OTHER_ANSWERS
     visit, parts = assert_found_as_marked(COOKIE.replace("E: Thank you.", other))
     assert parts["cookie"].end_s <= visit.lines[-2].start_s
+
+
+@pytest.mark.parametrize(
+    ("script", "who"),
+    [
+        ("R: The traffic was bad.\nE: Was it?\nR: Awful.\n" + COOKIE + F, "Participant"),
+        (COOKIE + F.replace("P*", "R* fan\nP*"), None),
+        (F.replace("]", "R: Fan.\n]"), None),
+    ],
+)
+def test_whoever_answers_first_in_every_test_is_the_participant(script, who):
+    visit, parts = cut(script, participant=None)
+    assert cutting.who_answers(visit.lines, [*parts.values()], [Cues(asks="tell me|as many")]) == who

@@ -64,6 +64,20 @@ def cut(lines: Sequence[Line], participant: str | None, end_s: float, tests: Seq
     return [_part(one, cues, dialogue) for one, cues in zip(chosen, tests, strict=True)]
 
 
+def who_answers(lines: Sequence[Line], parts: Sequence[Part], tests: Sequence[Cues]) -> str | None:
+    """Name the one who answers first in every sure part. With a relative joining in, that takes two parts."""
+    examiner = _examiner(lines, tests)
+    said = sorted((x.start_s or 0, x.speaker) for x in lines if x.text and x.speaker not in (None, examiner))
+    within = (
+        [speaker for at_s, speaker in said if (part.start_s or 0) <= at_s < (part.end_s or 0)]
+        for part in parts
+        if not part.doubt
+    )
+    answered = list(filter(None, within))
+    is_enough = len(answered) > 1 or any(len(set(speakers)) == 1 for speakers in answered)
+    return answered[0][0] if is_enough and len({speakers[0] for speakers in answered}) == 1 else None
+
+
 def _examiner(lines: Sequence[Line], tests: Sequence[Cues]) -> str | None:
     asks = "|".join(cues.asks for cues in tests)
     said = {s: " ".join(x.speech for x in lines if x.speaker == s) for s in {x.speaker: 0 for x in lines}}

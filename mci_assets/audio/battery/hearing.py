@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from mci_assets.audio.attribution import UNSETTLED, is_distinct
 from mci_assets.audio.battery.typed import Typed, read_typed
 from mci_assets.audio.roles import OTHER, PARTICIPANT
 from mci_assets.audio.spans import Span, intersect, merge, total_s
@@ -32,6 +33,8 @@ class Heard:
     """Which of the separated voices is theirs."""
     doubt: str | None = None
     """What excludes every part."""
+    open_voices: list[str] = field(default_factory=list)
+    """Where only evidence is lacking: the voices that are distinct enough for the tests to settle it."""
 
 
 class BatteryTranscriber(Transcriber):
@@ -73,7 +76,9 @@ class BatteryTranscriber(Transcriber):
         doubt = one.reason if isinstance(one, Exclusion) else None
         if len({line.speaker for line in lines}) < 2:
             raise Unusable(doubt or NO_EXAMINER)
-        return Heard(lines, participant if own else None, language, end_s, voice, doubt)
+        found = self._finder.separated(row) if one == UNSETTLED else []
+        open_voices = [str(index) for index in range(len(found)) if is_distinct(found, index)]
+        return Heard(lines, participant if own else None, language, end_s, voice, doubt, open_voices)
 
     def _transcripts(self, row: int) -> dict[str, Transcript]:
         """A relative whose words cannot be had, as in another language, is still a voice that is heard."""
