@@ -8,10 +8,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import psutil
 from playwright.sync_api import Page
 
 from mci_assets.audio.decode import RATE
@@ -28,6 +30,7 @@ RECORDINGS = 2000
 HOUR_S = 3600
 EVERY_S = 6
 REPEATS = 5
+SETTLING_S = 2
 WAVEFORM_DRAWN = """() => {
   const canvas = document.querySelector(".close canvas");
   const row = canvas?.width && canvas.getContext("2d").getImageData(0, canvas.height * 0.4, canvas.width, 1);
@@ -73,15 +76,27 @@ def make_study(root: Path) -> None:
         write_correction(study, key, Correction(**whose, checked=True))
 
 
+def cpu_s() -> float:
+    """Add up the server's and the browser's time. Unlike the wait, it holds on a busy machine."""
+    total_s = 0.0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            total_s += sum(process.cpu_times()[:4])
+    return total_s
+
+
 def report(what: str, page: Page, address: str, wait: Callable[[], object]) -> None:
-    times_s = []
+    waits_s, costs_s = [], []
     for _ in range(REPEATS):
         page.goto("about:blank")
-        began = time.perf_counter()
+        time.sleep(SETTLING_S)
+        cost_s, began = cpu_s(), time.perf_counter()
         page.goto(address)
         wait()
-        times_s.append(time.perf_counter() - began)
-    print(f"{what}: first {times_s[0]:.2f} s, median {statistics.median(times_s):.2f} s", flush=True)
+        waits_s.append(time.perf_counter() - began)
+        costs_s.append(cpu_s() - cost_s)
+    wait_s, cost_s = statistics.median(waits_s), statistics.median(costs_s)
+    print(f"{what}: first {waits_s[0]:.2f} s, median {wait_s:.2f} s and {cost_s:.2f} CPU s", flush=True)
 
 
 def measure(root: Path) -> None:

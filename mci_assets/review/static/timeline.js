@@ -6,6 +6,7 @@ import { PEAKS_PER_S } from "./player.js";
 const COLOURS = { own: "#9ccbee", other: "#f6cf8a" };
 const VOICE_COLOURS = ["#d9cdf0", "#bfe5cf", "#f7cfda", "#ece3ae"];
 const WIDEST_OPENING_S = 150;
+const RULER_PX = 14;
 const SHORTEST_TEST_S = 0.5;
 const ORDINALS = ["first", "second", "third", "fourth"];
 const within = (value, low, high) => Math.min(high, Math.max(low, value));
@@ -198,8 +199,8 @@ export class Timeline {
     for (let column = 0; column < width; column++) {
       const first = Math.floor(from * PEAKS_PER_S + column * perPixel);
       const peak = Math.max(...this.player.peaks.subarray(first, first + Math.ceil(perPixel)));
-      const tall = Math.max(1, (peak / this.player.loudest) ** 0.7 * height * 0.7);
-      pen.fillRect(column, (height - tall) / 2, 1, tall);
+      const tall = Math.max(1, (peak / this.player.loudest) ** 0.7 * (height - RULER_PX) * 0.9);
+      pen.fillRect(column, (height - RULER_PX - tall) / 2, 1, tall);
     }
     for (const outside of [[0, this.edges[0]], [this.edges[1], this.length]]) band("#e8ebeec4", outside);
     if (this.selection) band("#7b4fd644", this.selection);
