@@ -31,28 +31,32 @@ class InclusionStatus:
     held_out: bool
     reason: str | None
     notes: Sequence[str]
+    visit_number: int = 1
+
+
+Group = Sequence[InclusionStatus]
 
 
 @dataclass(frozen=True)
 class Flow:
-    """Where each person ended up, by their labels. Someone with any usable recording is not left out."""
+    """Each person by their first usable recording, or by their first if none is usable."""
 
-    trained: list[int | None]
-    held_out: list[int | None]
-    left_out: dict[str, list[int | None]]
-    """By the reason for their first recording."""
+    trained: list[InclusionStatus]
+    held_out: list[InclusionStatus]
+    left_out: dict[str, list[InclusionStatus]]
+    """By reason."""
 
     @classmethod
     def of(cls, statuses: Sequence[InclusionStatus]) -> "Flow":
         people: dict[str, InclusionStatus] = {}
-        for status in sorted(statuses, key=lambda status: bool(status.reason)):
+        for status in sorted(statuses, key=lambda status: (bool(status.reason), status.visit_number)):
             people.setdefault(status.participant, status)
         flow = cls([], [], {})
         for status in people.values():
             if status.reason:
-                flow.left_out.setdefault(_in_general(status.reason), []).append(status.label)
+                flow.left_out.setdefault(_in_general(status.reason), []).append(status)
             else:
-                (flow.held_out if status.held_out else flow.trained).append(status.label)
+                (flow.held_out if status.held_out else flow.trained).append(status)
         return flow
 
 
@@ -69,43 +73,47 @@ def inclusion(statuses: Sequence[InclusionStatus], class_names: tuple[str, str])
     if any(status.label is None for status in statuses):
         columns[None] = "Other or no diagnosis"
 
-    def row(title: str, group: Sequence[InclusionStatus], others: Sequence[Sequence[int | None]]) -> Cells:
-        """Hide what tells of a few in any of `others`, which are people's labels."""
+    def row(title: str, group: Group, others: Sequence[Group]) -> Cells:
+        """Hide what would tell of a few people in any of `others`."""
         parts = [_count([status for status in group if status.label == label]) for label in columns]
-        if any(is_few(count) for labels in others for count in Counter(labels).values()):
+        if is_few(_changed(group)) or any(is_few(n) for other in others for n in _by_label(other).values()):
             parts = [HIDDEN] * len(parts)
-        if any(is_few(len(labels)) for labels in others):
+        if any(is_few(_people(other)) for other in others):
             return [title, *parts, FEW if is_few(_people(group)) else HIDDEN]
         return [title, *parts, _count(group)]
 
     # Everyone listed, less the rows that are shown, would give those that are not.
-    lost = [*Flow.of(statuses).left_out.values(), *(_labels(groups[t]) for t in groups if t != TRAINED)]
+    lost = [*Flow.of(statuses).left_out.values(), *(groups[t] for t in groups if t != TRAINED)]
     noted = [(_in_general(note), status) for status in statuses if not status.reason for note in status.notes]
     for note, status in sorted(noted, key=lambda pair: pair[0]):
         groups[f"Used, but: {note}"].append(status)
     rows = [row("Listed", statuses, lost)]
-    rows += [
-        row(title, group, [] if title == TRAINED else [_labels(group)]) for title, group in groups.items()
-    ]
+    rows += [row(title, group, [] if title == TRAINED else [group]) for title, group in groups.items()]
     caption = (
         "Recordings, with the number of people in brackets. Losing more from one group can bias the result."
     )
+    if _changed(statuses):
+        caption += " A person whose diagnosis changed stands under each."
     if any(HIDDEN in cells for cells in rows):
         caption += f" Counts of under {FEWEST_SHOWN} people are hidden, with any that would give them away."
     return Table("inclusion", "Included and excluded", caption, ["Status", *columns.values(), "All"], rows)
 
 
-def _count(group: Sequence[InclusionStatus]) -> Numbers:
+def _count(group: Group) -> Numbers:
     return Numbers(f"{len(group)} ({_people(group)})", {"recordings": len(group), "people": _people(group)})
 
 
-def _people(group: Sequence[InclusionStatus]) -> int:
+def _people(group: Group) -> int:
     return len({status.participant for status in group})
 
 
-def _labels(group: Sequence[InclusionStatus]) -> list[int | None]:
-    """Give one label for each person."""
-    return list({status.participant: status.label for status in group}.values())
+def _by_label(group: Group) -> Counter[int | None]:
+    return Counter(label for _, label in {(status.participant, status.label) for status in group})
+
+
+def _changed(group: Group) -> int:
+    """Count how often a person stands under a further diagnosis."""
+    return _by_label(group).total() - _people(group)
 
 
 def _in_general(reason: str) -> str:

@@ -9,7 +9,7 @@ from mci_assets.task.tables_and_figures import Table
 
 def family_table(families: Mapping[str, Metrics]) -> Table | None:
     rows = [
-        [name.replace("_", " ").capitalize(), str(with_interval(metrics)), metrics["weight"]]
+        [name.replace("_", " ").capitalize(), with_interval(metrics), metrics["weight"]]
         for name, metrics in families.items()
     ]
     caption = (

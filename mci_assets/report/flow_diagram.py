@@ -20,7 +20,7 @@ LINE_COLOUR = "#56616c"
 
 def flow_diagram(statuses: Sequence[InclusionStatus], class_names: tuple[str, str]) -> Figure:
     flow = Flow.of(statuses)
-    lost = [len(labels) for labels in flow.left_out.values()]
+    lost = [len(people) for people in flow.left_out.values()]
     sizes = [len(flow.trained), len(flow.held_out), *lost]
     boxes = [["Listed", _people(sizes)]]
     if lost:
@@ -53,7 +53,7 @@ def _people(parts: Sequence[int]) -> str:
 
 
 def _reasons(flow: Flow) -> Iterator[str]:
-    sizes = {reason: len(labels) for reason, labels in flow.left_out.items()}
+    sizes = {reason: len(people) for reason, people in flow.left_out.items()}
     # In order of their true sizes, the hidden ones would narrow each other down.
     ranked = sorted(sizes, key=lambda reason: (-max(sizes[reason], FEWEST_SHOWN - 1), reason))
     for reason in ranked[:MOST_REASONS]:
@@ -62,7 +62,8 @@ def _reasons(flow: Flow) -> Iterator[str]:
         yield f"• {_people([sizes[reason] for reason in rest])}: other reasons"
 
 
-def _by_diagnosis(labels: Sequence[int | None], class_names: tuple[str, str]) -> str:
+def _by_diagnosis(people: Sequence[InclusionStatus], class_names: tuple[str, str]) -> str:
+    labels = [person.label for person in people]
     normal, impaired = labels.count(0), labels.count(1)
     split = f" ({impaired} {class_names[1]}, {normal} {class_names[0]})"
     return _people([len(labels)]) + split * (min(normal, impaired) >= FEWEST_SHOWN)

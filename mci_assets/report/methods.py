@@ -16,13 +16,15 @@ from mci_assets.task.base import Measures
 def methods_text(
     run: ThemeRun, metrics: Mapping[str, Any], statistics: Statistics, other_settings: int
 ) -> str:
-    sentences = merged(list(_of_each_recording(run))) or ["No recording could be measured."]
-    if run.theme_results:
-        sentences += run.task.model_methods(run.theme_results)
-    sentences += [evaluation_methods(run, metrics), *statistics_methods(statistics, run.visits)]
-    if run.theme_results:
-        sentences.append(_other_settings(other_settings))
-    return " ".join(sentences)
+    """Give a paragraph each on the measures, the models, their evaluation and the statistics."""
+    results = run.theme_results
+    paragraphs = [
+        merged(list(_of_each_recording(run))) or ["No recording could be measured."],
+        run.task.model_methods(results) if results else [],
+        [evaluation_methods(run, metrics), *([_other_settings(other_settings)] if results else [])],
+        statistics_methods(statistics, run.visits),
+    ]
+    return "\n".join(filter(None, map(" ".join, paragraphs)))
 
 
 def merged(of_recordings: Sequence[Iterable[str]]) -> list[str]:

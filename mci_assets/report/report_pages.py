@@ -16,7 +16,7 @@ from mci_assets.task.tables_and_figures import Table, TableOrFigure
 
 TEMPLATE = Path(__file__).with_name("templates") / "report.html"
 REPORT = "report.html"
-LARGEST_PAGE_BYTES = 3_000_000
+LARGEST_PAGE_BYTES = 4_000_000
 
 
 @dataclass(frozen=True)

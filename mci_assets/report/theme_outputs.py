@@ -115,8 +115,13 @@ def _summarise(
         metrics=metrics,
         sentence=headline(metrics, run.class_names, statuses),
         cautions=[*cautions(run, evaluation), *statistics.notes],
-        sections=sections(run, evaluation, metrics, statuses)
-        | statistics_sections(statistics, run.visits, metrics["participants"]),
+        sections=sections(
+            run,
+            evaluation,
+            metrics,
+            statuses,
+            statistics_sections(statistics, run.visits, metrics["participants"]),
+        ),
         methods=methods_text(run, metrics, statistics, tried),
         dictionary={name: meaning for name, meaning in run.declaration.meanings.items() if name in features},
         recordings=recordings,

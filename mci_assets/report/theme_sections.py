@@ -26,6 +26,7 @@ def inclusion_statuses(
             entry.assessment.held_out,
             row["reason"],
             measures.notes if isinstance(measures, Measures) else (),
+            entry.visit_number,
         )
         for (entry, measures), row in zip(run.measured, recordings, strict=True)
     ]
@@ -36,13 +37,15 @@ def sections(
     evaluation: Evaluation | None,
     metrics: Mapping[str, Any],
     statuses: Sequence[cohort_tables.InclusionStatus],
+    statistics: dict[str, list[TableOrFigure]],
 ) -> dict[str, list[TableOrFigure]]:
+    """Give the parts in the order of a paper, with what is only exploratory last."""
     who: list[TableOrFigure] = [
         flow_diagram(statuses, run.class_names),
         cohort_tables.inclusion(statuses, run.class_names),
     ]
     if evaluation is None or run.theme_results is None:
-        return {"Who was studied": who}
+        return {"Who was studied": who, **statistics}
     cohort, primary = run.training.cohort, run.results[run.model_set.primary]
     labels = cohort.labels[cohort.first_rows]
     assessments = [run.training.entries[row].assessment for row in cohort.first_rows]
@@ -65,6 +68,7 @@ def sections(
     return {
         "Who was studied": [*who, cohort_tables.characteristics(people, labels, run.class_names)],
         "How well it did": [item for item in performance if item],
+        **statistics,
         "What drove it, and the paper's tables": run.task.tables_and_figures(run.theme_results),
     }
 

@@ -109,7 +109,7 @@ def test_each_claim_of_the_methods_is_true_and_nothing_that_ran_is_left_out(kind
     metrics = theme_metrics(run, evaluate(run) if run.splits else None, {}, statistics)
     text, known = methods_text(run, metrics, statistics, 0), claims(Ran(run, metrics, statistics))
     assert {claim: claim in text for claim in known} == known
-    unheld = [s for s in re.split(r"(?<=\.) (?=[A-Z])", text) if not any(claim in s for claim in known)]
+    unheld = [s for s in re.split(r"(?<=\.)\s(?=[A-Z])", text) if not any(claim in s for claim in known)]
     assert unheld == [], "Add each new sentence to methods_claims.py"
 
 

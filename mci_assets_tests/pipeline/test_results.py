@@ -36,8 +36,7 @@ def test_each_family_has_its_own_auc_and_the_planted_one_has_the_most_weight(fin
     families = figures(finished_study)["families"]
     assert max(families, key=lambda name: families[name]["weight"]) == "order"  # Both groups say as many.
     assert sum(family["weight"] for family in families.values()) == pytest.approx(1, abs=1e-3)
-    shown = f"{families['counts']['auc']:.2f} ("
-    assert rows(finished_study / THEME / "families.csv")[0]["AUC alone (95% interval)"].startswith(shown)
+    assert float(rows(finished_study / THEME / "families.csv")[0]["AUC alone"]) == families["counts"]["auc"]
 
 
 def test_predictions_are_one_per_recording_and_agree_with_the_metrics(finished_study):

@@ -157,3 +157,11 @@ def test_the_flow_and_its_table_are_the_same_whether_one_person_is_lost_or_four(
 
     assert shown(1, 0) == shown(4, 1)
     assert "41 to 44 people" in shown(1, 0)[0].svg
+
+
+def test_a_few_who_converted_count_by_their_first_visit_and_cannot_be_told_from_the_table():
+    statuses = [InclusionStatus(f"P{number}", 1, False, None, (), 2) for number in (38, 39)] + losing()
+    assert flow_lines(statuses)[-1] == "40 people (20 MCI, 20 NC)"
+    assert [row[1:] for row in shown_rows(inclusion(statuses, NAMES))] == [
+        ["hidden", "hidden", "42 (40)"]
+    ] * 2
