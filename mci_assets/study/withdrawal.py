@@ -99,7 +99,7 @@ def read_id_table(file: Path, stem: str | None, renamed: Mapping[str, str], code
         )
     grid = _main_sheet(file, stem, columns) if stem else None
     lines = {title: LINE.findall(text) for title, text in worksheets(file, hidden=True).items()}
-    rows = []
+    rows: list[IdRow] = []
     for title, sheet in lines.items():
         if grid and sheet == grid.lines:
             rows += _rows(title, grid, is_main=True)

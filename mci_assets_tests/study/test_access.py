@@ -85,7 +85,7 @@ def test_git_leaves_exports_in_an_older_study_alone_but_keeps_the_users_rules(tm
     for name in ("params.yaml", "data.dvc", "analysis.R", "MCI_DATA.csv", "2024-03-01 Zoom Meeting/a.mp4"):
         (tmp_path / name).touch()
     link_to_installation(Study(tmp_path))
-    assert untracked(tmp_path) == {".gitignore", "params.yaml", "data.dvc", "analysis.R"}
+    assert untracked(tmp_path) == {".dvcignore", ".gitignore", "params.yaml", "data.dvc", "analysis.R"}
 
 
 @pytest.mark.skipif(not (SOURCE / ".gitignore").exists(), reason="Not a checkout")
@@ -97,5 +97,5 @@ def test_the_demo_in_the_source_folder_changes_neither_its_gitignore_nor_its_mod
     tmp_path.chmod(0o755)
     link_to_installation(Study(tmp_path))
     assert (tmp_path / ".gitignore").read_bytes() == (SOURCE / ".gitignore").read_bytes()
-    assert untracked(tmp_path) == {".gitignore", "mci_assets/version.py", "README.md"}
+    assert untracked(tmp_path) == {".dvcignore", ".gitignore", "mci_assets/version.py", "README.md"}
     assert mode_of(tmp_path) == 0o755

@@ -1,7 +1,5 @@
 """Verbal fluency, recorded or typed."""
 
-from pathlib import Path
-
 from mci_assets.task.declaration import Asset, Cost, Declaration, MeasureGroup
 from mci_assets.tasks.fluency.dictionary import FEATURES, SILENCE_FEATURES, WORD_FEATURES, WORD_TIME_FEATURES
 from mci_assets.tasks.fluency.prompts import missing_scheme, prompt_of, prompt_problem
@@ -65,5 +63,4 @@ TASK = Declaration(
     empty_details={"language": None, "text": "", "words": []},
     importers={"responses": f"{HERE}.responses:read_responses"},
     demo=f"{HERE}.demo",
-    same_output=Path(__file__).with_name("same_output.json"),
 )

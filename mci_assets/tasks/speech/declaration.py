@@ -1,7 +1,5 @@
 """Picture descriptions and other speech."""
 
-from pathlib import Path
-
 from mci_assets.task.declaration import Asset, Cost, Declaration, MeasureGroup
 from mci_assets.tasks.speech.dictionary import (
     CONTENT_MEASURES,
@@ -67,5 +65,4 @@ TASK = Declaration(
     importers={name: f"{HERE}.corpora:read_{name}" for name in ("taukadial", "adress", "adresso")},
     in_meetings=True,
     demo=f"{HERE}.demo",
-    same_output=Path(__file__).with_name("same_output.json"),
 )
