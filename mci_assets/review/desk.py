@@ -9,6 +9,7 @@ from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.core.errors import InputError
 from mci_assets.core.review_view import Settled
 from mci_assets.store.digests import Digests
+from mci_assets.study.batteries import battery_records
 from mci_assets.study.correction_files import NAME, Correction, correction_file, read_correction
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
@@ -84,6 +85,7 @@ class Desk:
         yield from (path for path in study.data.glob("*") if path != study.corrections)
         yield from (path for path in study.corrections.rglob("[!.]*") if not NAME.fullmatch(path.name))
         yield from study.theme_records.glob("*/*/summary.json")
+        yield from battery_records(study).glob("*")
 
 
 def _marks(files: Iterable[Path]) -> dict[Path, Stamp]:

@@ -61,6 +61,8 @@ def measure_draft(desk: Desk, recording_id: str, draft: Draft) -> dict[str, Any]
         outcome, view = replace(task, from_run=last_run.settled if last_run else {}).review_view(
             draft.in_full
         )
+    if recording.whole and None in (recording.start_s, recording.end_s):  # Those would be the visit's scores.
+        return _described(entry, Measures(features={}), replace(view, words=None, listings=(), extras=None))
     if isinstance(runner, SparingRunner) and runner.spared:
         return _described(entry, Measures(features={}), view) | {"unmeasured": True}
     return _described(entry, outcome, view)
@@ -92,7 +94,7 @@ def _described(entry: Entry, outcome: Measures | Exclusion, view: View) -> dict[
             if features.get(name) is not None
         ],
         "listings": [vars(listing) for listing in listings if listing.rows],
-        "doubts": doubts_of(outcome),
+        "doubts": doubts_of(outcome) if features or isinstance(outcome, Exclusion) else [],
         "notes": notes,
         "left_out": entry.left_out,
     }

@@ -4,6 +4,7 @@ from typing import Any
 
 from mci_assets.core.errors import InputError
 from mci_assets.review.desk import Desk, LastRun
+from mci_assets.study.batteries import NOT_CUT
 from mci_assets.study.correction_files import Correction
 from mci_assets.study.inputs import EXCLUDED_IN_REVIEW, Entry
 from mci_assets.study.listing import EXCLUDED_IN_TABLE, REMOVED
@@ -42,13 +43,19 @@ def naming(entry: Entry) -> dict[str, Any]:
     }
 
 
+def doubts_of_absence(left_out: str | None) -> list[str]:
+    return [f"Excluded: {left_out}"] if left_out else []
+
+
 def _state(entry: Entry, correction: Correction | None, last_run: LastRun | None) -> dict[str, Any]:
     left_out = entry.corrected(correction).left_out if correction else entry.left_out
     saved = correction.saves[-1] if correction and correction.saves else None
     seen = correction.doubts_seen if correction else []
+    if left_out == NOT_CUT:
+        return {"state": "to check", "reasons": [], "measured": False, "by": None}
     if left_out:
-        reasons = [f"Excluded: {left_out}"]
-        doubts = [] if left_out in DECIDED or saved else reasons
+        reasons = doubts_of_absence(left_out)
+        doubts = [] if left_out in DECIDED else reasons
     else:
         is_run_newer = last_run and not (saved and saved.at.timestamp() > last_run.at)
         doubts = reasons = last_run.doubts if last_run and is_run_newer else seen

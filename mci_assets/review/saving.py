@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from mci_assets.core.files import content_hash
 from mci_assets.core.recording import Recording
 from mci_assets.review.desk import Desk
+from mci_assets.review.queue import doubts_of_absence
 from mci_assets.store.locking import review_lock
 from mci_assets.study.correction_files import (
     SHARED_CELLS,
@@ -58,7 +59,8 @@ def save(desk: Desk, recording_id: str, submitted: Submission) -> dict[str, Any]
             task=recording.task,
             file=str(desk.study.name_of(files_of(recording)[0])),
             checked=submitted.checked,
-            doubts_seen=submitted.doubts_seen,
+            doubts_seen=doubts_of_absence(entry.corrected(submitted.changes).left_out)
+            or submitted.doubts_seen,
             saves=[*(earlier.saves if earlier else []), now],
         )
         write_correction(desk.study, recording_id, correction)
@@ -78,9 +80,12 @@ def cells_of(recording: Recording) -> dict[str, str]:
 def _real_changes(entry: Entry, changes: Changes) -> Changes:
     """Drop whatever leaves the recording as it is, so that saving it unchanged makes nothing stale."""
     before, after = cells_of(entry.recording), cells_of(changes.applied_to(entry.recording))
+    cells = {name: cell for name, cell in changes.cells.items() if before.get(name) != after.get(name)}
+    if entry.doubt and changes.exclude is False:  # It is these edges that were approved, not a later cut's.
+        cells |= {name: after[name] for name in ("start_s", "end_s") if name in after}
     return Changes(
         exclude=None if changes.exclude is bool(entry.left_out) else changes.exclude,
-        cells={name: cell for name, cell in changes.cells.items() if before.get(name) != after.get(name)},
+        cells=cells,
         words=tuple(edit for edit in changes.words if edit.text != edit.was or (edit.text and edit.ruling)),
         turns=changes.turns,
         confirmed=changes.confirmed,

@@ -186,13 +186,20 @@ def test_each_kind_of_edit_survives_a_restart_reaches_the_features_and_touches_n
         {"GRADE", "OUT"},
     )
     assert [after[person] for person in ("SAME", "LEFT")] == [before[person] for person in ("SAME", "LEFT")]
-    assert (before["CHINESE"]["word_count"], after["CHINESE"]["word_count"]) == ("13", "16")
-    assert (before["THAI"]["word_count"], after["THAI"]["word_count"]) == ("3", "5")
-    assert (before["NAME"]["moca_word_count"], after["NAME"]["moca_word_count"]) == ("3", "2")
-    assert (before["DRAFT"]["word_count"], after["DRAFT"]["word_count"]) == ("", shown["DRAFT"][0])
+
+    def change(person, measure="word_count"):
+        return tuple(float(cell) if (cell := table[person][measure]) else None for table in (before, after))
+
+    assert (change("CHINESE"), change("THAI"), change("NAME", "moca_word_count")) == (
+        (13, 16),
+        (3, 5),
+        (3, 2),
+    )
+    assert change("DRAFT") == (None, float(shown["DRAFT"][0]))
     for person in ("TURN", "EDGE"):
-        assert float(after[person]["talk_time_s"]) < 0.7 * float(before[person]["talk_time_s"])
-        assert after[person]["word_count"] == shown[person][0]
+        talked_s, talks_s = change(person, "talk_time_s")
+        assert talks_s < 0.7 * talked_s
+        assert change(person)[1] == float(shown[person][0])
 
 
 def test_the_keyboard_undo_two_tabs_and_a_failed_save(page, tmp_path):

@@ -3,6 +3,10 @@
 import { button, clock, el, textBox } from "./parts.js";
 
 const HEARD_OF_A_VOICE = 6;
+const EDGES = [
+  { cell: "start_s", label: "Test starts", empty: "seconds, or m:ss", options: [] },
+  { cell: "end_s", label: "Test ends", empty: "seconds, or m:ss", options: [] },
+];
 
 export function scores(view, before) {
   const tiles = view.headline.map(({ label, value }) => {
@@ -40,7 +44,9 @@ export function speakers(view, draft, player) {
 }
 
 export function fields(view, draft) {
-  const rows = view.fields.map(({ cell, label, empty, options }) => {
+  // A typed visit has no waveform to drag on.
+  const edges = draft.about.is_part && !draft.about.media ? EDGES : [];
+  const rows = [...edges, ...view.fields].map(({ cell, label, empty, options }) => {
     const set = (text) => draft.setCells({ [cell]: text });
     const option = (value, text) => el("option", { value, selected: value === draft.cell(cell) }, text);
     const choices = [option("", empty), options.map((value) => option(value, value))];
