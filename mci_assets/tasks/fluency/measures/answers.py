@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from mci_assets.audio.word_frequency import word_shares
-from mci_assets.tasks.fluency.measures.asides import find_asides, is_talk
+from mci_assets.audio.word_frequency import word_shares, zipf
+from mci_assets.tasks.fluency.measures.asides import find_asides, is_search, is_talk
 from mci_assets.tasks.fluency.measures.question import Question
 from mci_assets.tasks.fluency.measures.scheme import built_in_scheme
 from mci_assets.tasks.fluency.measures.tokens import (
@@ -26,6 +26,8 @@ LONGEST_ANSWER = 4
 SHORTEST_RUN = 3
 """So many possible answers in one cell show that spaces part the answers of a list."""
 LONGEST_GAP_IN_A_COMPOUND_S = 0.5
+TWO_LETTER_WORD_ZIPF = 5.0
+"""Rarer pairs of letters, such as "fi", are mostly abbreviations."""
 _IN_ONE_LETTER = {"ping pong", "flip flop", "french fries", "fish finger", "fish fingers", "fairy floss"}
 _KINDS = frozenset(
     {"black", "white", "grey", "gray", "brown", "red", "blue", "green", "yellow", "golden", "spotted", "wild"}
@@ -36,8 +38,8 @@ _KINDS = frozenset(
 def find_answers(tokens: Sequence[Token], question: Question, spoken: bool = False) -> list[Token]:
     """Join the words of each answer, and mark asides. In `spoken` text a line is an utterance, not a cell."""
     if question.language == "th" and not question.scheme:
-        return [replace(token, is_aside=_is_thai_aside(token, question)) for token in tokens]
-    cut = [piece for token in tokens for piece in _cut(token, question)]
+        return _as_often([replace(token, is_aside=_is_thai_aside(token, question)) for token in tokens])
+    cut = _with_false_starts([piece for token in tokens for piece in _cut(token, question)], question)
     cells = [_with_asides(cell, question) for cell in _cells(list(_with_compounds(cut, question)))]
     said = [words for cell in cells if (words := [token.word for token in cell if not is_no_word(token)])]
     spaced = spoken or len(said) == 1 or any(sum(map(question.fits, one)) >= SHORTEST_RUN for one in said)
@@ -45,7 +47,28 @@ def find_answers(tokens: Sequence[Token], question: Question, spoken: bool = Fal
     for stretch in (list(group) for cell in cells for _, group in groupby(cell, _kind_of_stretch)):
         is_one = stretch[0].is_aside or (not spaced and _is_one_answer(stretch, question))
         answers += [joined(stretch)] if is_one else _parted(stretch, question)
-    return answers
+    return _as_often(answers)
+
+
+def _as_often(answers: Sequence[Token]) -> list[Token]:
+    return [replace(answer, times=1) for answer in answers for _ in range(answer.times)]
+
+
+def _with_false_starts(tokens: list[Token], question: Question) -> list[Token]:
+    """Mark "ele... elephant", which has no hyphen to show it. "Fish, fishing" are two words."""
+    for place, (token, after) in enumerate(pairwise(tokens)):
+        word = token.word
+        if question.language != "en" or word == after.word or not after.word.startswith(word):
+            continue
+        if question.scheme:
+            is_word = question.fits(word) or is_talk(word, "en") or not question.fits(after.word)
+        else:
+            is_word = (
+                len(word) != 2 or word in ("ox", "ax") or (zipf(word, "en") or 0) >= TWO_LETTER_WORD_ZIPF
+            )
+        if not (is_word or is_no_word(token)):
+            tokens[place] = replace(token, marked="fragment")
+    return tokens
 
 
 def _is_one_answer(stretch: Sequence[Token], question: Question) -> bool:
@@ -59,6 +82,9 @@ def _kind_of_stretch(token: Token) -> tuple[bool, bool]:
 
 
 def _cut(token: Token, question: Question) -> list[Token]:
+    parts = token.word.split("-")
+    if len(set(parts)) >= SHORTEST_RUN and all(len(part) > 1 and question.fits(part) for part in parts):
+        return [replace(token, word=part, raw=part, opens_cell=True) for part in parts]  # dog-cat-cow
     if not question.scheme or not is_unspaced(token.word) or why_no_word(token) in ("remark", "filler"):
         return [token]
     pieces = question.scheme.cut(token.word)
@@ -67,9 +93,8 @@ def _cut(token: Token, question: Question) -> list[Token]:
     )
     if len(pieces) == 1 or (is_misspelt and question.scheme.mend(token.word)):
         return [token]
-    return [
-        replace(token, word=piece, raw=piece, opens_cell=place == 0) for place, piece in enumerate(pieces)
-    ]
+    cut = [replace(token, word=one, raw=one, opens_cell=n == 0, times=1) for n, one in enumerate(pieces)]
+    return [*cut[:-1], replace(cut[-1], times=token.times)]
 
 
 def _with_compounds(tokens: Sequence[Token], question: Question) -> Iterator[Token]:
@@ -123,7 +148,12 @@ def _with_asides(cell: list[Token], question: Question) -> list[Token]:
     def may_count(word: str) -> bool:
         return question.may_count(word) and not (question.scheme and is_talk(word, question.language))
 
-    found = find_asides([cell[place].word for place in places], question.language, may_count, is_member)
+    words = [cell[place].word for place in places]
+    found = find_asides(words, question.language, may_count, is_member)
+    if question.scheme and is_search(words) and not any(map(is_member, words)):
+        found = set(range(len(words)))
+    elif words == ["and"] and len(cell) > 1:  # "And, um" is no answer in A.
+        found = {0}
     asides = {places[number] for number in found}
     return [replace(token, is_aside=place in asides) for place, token in enumerate(cell)]
 

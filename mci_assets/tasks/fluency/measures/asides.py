@@ -1,5 +1,6 @@
 """Telling talk about the task from answers to it. The word lists here are model-labelled."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
@@ -29,7 +30,7 @@ _ENGLISH = word_set(
     "only other others out over please probably quite ready remember right same second seconds see small "
     "some something sorry sort sorts start starting starts still stop stuck suppose sure thank thanks them "
     "there these thing things think thinking those thought time type types up wait way well which who word "
-    "words yeah yes yet"
+    "words yeah yes yet blimey crikey damn golly heavens laughs laughter pause sighs total two three"
 )
 _CHINESE_CLAUSE_WORDS = word_set(
     "我 你 想 说 是 不 没 没有 不是 什么 吗 了 知道 不知道 想想 想不到 想不出 想不起 想不起来 "
@@ -54,11 +55,38 @@ _TALK = {
     "th": _THAI_CLAUSE_WORDS | _THAI,
 }
 
+_IDIOMS = re.compile(
+    r"\b(?:for (?:goodness|heaven|god|pete)(?:'?s)? sake|bear with me|good (?:grief|lord)|bloody hell"
+    r"|time flies|(?:feel )?such a fool|feel (?:so )?(?:stupid|silly|foolish)"
+    r"|(?:something|anything) (?:else|with))\b"
+)
+# "On the farm" and "the one with the long neck" are a search for an answer, and no wrong one.
+_SEARCH = re.compile(
+    r"(?:on|in|at|from|under) the .+|.+ (?:animals?|ones?|things?)(?: with .+)?|.+ 的|(?:สัตว์|ตัว) ?ที่.+"
+)
+_SAID_BEFORE = re.compile(r"(?:\bsaid|\bi (?:already )?(?:say|had|done|got|mention(?:ed)?)|[说讲]过了?)$")
+_SAID_AFTER = re.compile(r"(?:已经|刚才|我)*[说讲](?:过|了)|(?:พูด|บอก)(?:ไป|แล้ว)")
+
 WordTest = Callable[[str], bool]
 
 
 def is_talk(word: str, language: str | None) -> bool:
     return word in _TALK.get(language or "", ())
+
+
+def only_mentions(aside_before: str, aside_after: str) -> bool:
+    """Know "did I say dog?", which checks an earlier answer and does not repeat it."""
+    return bool(_SAID_BEFORE.search(aside_before) or _SAID_AFTER.match(aside_after))
+
+
+def is_search(words: Sequence[str]) -> bool:
+    return bool(_SEARCH.fullmatch(" ".join(words)))
+
+
+def find_idioms(words: Sequence[str]) -> set[int]:
+    text = " ".join(words)
+    spans = (match.span() for match in _IDIOMS.finditer(text))
+    return {n for start, end in spans for n in range(text.count(" ", 0, start), text.count(" ", 0, end) + 1)}
 
 
 def find_asides(
@@ -92,4 +120,4 @@ def find_asides(
             is_sentence = True
         else:
             is_sentence = False
-    return asides | in_clause
+    return asides | in_clause | find_idioms(words)

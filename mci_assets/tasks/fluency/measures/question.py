@@ -1,5 +1,6 @@
 """What the participant was asked for, and whether a list answers it."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -22,6 +23,13 @@ from mci_assets.tasks.fluency.prompts import (
 
 MOST_WORDS = 5000
 MOST_STRAY_WORDS = 4
+NOT_DONE = re.compile(
+    r"(?:(?:patient|participant|pt|test|task|was) )*(?:refused|declined|missing|skipped|omitted|unknown"
+    r"|not (?:done|administered|given|tested|assessed|attempted|completed|recorded|available|applicable)"
+    r"|discontinued|null|nd|na"
+    r"|did not (?:do|attempt|complete)|unable)(?: (?:to|do|complete|the|test|task))*"
+    r"|拒[绝絕](?:回答|[测測][试試])?|未(?:做|[测測][试試]?|完成)|缺失|ปฏิเสธ|ไม่ได้(?:ทำ|ทดสอบ)"
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,8 @@ def find_question(
     if all(token.is_remark for token in tokens):
         raise Unusable("there are no words")
     words = [token.word for token in tokens if not is_no_word(token)]
+    if NOT_DONE.fullmatch(" ".join(words)):  # A count of 0 would pass for severe impairment.
+        raise Unusable("the list says only that the task was not done")
     if not (prompt := prompt_of(prompt) or infer_prompt(words, language) or ""):
         raise Unusable("`prompt` is empty and the words do not show it; give the letter or the category")
     if is_letter(prompt):

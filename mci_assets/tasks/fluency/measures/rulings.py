@@ -7,6 +7,7 @@ from functools import cache
 from typing import Literal
 
 from mci_assets.audio.spans import Span
+from mci_assets.tasks.fluency.measures.asides import only_mentions
 from mci_assets.tasks.fluency.measures.question import Question
 from mci_assets.tasks.fluency.measures.stems import english_stems
 from mci_assets.tasks.fluency.measures.tokens import NoWord, Token, squashed, why_no_word
@@ -87,6 +88,8 @@ def rule_on(answers: Sequence[Token], question: Question, window: Span | None = 
         ruled_out = (None if given in QUALIFYING else given) if given else ruled_out
         word, doubt = (answer.word, None) if ruled_out else _listed(answer.word, question)
         ruling = ruled_out or ruling_on(word)
+        if ruling == "repeat" and _is_mentioned(answers, place):
+            ruling = "aside"
         if given in QUALIFYING:
             said.add(key_of(word))
         ruling, doubt = (given, None) if given else (ruling, doubt)
@@ -96,6 +99,14 @@ def rule_on(answers: Sequence[Token], question: Question, window: Span | None = 
         start_s = time.start_s if time else None
         ruled.append(RuledWord(word, answer.raw, ruling, is_name, None, start_s, doubt, kinds or None))
     return ruled
+
+
+def _is_mentioned(answers: Sequence[Token], place: int) -> bool:
+    def aside(other: int, later: int) -> str:
+        in_cell = 0 < later < len(answers) and not answers[later].opens_cell
+        return answers[other].word if in_cell and answers[other].is_aside else ""
+
+    return only_mentions(aside(place - 1, place), aside(place + 1, place + 1))
 
 
 def _listed(word: str, question: Question) -> tuple[str, Doubt | None]:

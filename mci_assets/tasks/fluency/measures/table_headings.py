@@ -102,7 +102,13 @@ def _answer_columns(
             if is_plain or (has_participant and prompt_in(parts[1], categories)):
                 numbered.append((int(parts[2]), AnswerColumn(place, "" if is_plain else parts[1])))
     if len(numbered) > 1:
-        return [column for _, column in sorted(numbered, key=lambda pair: pair[0])], True
+        columns = [column for _, column in sorted(numbered, key=lambda pair: pair[0])]
+        # Beside F1, F2 and so on, a category may have one column for its whole list.
+        if all(taken := {prompt_in(column.trial, categories) for column in columns}):
+            prompts = {place: prompt_in(name, categories) for place, name in names.items()}
+            whole = [p for p, one in prompts.items() if one and one not in taken and not is_letter(one)]
+            columns += [AnswerColumn(place, names[place]) for place in whole]
+        return columns, True
     if words := [place for place, name in names.items() if re.fullmatch(_WORD, name)]:
         # Beside `word` or `response`, a column `item` holds the word's number.
         return [AnswerColumn(min(words, key=lambda place: names[place].startswith("item")))], False

@@ -24,13 +24,23 @@ _THAI_WORD = "[\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e]+"
 _LETTERS = r"[^\W\d_\u0e00-\u0e7f]+"
 # What a transcriber or an aligner adds: (pause), [cough], <sil>, !SIL, FILLEDPAUSE_um.
 _REMARK = r"[(\[{<](?![\"'])[^\n()\[\]{}<>]{1,200}[)\]}>]|!SIL\b|FILLEDPAUSE\w*|\b(?:xxx|XXX)\b"
+# What a score sheet adds: "Total: 9", "15-30 sec". In "2. score 3. sand", the number is the next answer's.
+_SCORE = (
+    r"(?i:\b(?:total|score|correct|repeats|(?:repetition|perseveration|intrusion|error)s?)"
+    r"(?: (?:correct|words|score|animals))?|[总總][数數计計分]|[合共][计計]|รวม) *[:=]? *\d+"
+    r"(?: ?(?:words|[个個]|ค\u0e4d\u0e32))?(?= *(?:[,;\n]|\.?\s*$))"
+    r"|\d+ ?[-–] ?\d+ ?(?i:secs?|seconds|秒|วินาที)(?!\w)"
+)
+_TIMES = re.compile(r" *\(?(?:(?<=[ (])[xX]|×) ?([2-9])\b\)?")
 _BRACKETED_LIST = re.compile(r"\s*[(\[{]([^()\[\]{}]*,[^()\[\]{}]*,[^()\[\]{}]*)[)\]}]\s*")
-_TOKEN = re.compile(rf"(?P<remark>{_REMARK})|(?:{_THAI_WORD}|{_LETTERS}(?:['-]{_LETTERS})*)(?:-(?![\w-]))?")
+_TOKEN = re.compile(
+    rf"(?P<remark>{_REMARK}|{_SCORE})|(?:{_THAI_WORD}|{_LETTERS}(?:['-]{_LETTERS})*)(?:-(?![\w-]))?"
+)
 _FILLER = re.compile(
     "u+[hm]+|e+rm*|e+h+|a+h+m*|o+h+|h+m+|m+h?m+|huh|uh-huh|mm-hmm|[嗯呃啊哦唔哎呀]+"
     "|เอ[่้]?อ+|อ[่้]า+|อื[่้]?[มอ]+|อ๋อ+|เอิ่ม+|เอ๊ะ|ฮืม+|ก็|ครับ|ค่ะ|คะ|นะ"
 )
-_ALIGNERS_SILENCE = frozenset({"sil", "sp", "spn"})
+_NEVER_SAID = frozenset({"sil", "sp", "spn", "inaudible", "unintelligible", "dk"})
 _TYPOGRAPHY = str.maketrans("’‘ʼ‐‑", "'''--", "\u00ad\u200c\u200d\u2060\ufeff")
 
 
@@ -49,6 +59,8 @@ class Token:
     """What the transcriber marked it as."""
     ruled: str | None = None
     """The ruling that a person gave it in review."""
+    times: int = 1
+    """How often it was said, where the list has "dog x2"."""
 
 
 def split_list(text: str, time: Span | None = None) -> list[Token]:
@@ -56,11 +68,15 @@ def split_list(text: str, time: Span | None = None) -> list[Token]:
     text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).replace("\u200b", "")
     tokens, end = [], 0
     for match in _TOKEN.finditer(text):
+        if match.start() < end:
+            continue
         # Thai and Chinese put no space within an answer.
         follows = end > 0 and text[end : match.start()] == " " and not is_unspaced(match[0])
         is_remark = match["remark"] is not None
         tokens.append(Token(normalise(match[0]), _recompose(match[0]), is_remark, time, not follows))
         end = match.end()
+        if times := _TIMES.match(text, end):
+            tokens[-1], end = replace(tokens[-1], times=int(times[1])), times.end()
     return [token for token in tokens if token.word]
 
 
@@ -82,6 +98,7 @@ def joined(tokens: Sequence[Token]) -> Token:
         word=space.join(token.word for token in tokens),
         raw=space.join(token.raw for token in tokens),
         time=Span(first.time.start_s, last.time.end_s) if first.time and last.time else first.time,
+        times=last.times,
     )
 
 
@@ -99,7 +116,7 @@ def why_no_word(token: Token) -> NoWord | None:
     word = token.word
     if token.marked:
         return token.marked
-    if token.is_remark or word in _ALIGNERS_SILENCE:
+    if token.is_remark or word in _NEVER_SAID:
         return "remark"
     if token.is_aside:
         return "aside"
@@ -107,7 +124,7 @@ def why_no_word(token: Token) -> NoWord | None:
         return "too long"
     if _FILLER.fullmatch(word):
         return "filler"
-    if word.endswith("-") or (len(word) == 1 and not re.match(f"[aioé{HAN}]", word)):
+    if re.fullmatch(r"([a-z])\1\1+|.*-", word) or (len(word) == 1 and not re.match(f"[aioé{HAN}]", word)):
         return "fragment"
     return None
 

@@ -138,7 +138,7 @@ def _lists(header: Header, body: Sequence[tuple[int, list[str]]]) -> dict[ListNa
 
 
 def _answers(header: Header, row: list[str], number: int) -> Iterator[tuple[AnswerColumn, str]]:
-    last = header.answers[-1]
+    last = max(header.answers, key=lambda column: column.place)
     if any(row[header.width :]) and last.place != header.width - 1:
         raise Unusable(
             f"row {number} of the table has more cells than the header; quote any that hold commas"
@@ -163,6 +163,11 @@ def _cells(rows: list[dict[str, str]], header: Header) -> list[Cell]:
         raise Unusable(
             f"row {rows[-1]['row']} of the table belongs to a second list of one person and trial; "
             "add a column `visit` or `trial`"
+        )
+    if header.is_wide and len(rows) > 1 and all(_is_a_list(row["text"]) for row in rows):
+        raise Unusable(
+            f"row {rows[-1]['row']} of the table has a whole list in each numbered column; give each visit a "
+            "row, or join the parts of one minute in one cell"
         )
     if all(_number(row.get("position")) is not None for row in rows):
         rows = sorted(rows, key=lambda row: _number(row["position"]) or 0)

@@ -1,0 +1,75 @@
+"""Lists as patients give them and examiners write them down, each scored by hand."""
+
+import pytest
+
+from mci_assets.core.errors import Unusable
+from mci_assets.tasks.fluency.measures.scoring import score_words
+from mci_assets.tasks.fluency.measures.word_table import read_table
+from mci_assets_tests.fluency.test_categories import counts
+
+
+@pytest.mark.parametrize(
+    ("text", "prompt"),
+    [
+        ("goat\nduck\nfrog\nTotal correct = 3\nRepetitions = 0\nIntrusions: 0", "animals"),
+        ("0-15 sec\ngoat\nduck\n15-30 secs\nfrog", "animals"),
+        ("sun\nsalt\nsock\nScore: 3", "S"),
+        ("1. sun 2. score 3. sock", "S"),
+        ("羊、鸭、青蛙。总数：3", "animals"),
+        ("แพะ เป็ด กบ รวม 3 คำ", "animals"),
+        ("goat, inaudible, duck, laughs, frog", "animals"),
+    ],
+)
+def test_what_the_examiner_wrote_is_no_answer(text, prompt):
+    assert counts(text, prompt) == [3, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "prompt"),
+    [
+        ("goat, duck, did I say goat?, frog, I already said duck", "animals"),
+        ("羊，鸭，羊说过了吗，青蛙", "animals"),
+        ("farm animals, goat, duck, in the pond, frog, the one with the long neck", "animals"),
+        ("羊，天上飞的，鸭，青蛙", "animals"),
+        ("goat, bear with me, duck, oh crikey, frog", "animals"),
+        ("fig, oh for goodness sake, fox, I feel such a fool, fan", "F"),
+        ("ant, and um, arm, and er, axe", "A"),
+        ("goat, ele... elephant, gir giraffe", "animals"),
+        ("fi... fiddle, fff, fo.. fox, fan", "F"),
+        ("goat-duck-frog", "animals"),
+        ("goat, unicorn, dodo", "animals"),
+    ],
+)
+def test_talk_and_false_starts_change_no_count(text, prompt):
+    assert counts(text, prompt) == [3, 0, 0]
+
+
+def test_a_word_that_begins_the_next_is_still_an_answer():
+    assert counts("cat, caterpillar, bee, beetle") == counts("so, sock, sun, sunk", "S") == [4, 0, 0]
+
+
+def test_a_word_said_again_after_an_aside_is_a_repeat():
+    assert counts("goat, duck, what have I said, goat") == [2, 1, 0]
+
+
+def test_a_tally_stands_for_repeats():
+    assert counts("goat x2, polar bear (x3), fox, ox") == [4, 3, 0]
+
+
+@pytest.mark.parametrize("text", ["refused", "Not administered", "pt declined", "missing", "未做"])
+def test_a_task_that_was_not_done_scores_no_zero(text):
+    with pytest.raises(Unusable, match="not done"):
+        score_words(text, "animals")
+
+
+def test_whole_lists_in_numbered_columns_are_not_joined():
+    with pytest.raises(Unusable, match="whole list in each"):
+        read_table(["id,animals_1,animals_2\n", "101,cow pig hen rat,cow pig fox owl\n"])
+
+
+def test_a_category_has_its_own_column_beside_a_letters_numbered_ones():
+    lists = read_table(["id,F1,F2,animals\n", "101,fig,fox,cow pig\n"]).lists
+    assert {name.trial: [cell.text for cell in cells] for name, cells in lists.items()} == {
+        "f": ["fig", "fox"],
+        "animals": ["cow pig"],
+    }
