@@ -18,9 +18,7 @@ from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.validation import cross_validate
 from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
-from mci_assets.tasks.speech.measures.content_units import find_units
-from mci_assets.tasks.speech.measures.lexical import to_units
-from mci_assets.tasks.speech.measures.stems import split_words
+from mci_assets.tasks.speech.measures.content_units import find_units, words_and_stops
 from mci_assets.tasks.speech.unit_lists import read_unit_list
 from samples import DATA
 
@@ -95,7 +93,7 @@ def _agreement() -> str:
     """Count the units in each marked retelling, as the raters did: each at most once."""
     units, totals = read_unit_list(WALLET_UNITS, "pt"), []
     for _, marked in pd.read_csv(DATA / "clinical/wallet/units_marked.csv").groupby(["indivíduo", "reconto"]):
-        words = split_words(to_units(" ".join(marked["sentença"]).split()), "pt")
+        words = words_and_stops(" ".join(marked["sentença"]), "pt")
         ours = sum(earned is not None for earned in find_units(words, units, "pt").values())
         totals.append((ours, marked.iloc[:, 4:].any().sum()))
     return f"r {np.corrcoef(np.transpose(totals))[0, 1]:.2f}, over {len(totals)} retellings"

@@ -12,7 +12,7 @@ from mci_assets.evaluation.families import Family
 from mci_assets.evaluation.learner import Fitting
 from mci_assets.evaluation.validation import cross_validate
 from mci_assets.tasks.speech.columns import CORE_WORDS
-from mci_assets.tasks.speech.measures.content_units import find_units
+from mci_assets.tasks.speech.measures.content_units import find_units, words_and_stops
 from mci_assets.tasks.speech.measures.lexical import to_units
 from mci_assets.tasks.speech.measures.stems import (
     STEMMERS,
@@ -36,7 +36,9 @@ def words_of(text, language):
 def earned(text, language, file=None):
     units = read_unit_list(file or COOKIE_THEFT_LISTS[language], language)
     return {
-        unit: said for unit, said in find_units(words_of(text, language), units, language).items() if said
+        unit: said
+        for unit, said in find_units(words_and_stops(text, language), units, language).items()
+        if said
     }
 
 
@@ -157,3 +159,9 @@ def test_core_words_average_chance_where_the_groups_speak_alike():
         return cross_validate(CORE_ALONE, inputs, Cohort.of(range(40), np.arange(40) % 2), 5).metrics["auc"]
 
     assert 0.4 < np.mean([area(seed) for seed in range(20)]) < 0.56
+
+
+def test_a_phrase_is_not_pieced_together_from_two_sentences():
+    assert set(earned("The water is off. Run along, she says.", "en")) == {"water"}
+    assert earned("The water is... it is running.", "en")["the water overflows"] == "water is it is running"
+    assert earned("The water is. Running.", "en")["the water overflows"] == "water is running"

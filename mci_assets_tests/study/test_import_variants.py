@@ -2,6 +2,7 @@
 
 import pytest
 
+from mci_assets.core.errors import InputError
 from mci_assets.study.folder import Study
 from mci_assets.study.importers.plan import carry_out, plan_import
 from mci_assets_tests.studies import rows
@@ -290,3 +291,16 @@ def test_a_list_is_a_copy_even_beside_different_sound(root):
     lists = dict.fromkeys(["a.txt", "b.txt"], " ".join(TEN))
     small_study(root, recordings=table, files=lists | {"a.wav": noise(1), "b.wav": noise(2)})
     assert "P2 has the same transcript as P1" in problems(root)[0]
+
+
+def test_totals_and_notes_under_an_export_are_nobody(root, source):
+    export = "record_id,diagnosis,age\n007,MCI,71\n008,,\nTotal,,71\nn = 2,,\nExported by Ann on 3 May,,\n"
+    plan = bring(root, "redcap", write(source, {"export.csv": export}))
+    assert people(root, "participant") == [("007",), ("008",)]
+    assert "Rows of totals or notes" in str(plan)
+
+
+def test_an_export_whose_ids_lost_their_zeros_adds_nobody(root, source):
+    bring(root, "redcap", write(source, {"export.csv": "record_id,diagnosis\n007,MCI\n"}))
+    with pytest.raises(InputError, match=r"has the id 7, and participants\.csv has 007"):
+        bring(root, "redcap", write(source, {"export.csv": "record_id,diagnosis\n7,MCI\n"}))

@@ -7,6 +7,7 @@ import yaml
 
 from mci_assets.core.errors import InputError
 from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.validation import cross_validate
 from mci_assets.study.folder import Study
 from mci_assets.study.importers.plan import carry_out, plan_import
 from mci_assets.study.params import Params
@@ -223,3 +224,12 @@ def test_imported_measures_reach_a_verdict_predict_inspect_and_forget(root):
     mci("forget", person_id(3), "--yes", "--study", root)
     assert holding(root, person_id(3)) == []
     assert len(measures(root)) == PEOPLE - 1
+
+
+def test_an_embedding_of_noise_does_not_drown_a_good_measure():
+    random, labels = np.random.default_rng(1), np.arange(60) % 2
+    inputs = pd.DataFrame(random.normal(size=(60, 400))).add_prefix("emb_")
+    inputs = inputs.assign(pause_s=random.normal(2 * labels))  # Alone, its expected AUC is 0.92.
+    cohort = Cohort.of(range(60), labels)
+    models = Params().task("table", [], None).model_set(inputs, cohort)
+    assert cross_validate(models.models[models.primary], inputs, cohort, 5, 1, 0).metrics["auc"] > 0.85

@@ -3,10 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
 from mci_assets.study.headers import ACCESS_GROUP, CIRCUMSTANCES, Columns, heading
+from mci_assets.study.importers.people_rows import is_footer, refuse_lost_zeros
 from mci_assets.study.importers.redcap_dictionary import is_dictionary, read_choices
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
 from mci_assets.study.labels import code_of, group_named
@@ -41,6 +43,10 @@ def read_redcap(request: Request) -> Found:
         )
     taken |= {name: name for name in _kept(sheet, boxes, request.keep)}
     found = Found(read={export})
+    if footers := [row.place for row in sheet.rows if is_footer(row)]:
+        found.notes.append(f"Rows of totals or notes are left behind: {'; '.join(footers)}.")
+        sheet = replace(sheet, rows=[row for row in sheet.rows if not is_footer(row)])
+    refuse_lost_zeros(sheet, request)
     fields = read_choices(request, sheet, found)
     choices = {c: fields.get(taken[c].casefold(), {}) for c in taken if c in CODED or c not in COLUMNS}
     if "education" in ticked or choices.get("education"):

@@ -11,7 +11,12 @@ from mci_assets.store.steps import Exclusion, Stored
 from mci_assets.task.base import Measures
 from mci_assets.tasks.speech.columns import STEMS
 from mci_assets.tasks.speech.dictionary import MEASURES
-from mci_assets.tasks.speech.measures.content_units import UnitList, find_units, measure_units
+from mci_assets.tasks.speech.measures.content_units import (
+    UnitList,
+    find_units,
+    measure_units,
+    words_and_stops,
+)
 from mci_assets.tasks.speech.measures.lexical import is_description, measure_words, to_units
 from mci_assets.tasks.speech.measures.stems import content_words, measure_frequency, split_words, stem
 from mci_assets.tasks.speech.measures.timing import (
@@ -80,7 +85,8 @@ class SpeechFeatures:
         phrases = [phrase for phrases in self.unit_list.values() for phrase in phrases]
         listed = "".join(part for phrase in phrases for word in phrase for part in word)
         fits = not self.in_dialect or is_dialect(listed)
-        return find_units(self.words, self.unit_list, language) if fits else {}
+        text = " ".join(line.speech for line in self.transcribed.transcript.lines)
+        return find_units(words_and_stops(text, language), self.unit_list, language) if fits else {}
 
     @cached_property
     def timing(self) -> Timing:

@@ -12,6 +12,7 @@ from mci_assets.study.findings import abridged
 from mci_assets.study.folder import safe_name
 from mci_assets.study.headers import CIRCUMSTANCES, heading
 from mci_assets.study.importers.marks import mark_of
+from mci_assets.study.importers.people_rows import is_footer, refuse_lost_zeros
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
 from mci_assets.study.sheets import Row, Sheet, filled, read_cells
 from mci_assets.tasks.table import refusals
@@ -40,7 +41,7 @@ def read_features(request: Request) -> Found:
     left_out = footers | withdrawn
     sheet = replace(sheet, rows=[row for row in sheet.rows if row.number not in left_out])
     refusals.refuse_ids_alike(sheet, request)
-    refusals.refuse_lost_zeros(sheet, request)
+    refuse_lost_zeros(sheet, request)
     rows = _rows(sheet, request)
     columns = sort_columns(sheet, rows, request)
     refusals.refuse_copied_rows(sheet, rows, columns)
@@ -109,8 +110,8 @@ def _sheet(request: Request) -> Sheet:
 
 
 def _is_footer(row: Row) -> bool:
-    is_summary = heading(row.cells.get("participant", "")) in ("total", "sum", "mean", "average", "median")
-    return is_summary or sum(bool(cell.strip()) for cell in row.raw) == 1
+    """An id without any measure is of no use here either."""
+    return is_footer(row) or sum(bool(cell.strip()) for cell in row.raw) == 1
 
 
 def _rows(sheet: Sheet, request: Request) -> list[Cells]:

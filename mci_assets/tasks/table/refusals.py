@@ -47,18 +47,6 @@ def refuse_ids_alike(sheet: Sheet, request: Request) -> None:
             )
 
 
-def refuse_lost_zeros(sheet: Sheet, request: Request) -> None:
-    """A spreadsheet turns 007 into 7, who would then be counted twice and missed by a withdrawal."""
-    written = {row.cells.get("participant", "") for row in sheet.rows}
-    absent = {person.lstrip("0"): person for person in request.people if person not in written}
-    for person in sorted(written):
-        if person.isdigit() and person not in request.people and (ours := absent.get(person.lstrip("0"))):
-            raise InputError(
-                f"{sheet.name} has the id {person}, and participants.csv has {ours}. "
-                "Write the ids as the study does, or give the new person a row in participants.csv first."
-            )
-
-
 def refuse_other_measures(sheet: Sheet, request: Request, theme: str) -> None:
     """A table renews its theme's rows, so an unrelated one would overwrite them."""
     headings, earlier = set(map(heading, sheet.grid.header)), list[float]()

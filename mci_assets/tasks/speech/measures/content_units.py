@@ -3,14 +3,31 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from mci_assets.tasks.speech.measures.stems import stem
+from mci_assets.audio.words import find_words
+from mci_assets.tasks.speech.measures.lexical import to_units
+from mci_assets.tasks.speech.measures.stems import split_words, stem
 
 MOST_WORDS_BETWEEN = 3
+STOP = "."
+# A row of dots is a hesitation, within a sentence.
+SENTENCE_END = re.compile(r"(?<!\.)\.(?=\s|$)|[?!。？！]")
 
 Phrase = Sequence[Sequence[str]]
 """Its words in order, each as the parts that `split_words` gives: a Chinese word has one per character."""
 UnitList = Mapping[str, Sequence[Phrase]]
 """Each unit, and the phrases of which any one shows it."""
+
+
+def words_and_stops(text: str, language: str | None) -> list[str]:
+    """Give the words to search. A sentence's end takes up most of the gap that a phrase allows.
+
+    "The water is off. Run along" is no overflow, but a halting "water is. Running" is one.
+    """
+    words: list[str] = []
+    for sentence in SENTENCE_END.split(text):
+        if said := split_words(to_units(match[0] for match in find_words(sentence)), language):
+            words += [*said, *[STOP] * (MOST_WORDS_BETWEEN - 1)]
+    return words
 
 
 def find_units(words: Sequence[str], units: UnitList, language: str | None) -> dict[str, str | None]:
@@ -20,7 +37,7 @@ def find_units(words: Sequence[str], units: UnitList, language: str | None) -> d
     for unit, phrases in units.items():
         if found := re.search("|".join(_pattern(phrase, language) for phrase in phrases), text):
             first = text.count(" ", 0, found.start())
-            earned[unit] = " ".join(words[first : first + found[0].count(" ")])
+            earned[unit] = " ".join(w for w in words[first : first + found[0].count(" ")] if w != STOP)
     return earned
 
 
