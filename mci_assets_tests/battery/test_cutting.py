@@ -190,6 +190,8 @@ UNSURE = {
     cutting.STOPPED_EARLY: F.replace("]\n", ""),
     cutting.OTHER_ANSWERS: F.replace(F_WORDS, S_WORDS),
     cutting.NO_INSTRUCTION: f"E: Mumble mumble mumble.\n{F_WORDS}\n+60",
+    cutting.STARTED_AGAIN: F.replace("]", "E: Sorry, my watch was off. Ready, go.\nP* fan, fox\n+60"),
+    cutting.CALLED_OFF: F.replace(F_WORDS, "P: I would rather not.\nE: That's fine, we can leave it."),
     cutting.SOMEONE_ELSE: F.replace("P*", "R*"),
 }
 
@@ -199,6 +201,24 @@ def test_an_unsure_test_keeps_its_edges_and_is_left_to_a_person(doubt):
     part = cut(UNSURE[doubt])[1]["F"]
     assert part.doubt == doubt
     assert part.start_s < part.end_s
+
+
+LOOKALIKES = [
+    "E: Tell me the name of each of these animals. Go ahead.\nP* lion, rhino, camel",
+    f"E: Name as many farm animals as you can in one minute. Go.\n{ANIMAL_WORDS}",
+    "E: Now as many animals as you can that begin with S. Go.\nP* snake, seal, sheep, shark, spider",
+    f"E: Switch between fruits and animals.\nP: Okay.\nE: As many as you can. Go.\n{ANIMAL_WORDS}",
+    "E: We will skip the one minute of animals. Any pets?\nP: A dog and a cat.",
+]
+
+
+@pytest.mark.parametrize("script", LOOKALIKES)
+def test_another_test_about_animals_is_not_scored_as_animal_fluency(script):
+    assert cut(f"{script}\n+60")[1]["animals"].doubt
+
+
+def test_naming_animals_just_before_animal_fluency_does_not_start_its_clock():
+    assert_found_as_marked(f"{LOOKALIKES[0]}\n{ANIMALS}")
 
 
 def test_going_on_with_the_last_letter_is_not_that_letter_s_test():

@@ -46,10 +46,13 @@ class Search:
 
     def attempts(self, cued: bool = True) -> Iterator[Attempt]:
         """Follow each turn that has a cue, or else each turn at all."""
-        free_from_s, is_topic = 0.0, False
+        free_from_s, is_topic, is_lookalike = 0.0, False, False
         for index, turn in enumerate(self.dialogue.turns):
             has_cue = self._asks(turn) or bool(re.search(self.cues.names, turn.said))
             is_topic = self._subjects[index] == "this" if self._subjects[index] else has_cue or is_topic
+            is_lookalike = self._subjects[index] == "lookalike" if self._subjects[index] else is_lookalike
+            if cued and is_lookalike:
+                continue
             if turn.end_s > free_from_s and (not cued or has_cue or (turn.restarts and is_topic)):
                 attempt = self._follow(index, is_repeat=turn.restarts and is_topic)
                 is_under_way = attempt.answers.fitting > MOST_EXAMPLES and not attempt.answers.contradict
@@ -138,7 +141,7 @@ class Search:
     def _sets_another(self, index: int) -> bool:
         turn, subject = self.dialogue.turns[index], self._subjects[index]
         asks_other = any(re.search(cues.asks, turn.said) for cues in self.others)
-        if subject in ("listed", "unlisted"):
+        if subject in ("listed", "unlisted", "lookalike"):
             return asks_other or turn.says_go or self._asks(turn)
         return subject is None and asks_other and not self._asks(turn)
 
@@ -173,7 +176,7 @@ class Search:
         return [self._subject(turn.said) for turn in self.dialogue.turns]
 
     def _subject(self, said: str) -> str | None:
-        """Say which prompt a turn names last: `this`, a `listed` one, or an `unlisted` one.
+        """Say which prompt a turn names last: `this`, a `listed` one, an `unlisted` one, or a `lookalike`.
 
         One of another kind is only a recap if this kind is asked for after it.
         """
@@ -185,7 +188,7 @@ class Search:
             found += [
                 (end, rank, kind) for names, rank, kind in named if (end := _last_end(names, said)) > after
             ]
-        end, _, subject = max(found)
+        end, _, subject = max([*found, (_last_end(self.cues.lookalikes, said), 3, "lookalike")])
         return subject if end else None
 
 

@@ -48,6 +48,8 @@ class Cues:
     """Names this prompt: "the letter F"."""
     names_any: str = NEVER
     """Names any prompt of this kind: "the letter B"."""
+    lookalikes: str = NEVER
+    """Sets another test in this one's words: "name these animals", or "as many farm animals"."""
     count: Callable[[str], Answers] | None = None
     """Judges the participant's words, which are not folded. None where nothing is known of them."""
     length_s: float | None = None

@@ -23,6 +23,8 @@ OTHER_ANSWERS = "the test seems to have been set, but the answers are not clearl
 STOPPED_EARLY = "the test ended well before its time" + _CHECK
 UNCLEAR_END = "it is not clear where the test ends" + _CHECK
 GIVEN_TWICE = "the test seems to have been given twice" + _CHECK
+STARTED_AGAIN = "the examiner seems to start the clock again during the test" + _CHECK
+CALLED_OFF = "the test seems to have been skipped or refused; if it was given, bring it back in `mci review`"
 SOMEONE_ELSE = "someone else seems to give the answers; check whose voice is whose in `mci review`"
 CLAIMED_TWICE = "the same stretch could be another test of the battery" + _CHECK
 
@@ -139,7 +141,15 @@ def _part(found: Candidate | None, cues: Cues, dialogue: Dialogue) -> Part:
     if not found:
         return Part(doubt=NOT_FOUND)
     start_s, end_s, doubt = found.attempt.start_s, found.attempt.end_s, found.doubt
-    theirs = "\n".join(turn.text for turn in dialogue.turns if start_s <= turn.start_s < end_s)
+    during = [turn for turn in dialogue.turns if start_s <= turn.start_s < end_s]
+    theirs = "\n".join(turn.text for turn in during)
+    if cues.length_s and not doubt:
+        # With the instruction's last turn. A test that was never done must not score as a very poor one.
+        around = (turn for turn in dialogue.turns if start_s <= turn.end_s and turn.start_s < end_s)
+        if not found.attempt.answers.are_clear and any(turn.calls_off for turn in around):
+            doubt = CALLED_OFF
+        elif any(turn.starts_watch and turn.end_s < end_s for turn in during):
+            doubt = STARTED_AGAIN
     # The voices may have been mixed up, or a relative may have taken over.
     if cues.count and cues.count(theirs).fitting >= max(CLEAR_ANSWERS, found.attempt.answers.fitting):
         doubt = SOMEONE_ELSE

@@ -16,8 +16,15 @@ GO = re.compile(
 RESTART = re.compile(
     r"\b(?:(?:start|begin)(?:ing)? (?:that |this |it |all )?(?:one )?(?:again|over|afresh)|restart"
     r"|(?:try|do) (?:that|this|it) (?:one )?(?:again|once more|one more time)"
-    r"|(?:again|over) from the (?:top|start|beginning))\b"
+    r"|(?:again|over|take it) from the (?:top|start|beginning)|reset the (?:timer|clock|(?:stop)?watch))\b"
     r"|重新(?:[开開]始|[来來]|[计計][时時])|重[来來]|再[来來]一[次遍]|[从從][头頭][开開再]|เริ่ม(?:กัน)?ใหม่|(?:ลอง|เอา)ใหม่"
+)
+# Unlike "go ahead", this is never said to urge someone on.
+STARTS_WATCH = re.compile(r"(?:^|[.,?!] |\b(?:ready|set) )(?:and )?go[.!]?$|[预預][备備],?[开開]始|เริ่มจับเวลา")
+CALLS_OFF = re.compile(
+    r"\b(?:skip(?:ping)?|leave (?:it|that|this)"
+    r"|(?:won't|not|don't (?:have|need) to) do (?:it|that|this|the))\b"
+    r"|跳[过過]|不做了|不用做|ข้าม(?:ไป|ข้อ)|ไม่ต้องทำ"
 )
 STOP = re.compile(
     r"(?<!n't )(?<!not )(?<!to )\bstop\b|\btime(?:'s| is) (?:up|over)"

@@ -32,6 +32,14 @@ class Turn:
         return bool(signals.RESTART.search(self.said))
 
     @property
+    def starts_watch(self) -> bool:
+        return bool(signals.STARTS_WATCH.search(self.said)) and not self.urges
+
+    @property
+    def calls_off(self) -> bool:
+        return bool(signals.CALLS_OFF.search(self.said))
+
+    @property
     def stops(self) -> bool:
         return bool(signals.STOP.search(self.said))
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from mci_assets.audio.battery.cues import Answers, Cues, any_of
+from mci_assets.audio.battery.cues import NEVER, Answers, Cues, any_of
 from mci_assets.audio.words import THAI, one_script
 from mci_assets.core.text import code_page_of
 from mci_assets.task.prompt_files import find_prompt_file
@@ -30,6 +30,13 @@ ASKS = (
     r"|มากที่สุด|เยอะที่สุด|(?:1|๑|หนึ่ง) ?นาที|คำที่(?:ขึ้น|เริ่ม)ต้น|บอกชื่อ"
 )
 NAMES = {ANIMALS: r"\banimals?\b|[动動]物|สัตว์"}
+# Naming pictured animals, a narrower category, and switching. Each runs on past the name of the prompt.
+LOOKALIKES = (
+    r"\b(?:these|this) animals?\b|\bas many (?:farm|zoo|wild|sea|jungle|four.legged) animals"
+    r"|\banimals (?:[\w']+ ){0,7}(?:begin|start)\w* with (?:the letter |an? )?[b-hj-z]\b(?!')"
+    r"|\b(?:switch|alternat)\w* (?:back and forth )?between\b[^.?!]*"
+    r"|[这這](?:些|[个個只隻]|是什[么麼])[动動]物|交替[^.?!]*|สัตว์(?:เหล่านี้|ตัวนี้|ใน(?:ภาพ|รูป))|สลับ[^.?!]*"
+)
 CATEGORIES = (
     r"\b(?:fruits?|vegetables?|cloth(?:es|ing)|furniture|supermarket|tools|vehicles|countries|cities|colou?rs)\b"
     r"|水果|蔬菜|衣服|超市|城市|ผลไม้|ผัก|เสื้อผ้า|จังหวัด"
@@ -66,6 +73,7 @@ def battery_cues(prompt: str, language: str | None, settings: FluencySettings, p
         asks=ASKS,
         names=names,
         names_any="|".join([CATEGORIES, *NAMES.values(), _letter(None), _thai_letter(None)]),
+        lookalikes=LOOKALIKES if prompt in NAMES or is_letter(prompt) else NEVER,
         count=_counter(prompt, scheme, language) if scheme or is_letter(prompt) else None,
         length_s=settings.task_length_s,
     )
