@@ -4,8 +4,8 @@ import hashlib
 import os
 import stat
 import unicodedata
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +19,12 @@ from mci_assets.study.tables import Tables
 
 EXCLUDED_IN_TABLE = "excluded in recordings.csv"
 REMOVED = "the file was removed"
+# What tells rows of the same stretch apart. Each is used only where those before it do not.
+MARKS_OF_A_ROW: tuple[Callable[[Recording], object], ...] = (
+    lambda r: (r.prompt or "").casefold(),
+    lambda r: r.theme.casefold(),
+    lambda r: (r.visit, r.recorded_on, r.speaker, r.track),
+)
 
 
 @dataclass(frozen=True)
@@ -65,22 +71,21 @@ def list_recordings(study: Study, tables: Tables, date_order: str | None, findin
 def recording_ids(study: Study, recordings: Mapping[str, Recording]) -> dict[str, str]:
     """Hash whose recording each row is, its task, and its part of its file: no correction changes these.
 
-    Rows alike in all that are numbered by theme and prompt. A letter leads, so that Excel keeps it as text.
+    Rows alike in all that are told apart by what they say, and never numbered: a renamed theme or a new row
+    would hand one's correction to another. A letter leads, so that Excel keeps it as text.
     """
-    alike: dict[tuple[object, ...], list[str]] = defaultdict(list)
+    identities: dict[str, tuple[object, ...]] = {}
     for place, r in recordings.items():
         name = unicodedata.normalize("NFC", study.name_of(files_of(r)[0]) or "")
-        alike[r.participant, r.task, name, r.start_s or 0, r.end_s].append(place)
-
-    def order(place: str) -> tuple[str, ...]:
-        r = recordings[place]
-        return r.theme.casefold(), r.prompt or "", r.visit or "", str(r.recorded_on), repr(r)
-
-    return {
-        place: "r" + hashlib.sha256(ascii((identity, number)).encode()).hexdigest()[:12]
-        for identity, places in alike.items()
-        for number, place in enumerate(sorted(places, key=order) if places[1:] else places)
-    }
+        identities[place] = r.participant, r.task, name, r.start_s or 0, r.end_s
+    for mark in MARKS_OF_A_ROW:
+        counts = Counter(identities.values())
+        identities |= {p: (*own, mark(recordings[p])) for p, own in identities.items() if counts[own] > 1}
+    ids, seen = {}, Counter[tuple[object, ...]]()
+    for place, identity in identities.items():
+        ids[place] = "r" + hashlib.sha256(ascii((identity, seen[identity])).encode()).hexdigest()[:12]
+        seen[identity] += 1
+    return ids
 
 
 def _look_for(

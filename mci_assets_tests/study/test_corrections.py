@@ -38,6 +38,17 @@ def test_each_part_of_a_file_has_its_own_correction_and_keeps_its_id(root, encod
     assert moved.recording_id == second.recording_id
 
 
+@pytest.mark.parametrize("rows", [["F,z", "S,s"], ["A,a", "F,f", "S,s"], ["S,s", "F,f"]])
+def test_a_correction_stays_with_its_prompt_when_rows_of_the_same_file_change(tmp_path, rows):
+    def table(rows):
+        return "file,participant,task,prompt,theme\n" + "".join(f"v.wav,P1,fluency,{row}\n" for row in rows)
+
+    root = small_study(tmp_path, recordings=table(["F,f", "S,s"]), files={"v.wav": noise(1)})
+    save(root, entries(root)[0], exclude=True)
+    write(root, {"data/recordings.csv": table(rows)})
+    assert [entry.recording.prompt for entry in entries(root) if entry.left_out] == ["F"]
+
+
 def test_a_mark_alone_changes_nothing_even_once_its_row_is_gone(root):
     before = entries(root)
     save(root, before[0], checked=True, saves=[{"by": "Ann", "at": "2027-01-04T10:00:00Z"}])
