@@ -22,8 +22,9 @@ from benchmarks.recognisers import Transcriber, faster_whisper, ours, plain_para
 from benchmarks.timing import print_table, timed
 from mci_assets.audio.decode import RATE, Samples
 from mci_assets.audio.phrase_bank import write_audio
+from mci_assets.audio.recognition.choice import Recognisers
 from mci_assets.audio.words import one_script
-from mci_assets.core.hardware import thread_count
+from mci_assets.core.hardware import Hardware, thread_count
 from mci_assets.core.recording import Recording
 from mci_assets.study.params import Params
 from samples.interviews import Utterance, in_turn, utterances
@@ -97,7 +98,7 @@ def english(options: argparse.Namespace) -> None:
 
 def other_language(language: str, corpora: Sequence[str], options: argparse.Namespace) -> None:
     passage = Passage.of([u for corpus in corpora for u in set_aside(language, corpus)])
-    default = Params().audio.recognisers.model_for(language)
+    default = Recognisers.of(Params().audio, Hardware()).model_for(language)
     others = [] if options.ours or options.quick else [model for model in WHISPERS if model != default]
     runners = {f"mci-assets ({default})": partial(ours, language)}
     runners |= {f"with {model}": partial(ours, language, model) for model in others}
