@@ -18,6 +18,9 @@ from mci_assets.task.base import Measures
 
 Visit = Sequence[tuple[Recording, Measures | Exclusion]]
 
+MOST_GAP_RATIO = 2.5
+"""Over a much longer time than the controls', ageing passes for decline. A shorter one has more practice."""
+
 
 @dataclass(frozen=True)
 class EarlierVisit:
@@ -86,17 +89,20 @@ def _why_no_norms(model: SavedModel, now: Visit, values: Mapping[str, float]) ->
 def _since(visit: Visit, now: Visit, values: Mapping[str, float], norms: Norms | str) -> EarlierVisit:
     """`norms` may be the reason that there are none."""
     before, changes = mean_measures(visit), {}
+    then, today = visit[0][0].recorded_on, now[0][0].recorded_on
+    gap = (today - then).days / DAYS_PER_YEAR if then and today else None
     if excluded := [measures.reason for _, measures in visit if isinstance(measures, Exclusion)]:
         reason: str | None = excluded[0]
     elif isinstance(norms, str):
         reason = norms
     elif form_of(_measured(visit)) != form_of(_measured(now)):
         reason = "that visit had another language or prompt"
+    elif gap and (usual := norms.retest_years) and not 1 / MOST_GAP_RATIO <= gap / usual <= MOST_GAP_RATIO:
+        reason = f"the controls' visits were {usual:.2g} years apart, which is no guide to {gap:.2g} years"
     else:
         changes = norms.change(before, values)
         reason = None if changes else f"reliable change needs {FEWEST_CONTROLS} controls with a second visit"
-    then, today = visit[0][0].recorded_on, now[0][0].recorded_on
-    years = round((today - then).days / DAYS_PER_YEAR, 1) if then and today else None
+    years = None if gap is None else round(gap, 1)
     return EarlierVisit(then.isoformat() if then else None, years, before, changes, reason)
 
 

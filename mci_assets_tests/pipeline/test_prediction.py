@@ -196,6 +196,21 @@ def test_no_percentile_is_given_of_a_measure_whose_code_changed(model, tmp_path)
     assert "switching" in placed
 
 
+def test_a_change_over_six_years_is_not_judged_by_yearly_controls(model, tmp_path):
+    norms = json.loads((model / "norms.json").read_text())
+    norms["en f"] |= {"retests": {"word_count": {"controls": 24, "mean": 1, "sd": 2}}, "retest_years": 1}
+    (model / "norms.json").write_text(json.dumps(norms))
+    risk = mci_assets.load_model(model).predict(
+        typed(tmp_path, 101),
+        recorded_on="2024-03-01",
+        earlier=[typed(tmp_path, 102), typed(tmp_path, 104)],
+        earlier_columns={"recorded_on": ["2018-03-01", "2023-03-01"]},
+    )
+    last, first = risk.controls.earlier
+    assert (set(last.changes), first.changes) == ({"word_count"}, {})
+    assert "no guide to 6 years" in first.reason
+
+
 def test_the_page_gives_scores_then_reliable_change_then_risk(model, tmp_path):
     norms = json.loads((model / "norms.json").read_text())
     norms["en f"]["retests"] = {"word_count": {"controls": 24, "mean": 1, "sd": 2}}
