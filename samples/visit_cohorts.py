@@ -38,13 +38,14 @@ def visit_table(seed: int, sizes: Mapping[str, int] = SIZES, visits: int = 3) ->
 
 def as_visits(table: pd.DataFrame) -> Visits:
     traits = [name for name in ("age", "sex", "education") if name in table]
-    about = ["person", "group", "years", "form", *traits]
+    about = ["person", "group", "years", "form", "site", *traits]
     return Visits(
         table["person"].to_numpy(),
         table["group"].to_numpy(np.str_),
         table["years"].to_numpy(),
         table.get("form", pd.Series("", table.index)).to_numpy(np.str_),
         table[traits].reset_index(drop=True),
+        table.filter(["site"]).reset_index(drop=True),
         table.drop(columns=about, errors="ignore").reset_index(drop=True),
         "NC",
     )

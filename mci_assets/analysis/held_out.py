@@ -8,7 +8,7 @@ from mci_assets.analysis.sample import Sample
 from mci_assets.analysis.sample_confounds import confounds_of
 from mci_assets.analysis.saved_model import SavedModel, Scored
 from mci_assets.evaluation.confounds import Confounds
-from mci_assets.evaluation.metrics import delong_variance
+from mci_assets.evaluation.metrics import decide, delong_variance
 from mci_assets.evaluation.outcomes import outcome_statistics
 from mci_assets.evaluation.validation import add_interval, score_people
 from mci_assets.evaluation.verdict import judge
@@ -23,6 +23,8 @@ class HeldOut:
     metrics: dict[str, Any] = field(default_factory=dict)
     """On the tested people, with a verdict of their own."""
     declined: dict[Entry, str] = field(default_factory=dict)
+    scores: dict[str, float] = field(default_factory=dict)
+    """By `recording_id`."""
 
 
 def apply_model(
@@ -45,6 +47,8 @@ def apply_model(
         sample = offered.where(lambda entry: entry not in held_out.declined)
         if sample.entries:
             scored = model.score(task, sample.measures)
+            ids = [entry.recording_id for entry in sample.entries]
+            held_out.scores.update(zip(ids, scored.diagnosis.scores.tolist(), strict=True))
             people += _per_visit(model, sample, scored, unproven or is_test)
             if is_test:
                 held_out.metrics.update(_metrics(sample, scored, confounds_of(sample, inputs), themes))
@@ -59,8 +63,22 @@ def _per_visit(model: SavedModel, sample: Sample, scored: Scored, unproven: bool
         {"participant": person, "diagnosis": sample.entries[rows[0]].assessment.diagnosis}
         | asdict(model.answer(scored, rows, unproven))
         | {"visit": visit, "verdict": model.card.verdict}
+        | (
+            {"balanced_call": _balanced_call(model, scored, rows)}
+            if sample.entries[rows[0]].assessment.label is not None
+            else {}
+        )
         for (person, visit), rows in rows_of.items()
     ]
+
+
+def _balanced_call(model: SavedModel, scored: Scored, rows: list[int]) -> str:
+    """Give the call behind the reported sensitivity and specificity, which weighs both groups alike."""
+    scores, votes = scored.diagnosis.scores, scored.diagnosis.votes
+    called = decide(
+        scores[rows].mean(keepdims=True), None if votes is None else votes[rows].mean(keepdims=True)
+    )
+    return model.card.class_names[int(called[0])]
 
 
 def _metrics(sample: Sample, scored: Scored, confounds: Confounds, themes: int) -> dict[str, Any]:

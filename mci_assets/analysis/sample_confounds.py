@@ -28,8 +28,6 @@ MOCA_PROMPTS = ("f", "ก")
 def confounds_of(sample: Sample, inputs: Inputs) -> Confounds:
     assessments = [entry.assessment for entry in sample.entries]
     of_person = {name: named_column(assessments, name) for name in (*DEMOGRAPHICS, *CIRCUMSTANCES)}
-    for name in of_person.keys() - {"age", "education"}:  # Elsewhere a number is only a code.
-        of_person[name] = [None if cell is None else str(cell) for cell in of_person[name]]
     rows = zip(sample.entries, sample.measures, strict=True)
     of_recording = pd.DataFrame([_of_recording(entry, measures, inputs) for entry, measures in rows])
     stated = pd.DataFrame(of_person).join(of_recording)

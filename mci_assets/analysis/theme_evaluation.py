@@ -9,7 +9,7 @@ import pandas as pd
 from mci_assets.analysis.theme_outcomes import ASSET, Outcomes, predict_outcomes
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.core.arrays import Floats
-from mci_assets.evaluation.baselines import ConstantLearner, linear_baseline
+from mci_assets.evaluation.baselines import ConstantLearner, linear_baseline, with_ties
 from mci_assets.evaluation.calibration import calibrate_fold
 from mci_assets.evaluation.chance import permutation_test, shuffled_aucs
 from mci_assets.evaluation.comparison import beside_baseline
@@ -91,7 +91,9 @@ def _baselines(run: ThemeRun, primary: Learner) -> dict[str, Evaluated]:
     plan = [(name, *recipe, split) for name, recipe in recipes.items() for split in run.splits_of(primary)]
     fits = run.fit_plan(ASSET, plan)
     return {
-        name: Evaluated(learner, inputs, summarise(fits[name], run.training.cohort, learner.target))
+        name: Evaluated(
+            learner, inputs, summarise(with_ties(fits[name], inputs), run.training.cohort, learner.target)
+        )
         for name, (learner, inputs) in recipes.items()
     }
 

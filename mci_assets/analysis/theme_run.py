@@ -92,7 +92,8 @@ class ThemeRun:
 
     @cached_property
     def visits(self) -> Visits:
-        return visits_of(self.studied, self.params.analysis.adjust, self.class_names[0])
+        adjust, confounds = self.params.analysis.adjust, self.params.evaluation.confounds
+        return visits_of(self.studied, adjust, confounds, self.class_names[0])
 
     @cached_property
     def splits(self) -> list[Split]:

@@ -10,6 +10,7 @@ from mci_assets.analysis.theme_outcomes import ASSET
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.analysis.visit_table import rows_by_visit, traits_of
 from mci_assets.core.arrays import Floats
+from mci_assets.core.text import listed
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.evaluation.small_groups import FEWEST_SHOWN
 from mci_assets.evaluation.statistics.added_value import AddedValue, added_value
@@ -17,12 +18,14 @@ from mci_assets.evaluation.statistics.conversion import Hazard, hazard_ratio
 from mci_assets.evaluation.statistics.differences import (
     Difference,
     TraitEffect,
+    compared,
     group_differences,
     trait_effects,
 )
 from mci_assets.evaluation.statistics.reliability import Reliability, reliability
 from mci_assets.evaluation.statistics.sample_size import people_needed
 from mci_assets.evaluation.statistics.slopes import Slope, followed, slopes
+from mci_assets.evaluation.statistics.visits import Visits
 from mci_assets.evaluation.validation import person_scores
 from mci_assets.store.steps import Step
 from mci_assets.study.headers import heading
@@ -82,8 +85,10 @@ def theme_statistics(run: ThemeRun) -> Statistics:
     fitted = run.runner.require(asset, (SLOPES(visits.with_measures([name])) for name in names))
     is_judged = bool(run.training.cohort.class_sizes.min() >= FEWEST_PER_CLASS)
     planned_auc, needed = _people_needed(run, is_judged)
+    differences = run.runner.require(asset, [DIFFERENCES(first)])[0].value
+    notes += _not_compared(first, differences)
     return Statistics(
-        differences=run.runner.require(asset, [DIFFERENCES(first)])[0].value,
+        differences=differences,
         control_effects=run.runner.require(asset, [TRAIT_EFFECTS(first)])[0].value,
         reliability=reliability(visits),
         slopes=[slope for stored in fitted for slope in stored.value],
@@ -94,6 +99,18 @@ def theme_statistics(run: ThemeRun) -> Statistics:
         people_needed=needed,
         notes=notes,
     )
+
+
+def _not_compared(visits: Visits, differences: list[Difference]) -> Iterator[str]:
+    first, traits = compared(visits)
+    groups = set(first.groups.tolist())
+    lacking = sorted(groups - {first.controls, *(difference.group for difference in differences)})
+    if lacking and first.controls in groups and len(traits.columns) and len(first.measures.columns):
+        names = listed([str(name).replace("_", " ") for name in traits])
+        yield (
+            f"The measures of {listed(lacking)} are not compared with those of {first.controls}: "
+            f"too few people of the two groups are alike in {names}."
+        )
 
 
 def _scores(run: ThemeRun) -> Floats:

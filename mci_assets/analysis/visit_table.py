@@ -15,10 +15,11 @@ from mci_assets.study.labels import code_of
 from mci_assets.study.named_columns import named_column
 from mci_assets.study.participants import DAYS_PER_YEAR, Assessment
 from mci_assets.study.person_visits import PersonVisit
+from mci_assets.study.spellings import CATEGORIES
 from mci_assets.task.base import Measures
 
 
-def visits_of(sample: Sample, adjust: Sequence[str], controls: str) -> Visits:
+def visits_of(sample: Sample, adjust: Sequence[str], confounds: Sequence[str], controls: str) -> Visits:
     """Average each visit's recordings. The people are numbered in the order of their ids."""
     rows = rows_by_visit(sample)
     visits = [PersonVisit.of([sample.entries[row] for row in visit]) for visit in rows]
@@ -34,12 +35,14 @@ def visits_of(sample: Sample, adjust: Sequence[str], controls: str) -> Visits:
     groups = [
         controls if a.label == 0 else n for a, n in zip(assessments, one_spelling(assessments), strict=True)
     ]
+    traits = traits_of(assessments, adjust)
     return Visits(
         people.astype(np.int64),
         np.array(groups, np.str_),
         (days - days[np.searchsorted(people, people)]) / DAYS_PER_YEAR,
         np.array(forms, np.str_),
-        traits_of(assessments, adjust),
+        traits,
+        traits_of(assessments, [*CATEGORIES, *confounds]).drop(columns=list(traits), errors="ignore"),
         measures.groupby(pd.Series(visit_of_row, dtype=int)).mean().dropna(axis=1, how="all"),
         controls,
     )

@@ -1,7 +1,8 @@
 """What can be predicted without the recording's content. A model is only worth what it adds to these."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,11 @@ import pandas as pd
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Fitting, Learner, Model, Prediction
 from mci_assets.evaluation.linear import LinearLearner
+from mci_assets.evaluation.validation import FoldFit, pool
 
 CONSTANT = "constant.json"
+MOST_TIED_KINDS = 4
+"""With more kinds, few people tie, and a shared score would flatter the baseline."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,3 +61,15 @@ def covariates(table: pd.DataFrame) -> pd.DataFrame:
 
 def linear_baseline(table: pd.DataFrame) -> Learner:
     return LinearLearner(columns=tuple(table.columns))
+
+
+def with_ties(fits: Sequence[FoldFit], table: pd.DataFrame) -> list[FoldFit]:
+    """Give one score to the people whom a baseline cannot tell apart, if it knows only a few kinds of them.
+
+    Otherwise their folds rank them, and backwards: a fold with more patients was trained on fewer.
+    """
+    kinds = np.unique(table.fillna(np.inf).to_numpy(np.float64), axis=0, return_inverse=True)[1]
+    if not 1 < len(sizes := np.bincount(kinds)) <= MOST_TIED_KINDS:
+        return list(fits)
+    means = {repeat: np.bincount(kinds, pool(fits, repeat)[0]) / sizes for repeat in {f.repeat for f in fits}}
+    return [replace(fit, scores=means[fit.repeat][kinds[fit.rows]].tolist()) for fit in fits]

@@ -49,7 +49,10 @@ def _validation(run: ThemeRun, metrics: Record) -> Iterator[str]:
             "the label, by counting it as earned."
         )
     if not cohort.at_first_visit.all():
-        yield "Models were trained on all visits, and each participant was scored at their first usable one."
+        yield (
+            f"Models were trained on every usable visit with a label of {' or '.join(run.class_names)}, "
+            "and each participant was scored at the first of those."
+        )
     if cohort.at_first_visit.sum() > len(cohort.first_rows):
         yield "A participant's score was the mean of their recordings' out-of-fold scores."
     yield (

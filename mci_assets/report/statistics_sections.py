@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mci_assets.analysis.theme_statistics import Statistics
+from mci_assets.evaluation.statistics.design import is_complete
 from mci_assets.evaluation.statistics.differences import Difference, compared
 from mci_assets.evaluation.statistics.visits import Visits
 from mci_assets.report.statistics_files import statistics_rows
@@ -52,15 +53,17 @@ def _differences(rows: Sequence[Row], found: Sequence[Difference], visits: Visit
     if not rows:
         return
     first, traits = compared(visits)
-    sizes = listed([f"{size} {group}" for group, size in sorted(Counter(first.groups.tolist()).items())])
+    counts = Counter(first.groups[is_complete(traits)].tolist())
+    shown = sorted({visits.controls, *(difference.group for difference in found)})
+    sizes = listed([f"{counts[group]} {group}" for group in shown])
     adjusted = f"allowing for {confound_names(traits.columns)}" if len(traits.columns) else "unadjusted"
     caption = f"Each group less {visits.controls} at the first visit, {adjusted} ({sizes})."
     if traits.isna().any(axis=None):
-        caption += " People who lack one of these are left out."
+        caption += " People who lack one of these are left out, and not counted."
     if lacking := [name for name in visits.traits.columns if name not in traits]:
         caption += f" Too little is known of {confound_names(lacking)} to allow for it."
     caption += (
-        f" Other confounds, such as the site, can lie behind a difference. The effect size is in SDs. {Q}"
+        f" A confound that is not in the tables can lie behind a difference. The effect size is in SDs. {Q}"
     )
     columns = {"group": "Group", "difference": f"Difference{INTERVAL}", "effect_size": "Effect size"}
     columns |= {"p": "p", "q": "q"}

@@ -1,11 +1,16 @@
 """A theme's verdict and statistics as Python values, with nothing written to results/."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
-from mci_assets.analysis.theme_evaluation import evaluate
+from mci_assets.analysis.final_model import write_model
+from mci_assets.analysis.held_out import apply_model
+from mci_assets.analysis.saved_model import SavedModel
+from mci_assets.analysis.theme_evaluation import Evaluation, evaluate
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.analysis.theme_statistics import theme_statistics
 from mci_assets.report.findings import headline
@@ -22,7 +27,7 @@ class TableAnalysis:
     headline: str
     cautions: list[str]
     metrics: dict[str, Any]
-    """As in metrics.json, with `added_value`, `conversion` and `people_needed`."""
+    """As in metrics.json, with `added_value`, `conversion`, `people_needed` and `test`."""
     measures: list[str]
     group_differences: pd.DataFrame
     control_effects: pd.DataFrame
@@ -32,7 +37,7 @@ class TableAnalysis:
 
 def analyse_theme(run: ThemeRun) -> TableAnalysis:
     evaluation, statistics = evaluate(run) if run.splits else None, theme_statistics(run)
-    metrics = theme_metrics(run, evaluation, {}, statistics)
+    metrics = theme_metrics(run, evaluation, _outside_test(run, evaluation), statistics)
     return TableAnalysis(
         metrics["verdict"],
         headline(metrics, run.class_names, []),
@@ -41,3 +46,13 @@ def analyse_theme(run: ThemeRun) -> TableAnalysis:
         list(run.visits.measures.columns),
         **{name: pd.DataFrame(rows) for name, rows in statistics_rows(statistics).items()},
     )
+
+
+def _outside_test(run: ThemeRun, evaluation: Evaluation | None) -> dict[str, Any]:
+    if not (evaluation and run.held_out.entries):
+        return {}
+    with TemporaryDirectory() as folder:
+        write_model(run, evaluation.judgement.verdict, Path(folder))
+        return apply_model(
+            SavedModel(Path(folder)), run.task, run.held_out, run.unlabelled, run.inputs
+        ).metrics

@@ -90,6 +90,13 @@ def _held_out(opened: OpenStudy, theme: Theme, model: Path) -> HeldOut:
     )
 
 
+def _unseen_scores(run: ThemeRun, held_out: HeldOut) -> dict[str, float]:
+    """An undiagnosed visit may be of someone whose other visits trained the final model."""
+    trained = set(run.training.participants)
+    unseen = {e.recording_id for e, _ in run.measured if e.recording.participant not in trained}
+    return {recording: score for recording, score in held_out.scores.items() if recording in unseen}
+
+
 def _summarise(
     run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut, statistics: Statistics, tried: int
 ) -> ThemeSummary:
@@ -126,7 +133,7 @@ def _summarise(
         dictionary={name: meaning for name, meaning in run.declaration.meanings.items() if name in features},
         recordings=recordings,
         features={e.recording_id: dict(m.features) for e, m in run.measured if isinstance(m, Measures)},
-        scores=theme_tables.recording_scores(run) if evaluation else {},
+        scores=(theme_tables.recording_scores(run) if evaluation else {}) | _unseen_scores(run, held_out),
         doubts={e.recording_id: doubts_of(m) for e, m in run.measured if not e.left_out},
         settled=dict(run.task.settled(run.theme_results)),
         centred_scores=scores,

@@ -91,6 +91,12 @@ def cautions(run: ThemeRun, evaluation: Evaluation | None) -> list[str]:
         notes.append(
             f"All figures are of each person's first usable visit. {later} later recordings helped to train."
         )
+    began_otherwise = {e.recording.participant for e, _ in run.measured if e.ignored and e.visit_number == 1}
+    if began_otherwise & set(run.training.participants):
+        notes.append(
+            "Some people began with a diagnosis in labels.ignore. The model counts them from their first "
+            f"visit as {' or '.join(run.class_names)}, and differences and slopes by their first diagnosis."
+        )
     if run.splits:
         reasons: dict[str, list[str]] = {}
         unfitted = run.model_set.unfitted

@@ -44,7 +44,10 @@ def feature_rows(run: ThemeRun) -> list[Mapping[str, object]]:
 
 
 def prediction_rows(run: ThemeRun, evaluation: Evaluation) -> list[Mapping[str, object]]:
-    """Give each recording's scores from the first repeat, and its visit's class and probability."""
+    """Give each recording's scores from the first repeat, and its visit's class and probability.
+
+    The class is the likelier one. `balanced_call` weighs both groups alike, as the reported figures do.
+    """
     cohort = run.training.cohort
     fold_of = {row: split.fold + 1 for split in run.splits for row in split.test.tolist()}
     scores, votes = pool(run.results[run.model_set.primary].fits)
@@ -58,10 +61,11 @@ def prediction_rows(run: ThemeRun, evaluation: Evaluation) -> list[Mapping[str, 
             "label": entry.assessment.label,
             "fold": fold_of[row],
             "score": float(scores[row]),
-            "predicted": run.class_names[int(called[visit])],
+            "predicted": run.class_names[int(evaluation.probabilities[row] > 0.5)],
             "probability": float(evaluation.probabilities[row]),
             "first_visit": int(first[row]),
             **{f"score_{name}": float(values[row]) for name, values in by_model.items()},
+            "balanced_call": run.class_names[int(called[visit])],
         }
         for row, (entry, visit) in enumerate(zip(run.training.entries, cohort.visit_of_row, strict=True))
     ]

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from mci_assets.core import cells
+from mci_assets.core.missing_codes import missing_codes
 from mci_assets.study.headers import CIRCUMSTANCES, heading
 from mci_assets.study.params import Params
 from mci_assets.study.participants import DEMOGRAPHICS, SCORES, Assessment
+from mci_assets.study.spellings import CATEGORIES
 
 OWN_COLUMNS = (*SCORES, *DEMOGRAPHICS, *CIRCUMSTANCES)
 MOST_CATEGORIES = 10
@@ -14,9 +16,13 @@ _read_number = cells.number(-1e15, 1e15)
 
 
 def named_column(assessments: Sequence[Assessment], name: str) -> list[float | str | None]:
-    """Give a column as numbers if every filled cell is one, and else as categories, each spelt one way."""
+    """Give a column as numbers if every filled cell is one, and else as categories, each spelt one way.
+
+    A site or an interviewer is a category even if it is written as a number.
+    """
     found = [_cell(assessment, heading(name)) for assessment in assessments]
-    return [*(numbers_of(found) or (None if cell is None else cells.folded(str(cell)) for cell in found))]
+    numbers = None if heading(name) in ("sex", *CATEGORIES) else numbers_of(found)
+    return [*(numbers or (None if cell is None else cells.folded(str(cell)) for cell in found))]
 
 
 def numbers_of(found: Sequence[float | str | None]) -> list[float | None] | None:
@@ -45,12 +51,24 @@ def naming_problems(
             continue
         found = [_cell(assessment, heading(name)) for assessment in assessments]
         if not (texts := _not_numbers(found)):
+            if heading(name) not in OWN_COLUMNS and (codes := _missing_codes(numbers_of(found) or [])):
+                yield (
+                    f"{start}, whose {min(codes):g} in participants.csv looks like a code for a missing "
+                    f"value. List it under `tables.missing`, or if it is true, write {min(codes) + 0.01:g}."
+                )
             continue
         numbers = set(found) - {None, *texts}
         if setting == "analysis.outcomes" or len(numbers) > max(MOST_CATEGORIES, len(texts)):
             yield f"{start}, but participants.csv has '{texts[0]}' there. Write a number, or leave it empty."
         elif len(texts) > max(MOST_CATEGORIES, len(assessments) / 2):
             yield f"{start}, in which nearly everyone differs. Give numbers, or a few categories."
+
+
+def _missing_codes(values: Sequence[float | None]) -> set[float]:
+    """A column of a few values may hold categories, of which 9 or 99 is one more."""
+    if len(set(values)) <= MOST_CATEGORIES:
+        return set()
+    return {code for code in missing_codes(values, set()) if code < 0 or code >= 99}
 
 
 def _cell(assessment: Assessment, name: str) -> float | str | None:

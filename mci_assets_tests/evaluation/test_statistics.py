@@ -90,6 +90,17 @@ def test_a_group_that_a_language_fixes_is_not_compared():
     assert set(differences(TABLE.assign(form=np.where(TABLE.group == "AD", "th", "en")))) == {"MCI"}
 
 
+def test_a_site_s_own_level_is_no_group_difference():
+    north = (TABLE.person % 5 == 0) == (TABLE.group == "NC")
+    table = TABLE.assign(site=np.where(north, "north", "south"))
+    moved = differences(table.assign(words=table.words + 50 * north))
+    assert moved["MCI"].difference == pytest.approx(differences(table)["MCI"].difference)
+
+
+def test_a_site_that_is_even_between_the_groups_changes_nothing():
+    assert differences(TABLE.assign(site=np.where(TABLE.person % 2, "north", "south"))) == differences(TABLE)
+
+
 def test_someone_alone_in_a_category_changes_nothing():
     alone = differences(TABLE.assign(sex=TABLE.sex.mask(TABLE.person == 0, "other")))["MCI"]
     assert alone.p == pytest.approx(differences(TABLE[TABLE.person > 0])["MCI"].p)

@@ -150,6 +150,8 @@ def _evaluation(ran):
     primary, named = metrics["primary"], getattr(ran.run.task.settings, "primary", metrics["primary"])
     folds = {fit.fold for fit in ran.run.results[primary].fits} if fitted else ()
     is_tested = min(metrics["impaired"], metrics["normal"]) >= 8
+    entries = ran.run.theme.entries
+    tested = {e.recording.participant for e in entries if e.assessment.held_out and not e.unlabelled}
     is_adjusted = metrics.get("adjusted_p") is not None
     return {
         "No model was fitted": not fitted,
@@ -171,6 +173,8 @@ def _evaluation(ran):
         "A propensity score": is_adjusted and metrics["adjusted_for"] != ["age"],
         "tested one-sided": is_adjusted,
         "Too little was known": is_adjusted and bool(metrics["unchecked"]),
-        "Predictions of": any(name.endswith("_mmse") for name in metrics["models"]),
+        "Predictions of": any(name.endswith(("_mmse", "_moca")) for name in metrics["models"]),
+        "on every usable visit with a label": fitted and any(e.visit_number > 1 for e in entries),
+        f"then scored {len(tested)} participants who had no part": fitted and bool(tested),
         "no other set of settings": fitted,
     }

@@ -10,6 +10,7 @@ from mci_assets.analysis.theme_evaluation import evaluate
 from mci_assets.analysis.theme_statistics import theme_statistics
 from mci_assets.core.files import write_text
 from mci_assets.report.methods import merged, methods_text
+from mci_assets.report.theme_outputs import publish_evaluation
 from mci_assets.report.theme_records import theme_metrics
 from mci_assets.store.tracking import Record, Tracker
 from mci_assets.study.folder import Study
@@ -18,6 +19,7 @@ from mci_assets.task.demo_people import invent_people
 from mci_assets.tasks.face.demo import interview, write_video
 from mci_assets.tasks.face.demo_drawing import DrawnPerson
 from mci_assets.tasks.fluency.demo import write_recordings
+from mci_assets.tasks.table.demo import PARAMS, write_cohort
 from mci_assets_tests.pipeline.methods_claims import Ran, claims
 from mci_assets_tests.studies import QUICK, change_params, make_study, mci, person_id
 from samples.speech_cohorts import describe_picture, read_speakers
@@ -64,6 +66,12 @@ def imported_measures(root, _):
     return study_of(root, "table", [{"file": file} for file in files])
 
 
+def yearly_visits_with_an_outside_test(root, _):
+    people, recordings = write_cohort(root / "data")
+    people = [row | {"split": "test" if row["participant"] > "SYNV080" else ""} for row in people]
+    return write_study(root, people, recordings, QUICK | PARAMS)
+
+
 def recorded_thai_beside_typed_animals(root, _):
     rows = write_recordings(root / "data", invent_people({"th": 2, "en": 2}))
     rows[0]["transcript"] = ""
@@ -99,6 +107,7 @@ SLOW = (recorded_thai_beside_typed_animals, typed_speech, recognised_speech, fac
         typed_lists,
         too_few_for_a_model,
         imported_measures,
+        yearly_visits_with_an_outside_test,
         *(pytest.param(k, marks=pytest.mark.slow) for k in SLOW),
     ],
 )
@@ -107,6 +116,8 @@ def test_each_claim_of_the_methods_is_true_and_nothing_that_ran_is_left_out(kind
     run = opened.run(*opened.themes())
     statistics = theme_statistics(run)
     metrics = theme_metrics(run, evaluate(run) if run.splits else None, {}, statistics)
+    if run.held_out.entries:
+        metrics = publish_evaluation(opened, run.theme).metrics
     text, known = methods_text(run, metrics, statistics, 0), claims(Ran(run, metrics, statistics))
     assert {claim: claim in text for claim in known} == known
     unheld = [s for s in re.split(r"(?<=\.)\s(?=[A-Z])", text) if not any(claim in s for claim in known)]

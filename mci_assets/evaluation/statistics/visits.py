@@ -27,15 +27,19 @@ class Visits:
     """The language and prompts, which change what a measure means."""
     traits: pd.DataFrame
     """What to adjust for: numbers or categories."""
+    confounds: pd.DataFrame
+    """What else is stated of how a visit was held, such as its site."""
     measures: pd.DataFrame
     controls: str
     """The name of the group that the others are compared with."""
 
     def __getitem__(self, rows: Ints | Bools) -> "Visits":
         rows = np.arange(len(self.people))[rows]
-        traits, measures = (t.take(rows).reset_index(drop=True) for t in (self.traits, self.measures))
+        traits, confounds, measures = (
+            table.take(rows).reset_index(drop=True) for table in (self.traits, self.confounds, self.measures)
+        )
         arrays = self.people[rows], self.groups[rows], self.years[rows], self.forms[rows]
-        return Visits(*arrays, traits, measures, self.controls)
+        return Visits(*arrays, traits, confounds, measures, self.controls)
 
     @property
     def is_first(self) -> Bools:

@@ -11,6 +11,7 @@ from mci_assets.study.headers import USUAL_NAMES, heading
 AN_ID = "an id"
 A_DATE = "a date"
 OF_THE_PERSON = "describes the person"
+OF_THE_STUDY = "describes the follow-up or an earlier analysis"
 COPIES_DIAGNOSIS = "all but copies the diagnosis"
 
 PERSON = "participant|subject|subj|patient|person|speaker|pt"
@@ -27,6 +28,11 @@ BY_NAME = {
     r"|(baseline_|bl_)?age(_at_.+|_bl|_baseline|_yrs?|_group)?|edu|school_years"
     r"|(is_|has_)?(mci|impaired|dementia|control)|label|class|group|status|target|outcome|y"
     r"|race|ethnicity|cohort|centre|center|clinic|protocol|batch|arm",
+    # Who came back, and for how long, goes with the diagnosis. A model's score was fitted on the diagnoses.
+    OF_THE_STUDY: r"(visit|wave|session)_?(no|nr|num|number|count)|(n|num|number_of)_visits"
+    r"|(years|months|days|time)_(since|from|to)_(first_visit|baseline|bl|enrol+ment|onset|conversion|event)"
+    r"|(years|months|days)_bl|follow_?up(_years|_months|_days|_time)?|converted|converter"
+    r"|.+_model_score|.+_.+_recordings",
 }
 OURS = {
     *participants.COLUMNS,
