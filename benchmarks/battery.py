@@ -1,11 +1,11 @@
-"""How well a battery is cut, on thirty synthetic visits, and what that costs.
+"""How well a battery is cut, on synthetic visits, and what that costs.
 
 python -m benchmarks.battery              from the scripts' own words and times
 python -m benchmarks.battery FOLDER       the English visits, spoken by Piper (needs espeak-ng) and recognised
 python -m benchmarks.battery FOLDER cost  three of them, against plain transcription
 
-The wordings in battery_visits.txt were written after the method. Each visit is heard alone, with no other
-recording to show which voice is the examiner's.
+The first thirty in battery_visits.txt have shaped the method, and the last twelve have not: keep it so. Each
+visit is heard alone, with no other recording to show which voice is the examiner's.
 """
 
 import json
@@ -36,7 +36,7 @@ from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
 from samples.scripts import NAMES, Visit, lay_out
 
-TEST_S, NEAR_S = 20, 1.5
+TEST_S, NEAR_S, HELD_OUT = 20, 1.5, 12
 WOMAN, MAN, OTHER_WOMAN = "en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high"
 # The examiner, the participant and the relative.
 CASTS = ((WOMAN, MAN, OTHER_WOMAN), (MAN, WOMAN, OTHER_WOMAN), (WOMAN, OTHER_WOMAN, MAN))
@@ -172,10 +172,11 @@ def cost(cases: Sequence[Case]) -> None:
 
 
 if __name__ == "__main__":
-    if not sys.argv[1:]:
-        with tempfile.TemporaryDirectory() as scratch:
-            score(list(typed(Path(scratch))), Path(scratch))
-    else:
-        (kept := Path(sys.argv[1])).mkdir(parents=True, exist_ok=True)
-        visits = list(spoken(kept))
-        cost([visits[n] for n in (23, 0, 1, 17)]) if sys.argv[2:] else score(visits, kept)
+    with tempfile.TemporaryDirectory() as scratch:
+        (kept := Path(sys.argv[1] if sys.argv[1:] else scratch)).mkdir(parents=True, exist_ok=True)
+        visits = list(spoken(kept) if sys.argv[1:] else typed(kept))
+        if sys.argv[2:]:
+            cost([visits[n] for n in (23, 0, 1, 17)])
+        else:
+            score(visits[:-HELD_OUT], kept)
+            score(visits[-HELD_OUT:], kept)
