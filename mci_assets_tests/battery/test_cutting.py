@@ -126,6 +126,7 @@ SCRIPTS = {
         R: Go ahead, dear. Think of the farm. Now, thank you.
         P* cow, pig, sheep
         ]""",
+    "a relative speaks just before the go": F.replace(" Go.", "\nR: She is good at this.\nE: Go."),
     "one answer": "E: As many words as you can with F. Go.\n[F\nP: Fish. I can't think.\n]\nE: Stop.",
     "go in the wrong voice": f"E: As many animals as you can.\nP: Go.\n[animals\n{ANIMAL_WORDS}\n]",
     "the letter is misheard": F.replace("letter F", "letter X"),
@@ -225,6 +226,12 @@ def test_going_on_with_the_last_letter_is_not_that_letter_s_test():
     visit, parts = cut(F + f"E: Now as many as you can with S. Go.\n{F_WORDS}\n+60", prompts=("F", "S"))
     assert (parts["F"].start_s, parts["F"].doubt) == (pytest.approx(visit.starts_s["F"], abs=0.01), None)
     assert parts["S"].doubt == cutting.OTHER_ANSWERS
+
+
+def test_the_restart_of_a_test_that_was_not_recognised_is_not_the_test_before():
+    visit, parts = cut(COOKIE + f"E: Mumble. Start.\nP: Fast.\nE: Let's begin again. Start.\n{F_WORDS}\n+60")
+    assert parts["cookie"].start_s == pytest.approx(visit.starts_s["cookie"], abs=0.65)
+    assert parts["F"].doubt == cutting.NO_INSTRUCTION
 
 
 PICNIC = """

@@ -58,6 +58,8 @@ class Search:
                 is_under_way = attempt.answers.fitting > MOST_EXAMPLES and not attempt.answers.contradict
                 free_from_s = attempt.end_s if is_under_way and cued else attempt.start_s
                 yield attempt
+            # "Let's start again" is about a later test, once the examiner has moved on.
+            is_topic &= has_cue or turn.restarts or not turn.moves_on
 
     def _follow(self, first: int, is_repeat: bool) -> Attempt:
         turns, length_s = self.dialogue.turns, self.cues.length_s

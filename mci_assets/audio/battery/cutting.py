@@ -100,7 +100,10 @@ def _judged(attempt: Attempt, cues: Cues) -> Candidate | None:
     """A clear instruction is enough unless the answers contradict it, so that poor answers are kept."""
     answers, is_set = attempt.answers, attempt.named and (attempt.asked or attempt.says_go)
     if is_set and not answers.contradict:
-        is_answered = answers.fitting or attempt.says_go or (attempt.word_count and not answers.stray)
+        # Only a timed test that is set by name is sure without a single answer.
+        is_begun = attempt.says_go or (attempt.word_count and not answers.stray)
+        needs_answers = cues.count and (attempt.is_repeat or not cues.length_s)
+        is_answered = answers.identify or (is_begun and not needs_answers)
         doubt = None if is_answered else OTHER_ANSWERS
     elif answers.are_clear:
         # Talk about pets names animals, and a participant may go on with the letter before.

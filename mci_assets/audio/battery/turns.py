@@ -69,10 +69,8 @@ class Dialogue:
             is_open = last and (not own or own[-1].start_s < last.start_s)
             goes_on = last and is_open and line.start_s - last.end_s < TURN_GAP_S
             # One word is too little to tell whose voice it is.
-            is_stray_go = (
-                goes_on and last and not last.says_go and line.says_go and count_words(line.text) < 3
-            )
-            if last and goes_on and (line.speaker == last.speaker or is_stray_go):
+            is_stray_go = line.speaker in participant and line.says_go and count_words(line.text) < 3
+            if last and goes_on and (line.speaker == last.speaker or (is_stray_go and not last.says_go)):
                 turns[-1] = replace(last, text=f"{last.text} {line.text}", end_s=max(last.end_s, line.end_s))
             else:
                 (own if line.speaker in participant else turns).append(line)
