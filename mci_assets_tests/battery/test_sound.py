@@ -27,7 +27,7 @@ PARAMS = Params.model_validate({"battery": TESTS, "fluency": {"task_length_s": 1
 SCRIPT = """
     E: Tell me as many words as you can that begin with the letter F. Go.
     [F
-    P* family, football, feather, forest
+    P* family, finger, feather, forest
     ]
     E: Stop. Now tell me everything you see in this picture.
     [cookie
@@ -87,7 +87,7 @@ def test_captions_without_names_are_cut_by_voices_that_are_separated_once(data, 
     assert letter.start_s == pytest.approx(visit.starts_s["F"], abs=0.01)
     assert transcribed(tmp_path, letter).transcript.text.split() == [
         "family",
-        "football",
+        "finger",
         "feather",
         "forest",
     ]
