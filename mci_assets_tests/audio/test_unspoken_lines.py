@@ -25,6 +25,10 @@ def test_a_title_above_prose_is_not_speech(tmp_path, title, gap):
     assert said(tmp_path, f"{title}{gap}{PROSE}\n") == WORDS
 
 
+def test_a_name_in_a_header_is_not_the_participants_first_answer(tmp_path):
+    assert said(tmp_path, f"Patient: Tom Day\nInformant: wife\n\n{OPENING} {SAID[1]}") == WORDS
+
+
 def test_a_chinese_title_is_not_speech(tmp_path):
     assert said(tmp_path, "野餐图片描述\n\n女孩在放风筝。\n", language="zh") == "女 孩 在 放 风 筝"
 
@@ -32,6 +36,7 @@ def test_a_chinese_title_is_not_speech(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
+        f"{OPENING} {SAID[1]}\n\nScoring\nPrompts given 1",
         f"{PROSE}\n\nWord count: 15\nTime taken: 45 seconds",
         f"{OPENING} {SAID[1]}\n\nPatient appeared tired throughout.",
         f"{OPENING} {SAID[1]}\n\n-----\nJ. Day, Clinical Psychologist",
@@ -81,6 +86,7 @@ def test_the_participant_goes_on_after_an_interruption(tmp_path, rest):
         (f"{OPENING}\nWife - Look at the tree.\nPatient: {SAID[1]}", "another speaker's"),
         (f"{OPENING}\nExaminer: {ASKED[1]}\n{SAID[1]}\nExaminer: Thanks.", "another speaker's"),
         (f"{OPENING.replace('Patient', 'Tom')}\nExaminer: {ASKED[1]}\nPatient: {SAID[1]}", "one label"),
+        (f"Examiner\n{ASKED[0]}\nPatient\n{SAID[0]}\nAnn Day\nLook at the tree.", "another speaker's"),
         (f"What do you see?\n{SAID[0]}\nAnd the man?\n{SAID[1]}", "examiner's questions"),
         (f"{SAID[0]}\nE: And the man?\n{SAID[1]}", "seem to have speakers"),
     ],

@@ -75,6 +75,8 @@ def header_rows(texts: Sequence[str]) -> set[int]:
             people[row] = label
         elif role_of(label.name) or is_talk(label.text):
             break
+        elif row - 1 in people and FULL_NAME.match(people[row - 1].text):
+            facts.add(row)  # "Informant: wife", under "Patient: Tom Day".
     # "Participant: Yes" is speech, unless it stands in a block that is set apart.
     rows = sorted({*facts, *people})
     after = texts[rows[-1] + 1 :] if rows else []

@@ -46,8 +46,20 @@ def refuse_unread_labels(texts: Sequence[str]) -> None:
 
 def refuse_missed_labels(texts: Sequence[str], labels: Labels, unspoken: set[int]) -> None:
     """Look at the rows of an interview that would go to the speaker above them."""
+    names_stand_alone = sum(not label.text.strip() for label in labels.values()) > len(labels) / 2
     for row, text in enumerate(texts):
-        if row in labels or row in unspoken or row < min(labels):
+        if row in labels or row < min(labels):
+            continue
+        # Somebody who speaks once has a name that does not recur.
+        is_name = (
+            names_stand_alone
+            and row + 1 < len(texts)
+            and row + 1 not in {*labels, *unspoken}
+            and (
+                (row in unspoken and looks_like_name(text.strip())) or (text[-1].isalpha() and role_of(text))
+            )
+        )
+        if row in unspoken and not is_name:
             continue
         opening, above = ROLE_FIRST.match(text), labels.get(row - 1)
         # An examiner asks, this row replies, and the examiner goes on.
@@ -60,7 +72,7 @@ def refuse_missed_labels(texts: Sequence[str], labels: Labels, unspoken: set[int
             and is_talk(text)
             and not (gives_instruction(text) or re.search(r"\?|\byou\b", text, re.IGNORECASE))
         )
-        if is_reply or (opening and role_of(opening[1] or opening[2])):
+        if is_name or is_reply or (opening and role_of(opening[1] or opening[2])):
             raise Unusable(
                 "a line of the transcript seems to be another speaker's than the one above it; "
                 "begin each turn with a name and a colon"

@@ -16,13 +16,16 @@ _CLOSED = re.compile(r"[.?!…。？！)\]）][\"”’']?\s*$")
 _SMALL_WORDS = {"a", "an", "and", "at", "by", "for", "in", "of", "on", "the", "to", "da", "de", "do", "e"}
 _OF_THE_RECORD = re.compile(
     r"\b(?:patient|participant|examiner|description|duration|transcript\w*|verbatim|baseline|confidential"
-    r"|pause|visit \d+|speech sample|audio file|descrição)\b|\w\.(?:wav|mp[34]|m4a)\b|描述|บรรยาย",
+    r"|pause|(?:visit|subject) \d+|session|scoring|score|speech sample|audio file|descrição)\b"
+    r"|\w\.(?:wav|mp[34]|m4a)\b|描述|บรรยาย",
     re.IGNORECASE,
 )
 _NOTE = re.compile(
     r"(?:Patient|Participant|Pt|Subject|Examiner|Interviewer) (?:was|is|did|had|[a-z]+ed)\b"
-    r"|(?:Transcribed|Typed|Recorded|Checked) (?:\w+ )?(?:by|on) |= "
+    r"|(?:Transcribed|Typed|Recorded|Checked) (?:\w+ )?(?:by|on) |This transcript\b|= "
 )
+# A ruled line, a page's number, or a tally such as "Prompts given 1".
+_RULE_OR_FIGURE = re.compile(r"[\W_]{3,}|(?:- )?\d{1,2}(?: -)?|- \d+:\d\d|[A-Z][a-z]+(?: [a-z]+){1,2} \d+")
 _SPOKEN = re.compile(
     r"\b(?:i|we|you|s?he|they|it|there|that|is|are|was|were|well|so|eu|ela|ele|era|é|está|tem|tinha)\b"
     r"|[我你他她这那在了有是]|ที่|กำลัง|ครับ|ค่ะ|มี",
@@ -67,7 +70,7 @@ def _is_written(text: str) -> bool:
         return False
     fact = match_label(COLON, bare)
     return bool(
-        re.fullmatch(r"[\W_]{3,}|\d{1,2}|- \d+:\d\d", bare)  # A rule, or a page's number.
+        _RULE_OR_FIGURE.fullmatch(bare)
         or _OF_THE_RECORD.search(bare)
         or (fact and may_be_name(fact.name) and len(fact.text.split()) <= 3)
     )
