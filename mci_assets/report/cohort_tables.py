@@ -94,8 +94,6 @@ def inclusion(statuses: Sequence[InclusionStatus], class_names: tuple[str, str])
     )
     if _changed(statuses):
         caption += " A person whose diagnosis changed stands under each."
-    if len({(status.participant, status.label) for status in statuses}) > _people(statuses):
-        caption += " Someone whose diagnosis changed is counted under each, so the people do not add up."
     if any(HIDDEN in cells for cells in rows):
         caption += f" Counts of under {FEWEST_SHOWN} people are hidden, with any that would give them away."
     return Table("inclusion", "Included and excluded", caption, ["Status", *columns.values(), "All"], rows)
