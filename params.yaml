@@ -11,12 +11,15 @@ face:
   transformer:
     epochs: 10
     batch_size: 16
+fluency:
+  models:
+    trees: 32
 audio:
   whisper:
     model: openai/whisper-tiny
 speech:
   networks:
     epochs: 30
-fluency:
-  models:
-    trees: 32
+labels:
+  ignore:
+  - AD

@@ -13,6 +13,7 @@ import yaml
 from typer.main import get_command
 
 from mci_assets.cli.main import app
+from mci_assets.demo import demo_params
 from mci_assets.study.params import Params
 from mci_assets.study.params_file import all_settings
 from scripts.write_reference import reference_pages
@@ -68,3 +69,7 @@ def test_the_tutorial_and_the_python_examples_run(tmp_path, data):
     )
     shutil.copyfile(data / "speech/en/mfa/61-70968-0000.flac", tmp_path / "words/speech.wav")
     assert "wizard" in output(tmp_path / "words", "python", "-c", *blocks(ROOT / "docs/python.md", "python"))
+
+
+def test_the_source_folder_holds_the_settings_that_the_demo_needs():
+    assert (ROOT / "params.yaml").read_text() == demo_params()
