@@ -166,7 +166,7 @@ def hour(_: argparse.Namespace) -> None:
     with TemporaryDirectory() as folder:
         reader = next(iter(readers().values()))
         write_audio(file := Path(folder, "hour.m4a"), np.resize(reader.samples, 3600 * RATE))
-        measured = measure_apart(Recording(task="speech", file=file), Params(), warm=False)
+        measured = measure_apart(Recording(task="speech", file=file, speaker="only"), Params(), warm=False)
     print_table(["CPU, s", "Peak, MB"], [[round(value) for value in measured]])
 
 
