@@ -113,6 +113,8 @@ class View:
     speakers: Sequence[Speaker] = ()
     has_turns: bool = False
     """Whether a stretch can be given to the participant or to someone else."""
+    time_allowed_s: float | None = None
+    """For a timed test."""
     words: Words | None = None
     galleries: Sequence[Gallery] = ()
     listings: Sequence[Listing] = ()

@@ -58,6 +58,7 @@ def save(desk: Desk, recording_id: str, submitted: Submission) -> dict[str, Any]
             participant=recording.participant,
             task=recording.task,
             file=str(desk.study.name_of(files_of(recording)[0])),
+            prompt=recording.prompt,
             checked=submitted.checked,
             doubts_seen=doubts_of_absence(entry.corrected(submitted.changes).left_out)
             or submitted.doubts_seen,

@@ -71,6 +71,8 @@ class Correction(Changes):
     task: str
     file: str
     """With the two above, it says whose the correction is, whatever becomes of the tables."""
+    prompt: str | None = None
+    """The row's own, which tells apart the tests of one file."""
     checked: bool = False
     doubts_seen: list[str] = []
     """A run that raises any other doubt puts the recording back among the doubtful."""
@@ -107,7 +109,8 @@ def read_correction(file: Path) -> Correction:
 
 def write_correction(study: Study, recording_id: str, correction: Correction) -> None:
     content = correction.model_dump(mode="json", exclude_defaults=True)
-    ordered = {name: content[name] for name in ("participant", "task", "file")} | content
+    ordered = {name: content[name] for name in ("participant", "task", "file", "prompt") if name in content}
+    ordered |= content
     if len((text := json.dumps(ordered, indent=1, ensure_ascii=False) + "\n").encode()) > LARGEST_BYTES:
         raise InputError(f"The corrections come to over {LARGEST_BYTES // 10**6} MB.")
     write_text(correction_file(study, recording_id), text)

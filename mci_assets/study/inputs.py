@@ -13,7 +13,13 @@ from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.store.digests import Digests
 from mci_assets.study.batteries import NOT_CUT, Batteries
 from mci_assets.study.copies import find_copies
-from mci_assets.study.correction_files import Changes, correction_files, read_correction
+from mci_assets.study.correction_files import (
+    Changes,
+    Correction,
+    correction_file,
+    correction_files,
+    read_correction,
+)
 from mci_assets.study.corrections import find_corrections
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study, safe_name
@@ -211,9 +217,7 @@ def _with_saved_corrections(study: Study, entries: dict[str, Entry], findings: F
             if (place := places.get(file.stem)) is None:
                 # A mark alone changes nothing, and a faulty row would make its correction look stray.
                 if correction.changes != Changes() and not findings.tables:
-                    findings.files.append(
-                        f"{name} {_stray(correction.participant, correction.task, entries)}"
-                    )
+                    findings.files.append(f"{name} {_stray(study, correction, entries)}")
             elif correction.participant != (person := entries[place].recording.participant):
                 findings.files.append(f"{name} is of '{person}', but gives another `participant`. Mend it.")
             else:
@@ -225,16 +229,25 @@ def _with_saved_corrections(study: Study, entries: dict[str, Entry], findings: F
     return corrected
 
 
-def _stray(person: str, task: str, entries: Mapping[str, Entry]) -> str:
+def _stray(study: Study, correction: Correction, entries: Mapping[str, Entry]) -> str:
+    """No row is suggested that is of another test, or whose own correction the renaming would overwrite."""
+    person, task, prompt = correction.participant, correction.task, correction.prompt
+    alike = {
+        p: e for p, e in entries.items() if (e.recording.participant, e.recording.task) == (person, task)
+    }
+    same_prompt = {
+        p: e for p, e in alike.items() if (e.recording.prompt or "").casefold() == (prompt or "").casefold()
+    }
     near = [
         f"{entry.recording_id}.json for {place}"
-        for place, entry in entries.items()
-        if (entry.recording.participant, entry.recording.task) == (person, task)
+        for place, entry in (same_prompt or alike).items()
+        if not correction_file(study, entry.recording_id).exists()
     ]
     renaming = f"rename it ({'; '.join(near[:MOST_SUGGESTIONS])}), " if near else ""
     return (
-        f"corrects a {task} recording of '{person}' whose row is gone, or has another participant, file, "
-        f"start_s or end_s now. Put the row back, {renaming}or remove the correction."
+        f"corrects a {task} recording of '{person}' ({', '.join(filter(None, [correction.file, prompt]))}) "
+        "whose row is gone, has another participant, file, start_s or end_s now, or has begun or ceased to "
+        f"share them with another row. Put the row back, {renaming}or remove the correction."
     )
 
 

@@ -8,10 +8,14 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.core.csv_files import write_records
 from mci_assets.study.folder import Study
 from mci_assets.study.store_use import StoreUse
 from mci_assets_tests.studies import make_study, mci, person_id, rows
+from samples.layouts import noise, write
 from samples.review_studies import chromium, mixed_study, reviewing
+from samples.scripts import add_battery, fluency_visit
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")]
 expect.set_options(timeout=90_000)
@@ -247,3 +251,22 @@ def test_the_keyboard_undo_two_tabs_and_a_failed_save(page, tmp_path):
         page.get_by_role("button", name="Try again").click()
         expect(page.get_by_role("heading", name=person_id(1))).to_be_visible()
     assert "forest" in file.read_text()
+
+
+def test_a_timed_part_keeps_its_time_when_its_start_is_moved(page, tmp_path):
+    root, visit = make_study(tmp_path, people=1), fluency_visit(0, skips_animals=True)
+    (root / "data/recordings.csv").unlink()
+    add_battery(root, 0, visit)
+    write(root, {"data/visit.wav": noise(0, 200)})
+    (row,) = rows(root / "data/recordings.csv")
+    write_records(root / "data/recordings.csv", [row | {"file": "visit.wav"}])
+    opened = OpenStudy(Study(root))
+    opened.cut_batteries(opened.themes())
+    with reviewing(root) as address:
+        page.goto(address)
+        press(page, "Start checking")
+        expect(page.get_by_role("button", name="Bring back")).to_be_visible()
+        for start, end in (("1:10", "2:10.0"), ("1:15", "2:15.0")):
+            retype(page, page.get_by_label("Test starts"), start)
+            expect(page.get_by_label("ends")).to_have_value(end)
+        expect(page.get_by_role("button", name="Exclude")).to_be_visible()

@@ -49,6 +49,15 @@ def test_a_correction_stays_with_its_prompt_when_rows_of_the_same_file_change(tm
     assert [entry.recording.prompt for entry in entries(root) if entry.left_out] == ["F"]
 
 
+def test_a_correction_of_a_moved_file_is_pointed_to_its_own_test_alone(tmp_path):
+    table = "file,participant,task,prompt\nv.wav,P1,fluency,F\nv.wav,P1,fluency,S\n"
+    root = small_study(tmp_path, recordings=table, files={"v.wav": noise(1), "w.wav": noise(2)})
+    save(root, entries(root)[1], exclude=True, prompt="S")
+    write(root, {"data/recordings.csv": table.replace("v.wav", "w.wav")})
+    with pytest.raises(InputError, match=r"rename it \(r\w+\.json for data/recordings.csv, row 3\)"):
+        entries(root)
+
+
 def test_a_mark_alone_changes_nothing_even_once_its_row_is_gone(root):
     before = entries(root)
     save(root, before[0], checked=True, saves=[{"by": "Ann", "at": "2027-01-04T10:00:00Z"}])

@@ -66,13 +66,19 @@ export class Timeline {
 
   setEdge(side, time) {
     if (time === null) return this.update();
-    const [low, high] = side ? [this.edges[0] + SHORTEST_TEST_S, this.length] : [0, this.edges[1] - SHORTEST_TEST_S];
-    const cells = { [side ? "end_s" : "start_s"]: String(Number(within(time, low, high).toFixed(2))) };
     const { is_part, left_out } = this.draft.about;
+    const [start, end] = this.savedEdges();
+    // A timed part keeps its time, or a later start would cut off the last answers. One that was stopped early does not.
+    const allowed = is_part && !side && this.view?.time_allowed_s;
+    const endFollows = allowed && (end - start > allowed - 0.1 || time >= end);
+    const [low, high] = side ? [start + SHORTEST_TEST_S, this.length] : [0, (endFollows ? this.length : end) - SHORTEST_TEST_S];
+    const cell = (at) => String(Number(at.toFixed(2)));
+    const cells = { [side ? "end_s" : "start_s"]: cell(within(time, low, high)) };
+    if (endFollows) cells.end_s = cell(Math.min(Number(cells.start_s) + allowed, this.length));
     // Voices are numbered as they come in the test, so after a move the number may be somebody else's.
     if (!is_part && ORDINALS.includes(this.draft.cell("speaker").toLowerCase())) cells.speaker = "";
     // A part of a whole visit that was not found for sure counts once a person has given both its edges.
-    const isPlaced = is_part && left_out && this.draft.cell(side ? "start_s" : "end_s");
+    const isPlaced = is_part && left_out && (endFollows || this.draft.cell(side ? "start_s" : "end_s"));
     this.draft.setCells(cells, (changes) => isPlaced && (changes.exclude ??= false));
     this.update();
   }

@@ -73,6 +73,7 @@ class FluencyTask(Task[FluencySettings]):
         ((transcribed, scored),), (recording,) = self._scored, self.recordings
         view = sound_view(self._transcriber, in_full)
         view = replace(view, headline=HEADLINE, fields=[PROMPT_FIELD, *view.fields])
+        view = replace(view, time_allowed_s=self.settings.task_length_s)
         if isinstance(transcribed, Transcribed) and isinstance(
             call := self._scoring(recording, transcribed), Call
         ):
