@@ -109,8 +109,8 @@ def read_correction(file: Path) -> Correction:
 
 def write_correction(study: Study, recording_id: str, correction: Correction) -> None:
     content = correction.model_dump(mode="json", exclude_defaults=True)
-    ordered = {name: content[name] for name in ("participant", "task", "file", "prompt") if name in content}
-    ordered |= content
+    first: list[str] = ["participant", "task", "file", "prompt"]
+    ordered = {name: content[name] for name in first if name in content} | content
     if len((text := json.dumps(ordered, indent=1, ensure_ascii=False) + "\n").encode()) > LARGEST_BYTES:
         raise InputError(f"The corrections come to over {LARGEST_BYTES // 10**6} MB.")
     write_text(correction_file(study, recording_id), text)

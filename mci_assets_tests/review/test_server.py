@@ -9,6 +9,9 @@ import pytest
 
 from mci_assets.store.locking import exclusive
 from mci_assets.study.launcher import launcher
+from mci_assets.tasks.fluency.measures.silence import window_problem
+from mci_assets.tasks.fluency.measures.trial import Trial
+from mci_assets.tasks.fluency.review import doubtful_notes
 from mci_assets_tests.review.pages import Page
 from mci_assets_tests.studies import THEME, holding, mci, person_id, rows
 from mci_assets_tests.upkeep.helpers import forget
@@ -171,6 +174,14 @@ def test_the_sound_comes_in_ranges_that_join_up_to_the_recording(tmp_path):
     assert np.abs(served - original).max() <= 1
     assert page.view("P1")["unmeasured"]
     assert not list(tmp_path.glob(".mci/store/*/*/*"))
+
+
+@pytest.mark.parametrize("length_s", [9, 200])
+def test_a_word_list_whose_audio_is_not_as_long_as_the_test_needs_a_look(length_s):
+    notes = [
+        f"No silence features: {why}." for why in (window_problem(length_s, 60, False), "there is no audio")
+    ]
+    assert doubtful_notes(Trial("en", [], {}, notes, "F")) == notes[:1]
 
 
 def test_a_launcher_keeps_an_awkward_path_whole():

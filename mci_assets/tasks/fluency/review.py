@@ -27,7 +27,8 @@ HEADLINE = {
 DOUBTS = {"mended": "spelling mended", "not in the scheme": "not on the list of known answers"}
 PROMPT_FIELD = CellField("prompt", "Letter or category", "found from the words")
 # Such as "No silence features: there is no audio", which no checking can mend.
-_ROUTINE = re.compile(r"No [^:]*: |The \w+ was inferred")
+# Audio of the wrong length is no such thing: the words are then not those of the time allowed.
+_ROUTINE = re.compile(r"No [^:]*: (?!the audio is over)|The \w+ was inferred")
 
 
 def doubtful_notes(trial: Trial) -> list[str]:
