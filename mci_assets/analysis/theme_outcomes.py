@@ -85,9 +85,11 @@ def _record(
         learner = LinearLearner(columns=tuple(traits.columns), target="mmse")
         baselines["demographics"] = _cross_validate(run, cohort, learner, traits).metrics
     found.baselines.update({f"{name}_{outcome}": metrics for name, metrics in baselines.items()})
-    rivals = {f"rmse_of_{name}": metrics["rmse"] for name, metrics in baselines.items()}
+    baseline_errors = {f"rmse_of_{name}": metrics["rmse"] for name, metrics in baselines.items()}
     confounds = Confounds(run.confounds.stated.drop(columns=outcome, errors="ignore"), run.confounds.measured)
     for name, result in results.items():
         predicted = np.array([pool(result.fits, repeat)[0] for repeat in {fit.repeat for fit in result.fits}])
-        found.models[name] = result.metrics | outcome_statistics(cohort, predicted, confounds) | rivals
+        found.models[name] = (
+            result.metrics | outcome_statistics(cohort, predicted, confounds) | baseline_errors
+        )
         found.outcome_of[name] = outcome

@@ -119,7 +119,7 @@ class ThemeRun:
         return self.task.fitted_inputs(self.training.inputs, [everyone])[0]
 
     def fit(self, folds: Collection[int]) -> dict[str, list[FoldFit]]:
-        """Fit every model of the lineup on these folds, in each of its repeats."""
+        """Fit every model of the theme on these folds, in each of its repeats."""
         if not self.splits:
             return {}
         plan = [

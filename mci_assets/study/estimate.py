@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from mci_assets.audio.recognition.choice import PARAKEET_LANGUAGES
 from mci_assets.study.inputs import Theme
 from mci_assets.study.params import Params
 from mci_assets.study.probes import Probed
@@ -9,6 +10,7 @@ from mci_assets.task.registry import declaration_of
 
 MEASURED_ON_CORES = 2
 USUAL_TEST_S = 60
+RECOGNITION_S_PER_MINUTE = {"parakeet": 1.5, "turbo": 19, "chosen whisper": 5}
 
 
 def expected_parts(theme: Theme, batteries: Sequence[Probed], tests: int) -> list[Probed]:
@@ -24,24 +26,30 @@ def expected_parts(theme: Theme, batteries: Sequence[Probed], tests: int) -> lis
 
 def batteries_cost_s(batteries: Sequence[Probed], params: Params, cores: int) -> float:
     """All of a battery is recognised, once."""
-    rate = max(
-        (declaration_of(test.task).cost.recognition_s_per_minute for test in params.battery), default=0
-    )
-    minutes = sum(p.duration_s for p in batteries if not p.recording.transcript) / 60
-    return minutes * rate * MEASURED_ON_CORES / cores
+    return _recognition_s(batteries, params) * MEASURED_ON_CORES / cores
 
 
 def theme_cost(task: str, probed: Sequence[Probed], params: Params, cores: int) -> tuple[float, float]:
     """Give the seconds and the bytes in the store, for the recordings that look usable."""
     rates, usable = declaration_of(task).cost, [p for p in probed if not p.fault]
     minutes = sum(p.duration_s for p in usable) / 60
-    untranscribed = (
-        sum(p.duration_s for p in usable if not (p.recording.transcript or p.recording.whole)) / 60
-    )
-    measuring_s = minutes * rates.s_per_minute + untranscribed * rates.recognition_s_per_minute
+    unrecognised = [p for p in usable if declaration_of(task).media == "sound" and not p.recording.whole]
+    measuring_s = minutes * rates.s_per_minute + _recognition_s(unrecognised, params)
     share_of_fits = (params.folds(task) + 1) / (Params().folds(task) + 1)
     training_s = share_of_fits * len(usable) * rates.training_s_per_recording
     return (
         rates.training_s + (measuring_s + training_s) * MEASURED_ON_CORES / cores,
         minutes * rates.bytes_per_minute + len(usable) * rates.bytes_per_recording,
+    )
+
+
+def _recognition_s(probed: Sequence[Probed], params: Params) -> float:
+    def rate(language: str) -> float:
+        usual = "parakeet" if language in PARAKEET_LANGUAGES else "turbo"
+        return RECOGNITION_S_PER_MINUTE["chosen whisper" if params.audio.whisper.model else usual]
+
+    return sum(
+        p.duration_s / 60 * rate(p.recording.language or params.audio.languages[0])
+        for p in probed
+        if not p.recording.transcript
     )

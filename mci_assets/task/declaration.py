@@ -69,7 +69,6 @@ class Cost:
     """Wall seconds on two cores and stored bytes, under the default settings."""
 
     s_per_minute: float = 0
-    recognition_s_per_minute: float = 0
     training_s: float = 10
     training_s_per_recording: float = 0.05
     bytes_per_minute: float = 0

@@ -5,8 +5,12 @@ import numpy as np
 import pytest
 
 from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.core.recording import Recording
 from mci_assets.defs.assets import study_assets
+from mci_assets.study.estimate import theme_cost
 from mci_assets.study.folder import Study
+from mci_assets.study.params import Params
+from mci_assets.study.probes import Probed
 from mci_assets_tests.studies import add_people, invoke, make_study, mci, tool
 from mci_assets_tests.study.samples import noise, small_study
 
@@ -120,3 +124,11 @@ def test_a_thai_theme_is_printed_even_where_the_console_has_no_thai(tmp_path):
     add_people(make_study(tmp_path, people=0), range(2), theme="ก")
     narrow = os.environ | {"PYTHONIOENCODING": "cp1252"}
     assert r"fluency/\u0e01: 2 recordings" in tool(tmp_path, "mci", "check", env=narrow)
+
+
+def test_mandarin_is_expected_to_take_longer_to_recognise_than_english(tmp_path):
+    def seconds(language):
+        recording = Recording(task="speech", file=tmp_path / "a.wav", language=language)
+        return theme_cost("speech", [Probed(recording, recording.file, None, 3600)], Params(), 2)[0]
+
+    assert seconds("zh") > 3 * seconds("en")

@@ -53,7 +53,6 @@ TASK = Declaration(
     ],
     cost=Cost(
         s_per_minute=0.4,
-        recognition_s_per_minute=10,
         training_s=13,
         training_s_per_recording=0.27,
         bytes_per_minute=8e5,

@@ -55,7 +55,6 @@ TASK = Declaration(
     ],
     cost=Cost(
         s_per_minute=3,
-        recognition_s_per_minute=10,
         training_s=30,
         training_s_per_recording=2.5,
         bytes_per_minute=1.6e6,
