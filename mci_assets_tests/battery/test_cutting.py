@@ -206,6 +206,7 @@ def test_an_unsure_test_keeps_its_edges_and_is_left_to_a_person(doubt):
 
 LOOKALIKES = [
     "E: Tell me the name of each of these animals. Go ahead.\nP* lion, rhino, camel",
+    "E: What are the animals on this page called? Go ahead.\nP* lion, rhino, camel",
     f"E: Name as many farm animals as you can in one minute. Go.\n{ANIMAL_WORDS}",
     "E: Now as many animals as you can that begin with S. Go.\nP* snake, seal, sheep, shark, spider",
     f"E: Switch between fruits and animals.\nP: Okay.\nE: As many as you can. Go.\n{ANIMAL_WORDS}",
@@ -216,6 +217,10 @@ LOOKALIKES = [
 @pytest.mark.parametrize("script", LOOKALIKES)
 def test_another_test_about_animals_is_not_scored_as_animal_fluency(script):
     assert cut(f"{script}\n+60")[1]["animals"].doubt
+
+
+def test_tapping_at_a_letter_is_not_letter_fluency():
+    assert cut("E: Tap when I say the letter A. Ready? Begin. F B A C A F\n+70")[1]["F"].doubt
 
 
 def test_naming_animals_just_before_animal_fluency_does_not_start_its_clock():

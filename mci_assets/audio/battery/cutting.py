@@ -104,7 +104,9 @@ def _judged(attempt: Attempt, cues: Cues) -> Candidate | None:
         is_begun = attempt.says_go or (attempt.word_count and not answers.stray)
         needs_answers = cues.count and (attempt.is_repeat or not cues.length_s)
         is_answered = answers.identify or (is_begun and not needs_answers)
-        doubt = None if is_answered else OTHER_ANSWERS
+        # A name and a "go" also open other tests, such as tapping at a letter or naming three animals.
+        is_timed_test = attempt.asked or answers.are_clear or not (cues.length_s and cues.count)
+        doubt = None if is_answered and is_timed_test else OTHER_ANSWERS
     elif answers.are_clear:
         # Talk about pets names animals, and a participant may go on with the letter before.
         is_sure = (attempt.asked or (attempt.named and cues.length_s)) and not attempt.names_another

@@ -20,7 +20,9 @@ RESTART = re.compile(
     r"|重新(?:[开開]始|[来來]|[计計][时時])|重[来來]|再[来來]一[次遍]|[从從][头頭][开開再]|เริ่ม(?:กัน)?ใหม่|(?:ลอง|เอา)ใหม่"
 )
 # Unlike "go ahead", this is never said to urge someone on.
-STARTS_WATCH = re.compile(r"(?:^|[.,?!] |\b(?:ready|set) )(?:and )?go[.!]?$|[预預][备備],?[开開]始|เริ่มจับเวลา")
+STARTS_WATCH = re.compile(
+    r"(?:^|[.,?!] |\b(?:ready|set) )(?:and )?(?:go|begin|start)[.!]?$|[预預][备備],?[开開]始|เริ่มจับเวลา"
+)
 CALLS_OFF = re.compile(
     r"\b(?:skip(?:ping)?|leave (?:it|that|this)"
     r"|(?:won't|not|don't (?:have|need) to) do (?:it|that|this|the))\b"

@@ -26,6 +26,7 @@ ASKS = (
     r"|\b(?:name|list|say|tell me|give me) all (?:of )?the\b"
     r"|\bwords (?:\w+ ){0,4}(?:begin|start)|\b(?:next|another|new|last|different) (?:letter|category)\b"
     r"|\bthe same (?:\w+ ){0,2}(?:with|for|but)\b|\b(?:you can|as you) think of\b"
+    r"|\bhow fast\b|\bas (?:fast|quickly) as\b|\bbe quick\b|\btime you\b(?=[.,!])"
     r"|[尽盡儘](?:可能|量)|越多越好|[一1]分[钟鐘]|(?:60|六十)秒|[说說讲講]出.{0,12}名[字称稱]"
     r"|มากที่สุด|เยอะที่สุด|(?:1|๑|หนึ่ง) ?นาที|คำที่(?:ขึ้น|เริ่ม)ต้น|บอกชื่อ"
 )
