@@ -225,7 +225,7 @@ class OpenStudy:
         if stamp is None:
             return "not run yet"
         if changed := [
-            part for part, digest in fingerprint.items() if stamp["fingerprint"].get(part, digest) != digest
+            part for part, digest in fingerprint.items() if stamp["fingerprint"].get(part) != digest
         ]:
             return f"{' and '.join(changed)} changed"
         intact = all(

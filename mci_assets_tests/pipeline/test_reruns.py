@@ -88,8 +88,8 @@ def test_a_vanished_file_needs_accepting_and_an_unreadable_one_is_excluded(study
 
 
 def test_a_narrowed_run_leaves_other_themes_and_a_removed_theme_takes_its_results(study):
-    add_people(study, [0], theme="second")
-    add_people(study, [1], theme="third")
+    add_people(study, [20], theme="second")
+    add_people(study, [21], theme="third")
     assert "fluency/trained_models" not in computed(study, "--theme", "second")
     assert "Not up to date" in (study / "results/report.html").read_text()
     assert [t["state"] for t in mci("status", "--study", study)["themes"]] == ["current", "current", "stale"]
