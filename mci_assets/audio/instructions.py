@@ -109,11 +109,16 @@ def gives_instruction(text: str) -> bool:
 
 
 def asks_and_answers(texts: Sequence[str]) -> bool:
-    """Know an interview without names: questions with a line each, put to somebody else, and replies."""
+    """Know an interview without names: it opens with a question, keeps asking, or prompts.
+
+    Only the last depends on wording, so that the others hold in any language.
+    """
     texts = [_folded(text) for text in texts if text.strip()]
     asked = [text for text, reply in pairwise(texts) if text[-1] in "?？" and reply[-1] not in "?？"]
     asked = [text for text in asked if len(text) < LONGEST_QUESTION and not _COMPLIANCE.search(text)]
-    return len(asked) >= max(2, len(texts) / 4) and any(map(_PROMPT.search, asked))
+    questions = re.findall(r"[^.?!。？！]{1,80}[?？](?=\W*\w)", " ".join(texts))
+    prompts = any(_PROMPT.search(text.strip()) and not _COMPLIANCE.search(text) for text in questions)
+    return prompts or len(asked) >= max(2, len(texts) / 4) or (bool(asked) and asked[0] == texts[0])
 
 
 def is_acknowledgement(text: str) -> bool:

@@ -133,7 +133,7 @@ def participant_part(document: Document, wanted: Wanted) -> Supplied:
         _refuse_instructions(lines)
         if not wanted.is_list and asks_and_answers([line.speech for line in lines]):
             raise Unusable(EXAMINER_UNMARKED.replace("instructions", "questions"))
-        if marks_changes_of_speaker([line.text for line in lines]):
+        if marks_changes_of_speaker([line.text for line in lines], wanted.is_list):
             raise Unusable(
                 "the transcript marks changes of speaker, but names nobody; put a name before each turn"
             )

@@ -94,3 +94,50 @@ def test_the_participant_goes_on_after_an_interruption(tmp_path, rest):
 def test_a_turn_whose_speaker_is_in_doubt_is_refused(tmp_path, text, cause):
     with pytest.raises(Unusable, match=cause):
         said(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"{OPENING}\n\nAcme Typing, page 1 of 2\n\n{SAID[1]}", "neither a sentence"),
+        (f"{PROSE}\n\nAbgetippt von der Schreibkraft", "neither a sentence"),
+        (f"{PROSE} Tape KB204 side two.", "a code"),
+        (f"{SAID[0]} Dr Lee: and then. {SAID[1]}", "name with a colon|some lines"),
+        (f"XY The girl flies the kite.\nXY {SAID[1]}", "layout that is not known"),
+        (f"{OPENING}\nPatient: {SAID[1]}\n\nShe wore no glasses.", "names no speaker"),
+        (f"Was sehen Sie hier?\n{PROSE}", "examiner's questions"),
+        (f"{SAID[0]} Anything else? {SAID[1]}", "examiner's questions"),
+        (f"- Here is the first one.\n- {SAID[0]}", "names nobody"),
+        (f"HERE IS THE FIRST ONE.\n{PROSE}", "names nobody"),
+    ],
+)
+def test_what_no_layout_explains_is_refused_whatever_its_wording(tmp_path, text, cause):
+    with pytest.raises(Unusable, match=cause):
+        said(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Then Cinderella ran.\nThen Cinderella fell.",
+        "She said: come back at 10:30. It was 1950.",
+        "The girl has a, what is it? A kite.",
+        "The girl has a kite.\n\nThe man is reading",
+    ],
+)
+def test_ordinary_prose_is_not_taken_for_a_layout(tmp_path, text):
+    assert said(tmp_path, text).split() == [word.strip(".,:?") for word in text.split()]
+
+
+@pytest.mark.parametrize("stamp", ["[00:{:02}]", "[00:{:02} - 00:{:02}]"])
+def test_a_timed_visit_loses_its_remarks_but_not_its_listed_answers(tmp_path, stamp):
+    turns = {
+        1: f"Examiner: This is P012. {ASKED[0]}",
+        6: f"Patient: {PROSE}\nPatient appeared tired.\nNorth Clinic",
+        12: "Examiner: Now animals.",
+        18: "Patient: Dog.\nPolar Bear\nCat",
+        30: "Examiner: Stop.",
+    }
+    text = "\n".join(f"{stamp.format(start, start + 4)} {turn}" for start, turn in turns.items())
+    assert said(tmp_path, text, part=(5, 11)) == WORDS
+    assert said(tmp_path, text, part=(17, 29), is_list=True) == "Dog Polar Bear Cat"

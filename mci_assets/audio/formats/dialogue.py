@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from rapidfuzz.distance import OSA
 
@@ -20,10 +20,13 @@ from mci_assets.audio.formats.labels import (
 )
 from mci_assets.audio.formats.layouts import Labels, find_labels
 from mci_assets.audio.formats.leftovers import refuse_missed_labels, refuse_unread_labels
+from mci_assets.audio.formats.markup import with_notes
+from mci_assets.audio.formats.speech_form import refuse_unexplained
 from mci_assets.audio.formats.stamps import read_stamp
 from mci_assets.audio.formats.unspoken import is_heading, unspoken_rows
 from mci_assets.audio.roles import role_of
 from mci_assets.audio.transcript import Line, Piece
+from mci_assets.audio.words import find_words
 from mci_assets.core.errors import Unusable
 
 SHORTEST_MISSPELT_NAME = 7
@@ -48,6 +51,8 @@ def read_prose(rows: Sequence[Line], is_speech: bool = False) -> Document:
     is_typed = is_speech and all(row.start_s is None for row in rows)
     unspoken = unspoken_rows([row.text for row in rows], {}) if is_typed else set()
     said = [row for n, row in enumerate(rows) if n not in unspoken]
+    if is_speech:
+        refuse_unexplained(said, {n for n in range(len(said)) if _has_own_time(n, said)}, _set_apart(rows))
     return Document(list(accumulate(said, _under_last_stamp)), warnings=_left_out(rows, unspoken))
 
 
@@ -64,10 +69,15 @@ def read_speakers(rows: Sequence[Line], speaker: str | None, is_speech: bool = F
     unspoken = set[int]()
     if is_speech:
         texts = [row.text for row in filled]
-        unspoken = {n for n in unspoken_rows(texts, labels) if n > min(labels) and filled[n].start_s is None}
+        unspoken = {
+            n for n in unspoken_rows(texts, labels) if n > min(labels) and not _has_own_time(n, filled)
+        }
         refuse_missed_labels(texts, labels, unspoken)
     warnings += _left_out(filled, unspoken)
-    return Document(list(_turns(filled, labels, names, unspoken)), aliases=aliases, warnings=warnings)
+    turns = dict(_turns(filled, labels, names, unspoken))
+    if is_speech:
+        _check_turns(turns, labels, filled, _set_apart(rows))
+    return Document(list(turns.values()), aliases=aliases, warnings=warnings)
 
 
 def unite_names(labels: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:
@@ -146,7 +156,26 @@ def _one_turn_a_row(rows: Sequence[Line]) -> Iterator[Line]:
         yield replace(row, text=row.text[place:])
 
 
-def _turns(rows: Sequence[Line], labels: Labels, names: dict[str, str], unspoken: set[int]) -> Iterator[Line]:
+def _set_apart(rows: Sequence[Line]) -> set[str]:
+    return {row.text for above, row in pairwise(rows) if not above.text.strip()}
+
+
+def _check_turns(turns: dict[int, Line], labels: Labels, rows: Sequence[Line], apart: set[str]) -> None:
+    """A row without a name goes to the speaker above only where it is typed as their speech is."""
+    opening = [n in labels or _awaits_text(n - 1, labels) or _has_own_time(n, rows) for n in turns]
+    refuse_unexplained(list(turns.values()), {place for place, opens in enumerate(opening) if opens}, apart)
+    # Where no empty row parts even two speakers, one below the last turn ends the interview.
+    is_close_set = len(labels) > 2 and not any(rows[n].text in apart for n in sorted(labels)[1:])
+    below = [n for n in turns if n > max(labels) and n - 1 in turns and rows[n].text in apart]
+    if is_close_set and any(find_words(with_notes(rows[n]).speech) for n in below):
+        raise Unusable(
+            "the transcript ends with a paragraph that names no speaker; name one, or put it in brackets"
+        )
+
+
+def _turns(
+    rows: Sequence[Line], labels: Labels, names: dict[str, str], unspoken: set[int]
+) -> Iterator[tuple[int, Line]]:
     turn = Line("")
     for n, row in enumerate(rows):
         turn = replace(turn, sections=row.sections or turn.sections)
@@ -154,7 +183,7 @@ def _turns(rows: Sequence[Line], labels: Labels, names: dict[str, str], unspoken
             start_s, end_s = read_stamp(label.stamp) if label.stamp else (row.start_s, row.end_s)
             turn = Line("", start_s, end_s, names[label.name], sections=turn.sections)
             if label.text.strip():
-                yield replace(turn, text=label.text)
+                yield n, replace(turn, text=label.text)
         elif n + 1 in labels and not _awaits_text(n - 1, labels) and (task := task_heading(row.text)):
             turn = replace(turn, sections=(task,))
         elif opens_appendix(row.text) and not _awaits_text(n - 1, labels):
@@ -165,7 +194,7 @@ def _turns(rows: Sequence[Line], labels: Labels, names: dict[str, str], unspoken
         elif turn.speaker or row.start_s is not None:
             if row.start_s is not None:
                 turn = replace(turn, start_s=row.start_s, end_s=row.end_s)
-            yield replace(turn, text=row.text)
+            yield n, replace(turn, text=row.text)
 
 
 def _left_out(rows: Sequence[Line], unspoken: set[int]) -> list[str]:
@@ -175,6 +204,10 @@ def _left_out(rows: Sequence[Line], unspoken: set[int]) -> list[str]:
 
 def _under_last_stamp(last: Line, row: Line) -> Line:
     return replace(row, start_s=last.start_s) if row.start_s is None and last.end_s is None else row
+
+
+def _has_own_time(n: int, rows: Sequence[Line]) -> bool:
+    return rows[n].start_s not in (None, rows[n - 1].start_s if n else None)
 
 
 def _awaits_text(n: int, labels: Labels) -> bool:

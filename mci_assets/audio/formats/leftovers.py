@@ -79,12 +79,14 @@ def refuse_missed_labels(texts: Sequence[str], labels: Labels, unspoken: set[int
             )
 
 
-def marks_changes_of_speaker(texts: Sequence[str]) -> bool:
-    """Know the >> of captions, and dashes that part a question from its answer rather than list things."""
+def marks_changes_of_speaker(texts: Sequence[str], is_list: bool) -> bool:
+    """Know the >> of captions, dashes before whole sentences, and capitals kept for one speaker."""
     dashed = [text for text in texts if re.match(r"\s*[-–—]", text) and re.search(r"\w", text)]
-    replies = any(text.rstrip().endswith("?") or is_acknowledgement(text) for text in dashed)
+    stops = ("?",) if is_list else tuple(".?!。？！")  # A list's dashes are bullets, even before an aside.
+    replies = any(text.rstrip().endswith(stops) or is_acknowledgement(text) for text in dashed)
     is_dialogue = len(dashed) > 1 and replies and sum(map(is_talk, dashed)) >= len(dashed) / 4
-    return is_dialogue or sum(text.count(">>") for text in texts) > 1
+    cases = {text.isupper() for text in texts if is_talk(text) and not is_list}
+    return is_dialogue or len(cases) > 1 or sum(text.count(">>") for text in texts) > 1
 
 
 def _name_roles(texts: Sequence[str]) -> bool:

@@ -12,7 +12,7 @@ from mci_assets.audio.instructions import is_acknowledgement
 
 LONGEST_TITLE = 10
 """In words."""
-_CLOSED = re.compile(r"[.?!…。？！)\]）][\"”’']?\s*$")
+CLOSED = re.compile(r"[.?!…。？！)\]）][\"”’']?\s*$")
 _SMALL_WORDS = {"a", "an", "and", "at", "by", "for", "in", "of", "on", "the", "to", "da", "de", "do", "e"}
 _OF_THE_RECORD = re.compile(
     r"\b(?:patient|participant|examiner|description|duration|transcript\w*|verbatim|baseline|confidential"
@@ -26,7 +26,7 @@ _NOTE = re.compile(
 )
 # A ruled line, a page's number, or a tally such as "Prompts given 1".
 _RULE_OR_FIGURE = re.compile(r"[\W_]{3,}|(?:- )?\d{1,2}(?: -)?|- \d+:\d\d|[A-Z][a-z]+(?: [a-z]+){1,2} \d+")
-_SPOKEN = re.compile(
+SPOKEN = re.compile(
     r"\b(?:i|we|you|s?he|they|it|there|that|is|are|was|were|well|so|eu|ela|ele|era|é|está|tem|tinha)\b"
     r"|[我你他她这那在了有是]|ที่|กำลัง|ครับ|ค่ะ|มี",
     re.IGNORECASE,
@@ -40,11 +40,11 @@ def unspoken_rows(texts: Sequence[str], labels: Labels) -> set[int]:
     rows, is_closed = set[int](), True
     for row, text in filled.items():
         if row in labels:
-            is_closed = bool(_CLOSED.search(labels[row].text))
+            is_closed = bool(CLOSED.search(labels[row].text))
         elif is_closed and (_is_written(text) or (has_lower_case and is_heading(text))):
             rows.add(row)
         else:
-            is_closed = bool(_CLOSED.search(text))
+            is_closed = bool(CLOSED.search(text))
     said = [row for row in filled if row not in rows]
     if not labels and said[1:] and _is_title(filled[said[0]], [filled[row] for row in said[1:]]):
         rows.add(said[0])
@@ -58,7 +58,7 @@ def is_heading(text: str) -> bool:
         1 < len(words) <= LONGEST_TITLE
         and all(word[0].isupper() or word in _SMALL_WORDS for word in words)
         and words[0][0].isupper()
-        and not (_CLOSED.search(text) or _SPOKEN.search(text) or is_acknowledgement(text))
+        and not (CLOSED.search(text) or SPOKEN.search(text) or is_acknowledgement(text))
     )
 
 
@@ -66,7 +66,7 @@ def _is_written(text: str) -> bool:
     if _NOTE.match(text):
         return True
     bare = re.sub(r"\s*\([^()]*\)$", "", text)
-    if not bare or _CLOSED.search(bare) or _SPOKEN.search(bare) or len(bare.split()) > LONGEST_TITLE:
+    if not bare or CLOSED.search(bare) or SPOKEN.search(bare) or len(bare.split()) > LONGEST_TITLE:
         return False
     fact = match_label(COLON, bare)
     return bool(
@@ -80,5 +80,5 @@ def _is_title(first: str, below: Sequence[str]) -> bool:
     """A typist who ends every sentence with a stop has left it off the title."""
     opens_anew = not (first[0].islower() or below[0][0].islower() or first.endswith((",", "，", "-")))
     is_short = len(first.split()) <= LONGEST_TITLE / 2 and len(first) <= (40 if first.isascii() else 15)
-    is_phrase = not (_CLOSED.search(first) or _SPOKEN.search(first) or is_acknowledgement(first))
-    return opens_anew and is_short and is_phrase and all(map(_CLOSED.search, below))
+    is_phrase = not (CLOSED.search(first) or SPOKEN.search(first) or is_acknowledgement(first))
+    return opens_anew and is_short and is_phrase and all(map(CLOSED.search, below))
