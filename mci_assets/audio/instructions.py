@@ -109,7 +109,7 @@ def gives_instruction(text: str) -> bool:
 
 
 def asks_and_answers(texts: Sequence[str]) -> bool:
-    """Know an interview without names: it opens with a question, keeps asking, or prompts.
+    """Know an interview without names: it opens with a question, asks often, or prompts.
 
     Only the last depends on wording, so that the others hold in any language.
     """
@@ -118,7 +118,7 @@ def asks_and_answers(texts: Sequence[str]) -> bool:
     asked = [text for text in asked if len(text) < LONGEST_QUESTION and not _COMPLIANCE.search(text)]
     questions = re.findall(r"[^.?!。？！]{1,80}[?？](?=\W*\w)", " ".join(texts))
     prompts = any(_PROMPT.search(text.strip()) and not _COMPLIANCE.search(text) for text in questions)
-    return prompts or len(asked) >= max(2, len(texts) / 4) or (bool(asked) and asked[0] == texts[0])
+    return prompts or len(asked) >= max(1, len(texts) / 4) or (bool(asked) and asked[0] == texts[0])
 
 
 def is_acknowledgement(text: str) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 
 from mci_assets.core.errors import Unusable
-from mci_assets_tests.audio.transcripts import ASKED, SAID, WORDS, said, supplied
+from mci_assets_tests.audio.transcripts import ASKED, SAID, WORDS, said, supplied, typed
 
 PROSE = " ".join(SAID)
 OPENING = f"Examiner: {ASKED[0]}\nPatient: {SAID[0]}"
@@ -141,3 +141,8 @@ def test_a_timed_visit_loses_its_remarks_but_not_its_listed_answers(tmp_path, st
     text = "\n".join(f"{stamp.format(start, start + 4)} {turn}" for start, turn in turns.items())
     assert said(tmp_path, text, part=(5, 11)) == WORDS
     assert said(tmp_path, text, part=(17, 29), is_list=True) == "Dog Polar Bear Cat"
+
+
+def test_a_name_after_a_captions_number_is_its_speaker(tmp_path):
+    cue = '{n} "{who}" (17)\n00:00:{start}.000 --> 00:00:{end}.000\n{text}\n'
+    assert said(tmp_path, f"WEBVTT\n\n{typed(cue)}", "a.vtt") == WORDS

@@ -37,7 +37,7 @@ def read_captions(text: str, kind: Literal["vtt", "srt"], speaker: str | None) -
             f"the times of {with_text - len(captions)} caption(s) in the transcript cannot be read"
         )
     lines = [
-        Line(said, _seconds(caption.start_time), _seconds(caption.end_time), voice)
+        Line(said, _seconds(caption.start_time), _seconds(caption.end_time), voice or _named(caption))
         for caption in captions
         for voice, said in _voices(caption.raw_text)
     ]
@@ -60,6 +60,12 @@ def _voices(raw: str) -> list[tuple[str | None, str]]:
     before, *rest = (html.unescape(TAG.sub("", part)).strip() for part in VOICE.split(raw))
     voices: list[tuple[str | None, str]] = list(zip(rest[::2], rest[1::2], strict=True))
     return [(None, before), *voices] if before or not voices else voices
+
+
+def _named(caption: Any) -> str | None:
+    """Webex puts the speaker, in quotes, after the caption's number."""
+    name = re.match(r'\d+ "([^"]+)"', caption.identifier or "")
+    return name[1] if name else None
 
 
 def _seconds(time: Any) -> float:
