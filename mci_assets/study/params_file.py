@@ -18,6 +18,16 @@ MOST_BYTES = 1_000_000
 MOST_VALUES = 100_000
 
 
+class _Loader(yaml.SafeLoader):
+    """Keeps `12:00:00` as text. PyYAML makes it the number 43200, which Slurm takes for minutes."""
+
+    def number_or_time(self, node: yaml.ScalarNode) -> int | str:
+        return str(node.value) if ":" in node.value else int(self.construct_yaml_int(node))
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.number_or_time)
+
+
 def read_params(file: Path) -> Params:
     problems: list[str] = []
     params = read_usable_params(file, problems)
@@ -61,7 +71,7 @@ def _parse(file: Path) -> tuple[yaml.Node | None, dict[Any, Any]]:
         if file.stat().st_size > MOST_BYTES:
             raise InputError(f"{file.name}: the file is over the limit of 1 MB.")
         text = read_text(file)
-        tree, chosen = yaml.compose(text, yaml.SafeLoader), yaml.safe_load(text)
+        tree, chosen = yaml.compose(text, yaml.SafeLoader), yaml.load(text, _Loader)
         if sum(1 for _ in islice(_nodes(tree), MOST_VALUES)) == MOST_VALUES:
             raise InputError(f"{file.name}: its aliases expand to over {MOST_VALUES:,} values.")
     except yaml.MarkedYAMLError as error:

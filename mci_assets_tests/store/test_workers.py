@@ -1,6 +1,8 @@
 """Workers that die, disks that fill, and Dask."""
 
 import os
+import re
+import signal
 import sys
 from contextlib import closing
 from http.client import HTTPConnection
@@ -59,21 +61,72 @@ def test_calls_spread_over_dask_workers(tmp_path):
     assert set(ran_in) <= {process.pid for process in processes}
 
 
+def stand_in(folder, name, script):
+    (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+    (folder / name).chmod(0o755)
+
+
 @pytest.fixture
 def slurm(tmp_path, monkeypatch):
     """Slurm itself is not run: this `sbatch` starts the job's script on this machine."""
-    scripts = {
-        "sbatch": 'bash -c "$(cat "$1")" >/dev/null 2>&1 &\necho "Submitted batch job $!"',
-        "scancel": "true",
-    }
-    for name, script in scripts.items():
-        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
-        (tmp_path / name).chmod(0o755)
+    stand_in(tmp_path, "sbatch", 'bash -c "$(cat "$1")" >/dev/null 2>&1 &\necho "Submitted batch job $!"')
+    stand_in(tmp_path, "scancel", "true")
+    stand_in(tmp_path, "squeue", "true")
+    monkeypatch.setattr("mci_assets.store.cluster.WATCH_EVERY_S", 0.1)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     local = {"scheduler_options": {"host": "127.0.0.1"}, "worker_extra_args": ["--host", "127.0.0.1"]}
     return ComputeSettings(
         cluster="slurm", workers=1, slurm=local | {"python": sys.executable, "nanny": False}
     )
+
+
+def failure_on(folder, compute):
+    with pytest.raises(InputError) as raised, exclusive(folder):
+        values(Runner(folder, compute), process_id, [[1]])
+    return str(raised.value)
+
+
+def test_a_refused_slurm_job_stops_the_run_with_the_reason(tmp_path, slurm):
+    stand_in(tmp_path, "sbatch", "echo 'sbatch: error: invalid partition specified: shrot' >&2; exit 1")
+    assert "invalid partition specified: shrot" in failure_on(tmp_path, slurm)
+
+
+def test_a_slurm_job_that_brings_no_worker_has_its_log_quoted_and_erased(tmp_path, slurm, monkeypatch):
+    monkeypatch.setattr("mci_assets.store.slurm.WORKER_WITHIN_S", 1)
+    log = """$(sed -n 's/^#SBATCH -e //p' "$1")"""
+    stand_in(tmp_path, "sbatch", f'echo "python: not found" > "{log}"; echo "Submitted batch job 7"')
+    assert "python: not found" in failure_on(tmp_path, slurm)
+    assert not list(tmp_path.rglob("*.err"))
+
+
+def test_queued_slurm_jobs_are_awaited_only_while_they_could_start(tmp_path, slurm, monkeypatch):
+    monkeypatch.setattr("mci_assets.store.slurm.WORKER_WITHIN_S", 0.5)
+    stand_in(tmp_path, "sbatch", 'echo "Submitted batch job 7"')
+    asked = f"echo >> {tmp_path}/asked; [ $(wc -l < {tmp_path}/asked) -gt 10 ]"
+    stand_in(tmp_path, "squeue", f"{asked} && echo PartitionTimeLimit || echo Priority")
+    assert "holds the jobs for PartitionTimeLimit" in failure_on(tmp_path, slurm)
+
+
+def test_a_slurm_job_of_eight_cores_has_eight_workers_of_one_thread(tmp_path, slurm):
+    stand_in(tmp_path, "sbatch", f'cp "$1" {tmp_path}/job; exit 1')
+    failure_on(tmp_path, slurm.model_copy(update={"slurm": slurm.slurm | {"cores": 8}}))
+    assert {"--nthreads 1", "--nworkers 8"} <= set(re.findall(r"--\w+ \d+", (tmp_path / "job").read_text()))
+
+
+@pytest.mark.slow
+def test_a_slurm_worker_that_fills_its_memory_is_not_paused(tmp_path, slurm):
+    small = slurm.model_copy(update={"slurm": slurm.slurm | {"memory": "300MB"}})
+    with exclusive(tmp_path):
+        assert len(set(values(Runner(tmp_path, small), hoard, [[n] for n in range(4)]))) == 1
+
+
+@pytest.mark.slow
+def test_work_goes_on_in_new_slurm_jobs_when_the_first_have_ended(tmp_path, slurm, monkeypatch):
+    with exclusive(tmp_path):
+        (first,) = values(Runner(tmp_path, slurm), process_id, [[1]])
+        os.kill(first, signal.SIGKILL)
+        monkeypatch.setattr("mci_assets.store.slurm.WORKER_WITHIN_S", 10)
+        assert values(Runner(tmp_path, slurm), process_id, [[2]]) != [first]
 
 
 @pytest.mark.slow
