@@ -46,6 +46,10 @@ os.environ.update(
 )
 # What a Mac's GPU cannot do then runs on its processor. Torch reads this at import.
 os.environ.setdefault("PYTORCH_ENABLE_MPS_FALLBACK", "1")
+# On Windows, torch and CTranslate2 each bring Intel's OpenMP, and the second to start ends the process.
+# scikit-learn sets this too, but a worker may not have imported it.
+if os.name == "nt":
+    os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "True")
 # Otherwise Whisper asks the system afresh for its memory in every layer, which can take half its time.
 os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "512")
 

@@ -1,6 +1,7 @@
 """Gradient-boosted trees, with XGBoost's defaults."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,15 @@ if TYPE_CHECKING:
 
 BOOSTER = "xgboost.ubj"
 THREADS = 1  # On a table this small, more threads only wait for each other.
+
+
+def why_xgboost_is_unusable() -> str | None:
+    """XGBoost's wheel for macOS links to an OpenMP library that it does not bring."""
+    try:
+        import_module("xgboost")
+    except ValueError:  # Its XGBoostError, which cannot be imported either.
+        return "XGBoost's library could not be loaded. On a Mac, `brew install libomp` adds what it lacks"
+    return None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -97,8 +97,9 @@ def _link(link: Path, target: Path) -> None:
 
 def _add_lines(file: Path, lines: list[str]) -> None:
     """Add the lines that are missing. `NAME=value` replaces an earlier value of NAME."""
-    present = file.read_text().splitlines() if file.exists() else []
-    if missing := [line for line in lines if line not in present]:
-        replaced = {line.partition("=")[0] for line in missing}
-        kept = [line for line in present if line.partition("=")[0] not in replaced]
-        write_text(file, "\n".join([*kept, *missing]) + "\n")
+    # As bytes, since Dagster and DVC read UTF-8 and Python on Windows would read the locale's code page.
+    present = file.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines() if file.exists() else []
+    if missing := [line for line in map(str.encode, lines) if line not in present]:
+        replaced = {line.partition(b"=")[0] for line in missing}
+        kept = [line for line in present if line.partition(b"=")[0] not in replaced]
+        write_bytes(file, b"\n".join([*kept, *missing]) + b"\n")

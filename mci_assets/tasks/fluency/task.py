@@ -9,9 +9,10 @@ import pandas as pd
 from mci_assets.audio.methods import transcription_methods
 from mci_assets.audio.review import sound_view
 from mci_assets.audio.transcription import Transcribed, Transcriber
-from mci_assets.core.errors import Unusable
+from mci_assets.core.errors import InputError, Unusable
 from mci_assets.core.recording import Recording
 from mci_assets.core.review_view import Settled, View
+from mci_assets.evaluation.boosting import why_xgboost_is_unusable
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.store.steps import Call, Exclusion, Stored
 from mci_assets.task.base import Measures, ModelSet, Task, ThemeResults
@@ -49,10 +50,18 @@ class FluencyTask(Task[FluencySettings]):
     def model_set(self, inputs: pd.DataFrame, cohort: Cohort) -> ModelSet:
         settings = self.settings.models
         paper = models.nested_learners(columns, settings) if (columns := _defined(inputs)) else {}
+        unfitted = {}
+        if paper and (reason := why_xgboost_is_unusable()):
+            if self.settings.primary == "xgboost":
+                raise InputError(f"params.yaml: `fluency.primary` is xgboost, but {reason}.")
+            del paper["xgboost"]
+            unfitted["xgboost"] = reason
         grid = models.grid_learners(paper) if settings.grid else {}
         default = models.family_learner(set(inputs.columns[inputs.notna().any()]))
         primary = self.settings.primary if paper else models.DEFAULT
-        return ModelSet(primary=primary, models={models.DEFAULT: default, **paper}, exploratory=grid)
+        return ModelSet(
+            primary=primary, models={models.DEFAULT: default, **paper}, exploratory=grid, unfitted=unfitted
+        )
 
     def tables_and_figures(self, theme_results: ThemeResults) -> list[TableOrFigure]:
         features = theme_results.inputs[_defined(theme_results.inputs)].astype(float)
@@ -62,7 +71,7 @@ class FluencyTask(Task[FluencySettings]):
                 name, title, [theme_results.results[models.grid_name(name, count)] for count in counts]
             )
             for name, title in models.TITLES.items()
-            if theme_results.model_set.exploratory
+            if theme_results.model_set.exploratory and name in theme_results.model_set.models
         ]
         drawing = steps.DESCRIBE(features, theme_results.cohort, theme_results.class_names)
         (described,) = self.runner.require(self.reports_asset, [drawing])
