@@ -9,6 +9,7 @@ from typer.core import TyperCommand
 
 from mci_assets.cli.output import HERE, JsonOption, StudyOption, TaskOption, ThemeOption, answering, shown
 from mci_assets.core.errors import InputError
+from mci_assets.core.progress import notify
 
 COLUMN = "As the column of recordings.csv."
 Column = Annotated[str | None, typer.Option(help=COLUMN)]
@@ -69,7 +70,8 @@ def inspect(
 ) -> None:
     """Measure one recording or word list.
 
-    It needs no study, and takes the settings of one if it is run in it.
+    It needs no study, and takes the settings of one if it is run in it. The demo's settings, with their
+    tiny models, serve only the demo's own files.
 
     Example: mci inspect words.txt --task fluency --language en --prompt F
     """
@@ -80,7 +82,7 @@ def inspect(
     from mci_assets.study.params_file import read_params
 
     with answering(as_json) as answer:
-        in_study = study != HERE or Study(study).params_file.is_file()
+        in_study = study != HERE or _takes_settings_here(file)
         params = read_params(Study.at(study).params_file) if in_study else Params()
         prompts = Study.at(study).prompts if in_study else None
         found = answer.data = inspect_recording(describe_file(file, given), params, prompts)
@@ -93,6 +95,16 @@ def inspect(
         elif found.get("text"):
             answer.lines.append(found["text"])
         answer.lines += [f"{name}: {shown(value)}" for name, value in found["features"].items()]
+
+
+def _takes_settings_here(file: Path) -> bool:
+    from mci_assets.study.folder import Study
+
+    here = Study(HERE.resolve())
+    if here.is_demo and not file.resolve().is_relative_to(here.data.resolve()):
+        notify("This folder holds the demo, whose models are tiny. The default settings are used instead.")
+        return False
+    return here.params_file.is_file()
 
 
 def predict(

@@ -31,8 +31,7 @@ def close_to_others(study: Study) -> None:
 
 def _is_exempt(study: Study) -> bool:
     """Windows has no modes. The product's own source folder holds the demo, and others may run it."""
-    is_source = (study.root / "mci_assets" / "version.py").exists()
-    return os.name == "nt" or (is_source and (study.synthetic_mark.exists() or not study.data.exists()))
+    return os.name == "nt" or (study.is_source and study.is_demo)
 
 
 def _is_shared_on_purpose(folder: Path) -> bool:

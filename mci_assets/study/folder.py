@@ -61,6 +61,15 @@ class Study:
         return self.data / "SYNTHETIC.txt"
 
     @property
+    def is_source(self) -> bool:
+        """Whether this is the product's own source folder, which holds the demo."""
+        return (self.root / "mci_assets" / "version.py").exists()
+
+    @property
+    def is_demo(self) -> bool:
+        return self.synthetic_mark.exists() or (self.is_source and not self.data.exists())
+
+    @property
     def results(self) -> Path:
         return self.root / "results"
 
