@@ -41,5 +41,5 @@ def test_the_paper_preset_trains_every_model_of_a_tiny_study(tmp_path):
     table = [{"participant": p.id, "diagnosis": "MCI" if p.has_mci else "NC", "mmse": p.mmse} for p in people]
     smaller = {"audio": PARAMS["audio"], "speech": {"networks": {"epochs": 1}}, "compute": {"workers": 1}}
     figures = run(write_study(tmp_path, table, rows, {"preset": "paper"} | smaller))
-    assert (figures["primary"], len(figures["models"])) == ("multimodal", 14)
+    assert (figures["primary"], len(figures["models"])) == ("multimodal", 16)
     assert (tmp_path / "results/speech/pictures/model/mmse/text/network.safetensors").exists()

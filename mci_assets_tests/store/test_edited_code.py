@@ -45,7 +45,7 @@ def test_a_comment_or_another_task_s_code_recomputes_nothing(copy):
 @pytest.mark.parametrize(
     ("file", "old", "new", "measure"),
     [
-        ("scoring.py", "sum(a != b for a, b", "2 * sum(a != b for a, b", "switching"),
+        ("clusters.py", "sum(a != b for a, b", "2 * sum(a != b for a, b", "switching"),
         ("similarity.py", "sum(1 / (1 + min", "sum(1 / (2 + min", "orthographic_similarity"),
     ],
 )

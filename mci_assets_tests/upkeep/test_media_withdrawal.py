@@ -61,7 +61,8 @@ def test_forgetting_a_speaker_with_the_video_disk_unplugged_keeps_all_face_work(
     assert stored(root, "face_*") + stored(root, "*_fit") == face_work
     assert contents(root / "results/face") == face_results
     (tmp_path / "disk").rename(root / "data/videos")
-    assert not any(mci("run", "--study", root)["computed"].values())
+    computed = {asset for asset, count in mci("run", "--study", root)["computed"].items() if count}
+    assert computed == {"speech/evaluation_reports"}  # Its statistics, without the person.
 
 
 def test_two_filmed_people_take_the_networks_but_nobody_else_s_crops(root, tmp_path):
