@@ -12,7 +12,11 @@ from mci_assets_tests.study.samples import write
 def offline(cache, *arguments):
     settings = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(cache), "HF_ASSETS_CACHE": str(cache / "assets")}
     return subprocess.run(
-        [sys.executable, *arguments], env=os.environ | settings, capture_output=True, text=True
+        [sys.executable, *arguments],
+        cwd=cache.parent,
+        env=os.environ | settings,
+        capture_output=True,
+        text=True,
     )
 
 
