@@ -6,7 +6,7 @@ from mci_assets.core.errors import InputError
 from mci_assets.review.desk import Desk, LastRun
 from mci_assets.study.batteries import NOT_CUT
 from mci_assets.study.correction_files import Correction
-from mci_assets.study.inputs import EXCLUDED_IN_REVIEW, Entry
+from mci_assets.study.inputs import EXCLUDED_IN_REVIEW, REPLACED, Entry
 from mci_assets.study.listing import EXCLUDED_IN_TABLE, REMOVED
 from mci_assets.study.recordings import files_of
 from mci_assets.task.registry import declaration_of
@@ -48,11 +48,19 @@ def doubts_of_absence(left_out: str | None) -> list[str]:
 
 
 def _state(entry: Entry, correction: Correction | None, last_run: LastRun | None) -> dict[str, Any]:
+    is_outdated = correction and correction.is_outdated(entry.recording)
     left_out = entry.corrected(correction).left_out if correction else entry.left_out
     saved = correction.saves[-1] if correction and correction.saves else None
     seen = correction.doubts_seen if correction else []
     if left_out == NOT_CUT:
         return {"state": "to check", "reasons": [], "measured": False, "by": None}
+    if is_outdated:
+        return {
+            "state": "doubtful",
+            "reasons": [REPLACED.partition(";")[0].capitalize()],
+            "measured": True,
+            "by": None,
+        }
     if left_out:
         reasons = doubts_of_absence(left_out)
         doubts = [] if left_out in DECIDED else reasons

@@ -16,6 +16,7 @@ from mci_assets.study.correction_files import (
     Correction,
     Save,
     correction_file,
+    media_mark,
     write_correction,
 )
 from mci_assets.study.inputs import Entry
@@ -59,6 +60,7 @@ def save(desk: Desk, recording_id: str, submitted: Submission) -> dict[str, Any]
             task=recording.task,
             file=str(desk.study.name_of(files_of(recording)[0])),
             prompt=recording.prompt,
+            heard=media_mark(recording),
             checked=submitted.checked,
             doubts_seen=doubts_of_absence(entry.corrected(submitted.changes).left_out)
             or submitted.doubts_seen,

@@ -1,5 +1,6 @@
 """What `mci review` saves: data/corrections/RECORDING_ID.json, a file per recording."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from mci_assets.task.registry import declaration_of
 
 NAME = re.compile(r"r[0-9a-f]{12}\.json")
 LARGEST_BYTES = 2_000_000
+MARKED_BYTES = 2**16
 SHARED_CELLS = ("start_s", "end_s", "speaker", "track", "language", "prompt")
 
 
@@ -73,6 +75,8 @@ class Correction(Changes):
     """With the two above, it says whose the correction is, whatever becomes of the tables."""
     prompt: str | None = None
     """The row's own, which tells apart the tests of one file."""
+    heard: str | None = None
+    """The `media_mark` of the sound or video that was checked."""
     checked: bool = False
     doubts_seen: list[str] = []
     """A run that raises any other doubt puts the recording back among the doubtful."""
@@ -81,6 +85,19 @@ class Correction(Changes):
     @property
     def changes(self) -> Changes:
         return Changes(**{name: getattr(self, name) for name in Changes.model_fields})
+
+    def is_outdated(self, recording: Recording) -> bool:
+        """Say whether other sound or video has been put under the file's name since."""
+        return self.heard is not None and media_mark(recording) not in (None, self.heard)
+
+
+def media_mark(recording: Recording) -> str | None:
+    """Hash a file's size and its middle. That tells recordings apart, and is quick for many videos."""
+    if not (recording.file and declaration_of(recording.task).media and recording.file.is_file()):
+        return None
+    with recording.file.open("rb") as content:
+        content.seek((size := recording.file.stat().st_size) // 2)
+        return hashlib.sha256(b"%d %b" % (size, content.read(MARKED_BYTES))).hexdigest()[:12]
 
 
 def correction_file(study: Study, recording_id: str) -> Path:

@@ -38,6 +38,7 @@ from mci_assets.task.registry import declaration_of
 MOST_SUGGESTIONS = 20
 IGNORED = "the diagnosis is in labels.ignore"
 EXCLUDED_IN_REVIEW = "excluded in review"
+REPLACED = "its file has changed since it was checked; check it again in `mci review`"
 NO_EDGES = "a part of a battery needs both its start and its end; set them in `mci review`"
 
 
@@ -83,6 +84,13 @@ class Entry:
         if recording.whole and None in (recording.start_s, recording.end_s):  # It would be the whole visit.
             left_out = left_out or self.left_out or NO_EDGES
         return replace(self, recording=recording, left_out=left_out)
+
+    def as_saved(self, correction: Correction) -> "Entry":
+        """Edges, turns and words that were set on other sound must not be measured on this."""
+        entry = self.corrected(correction)
+        if correction.changes != Changes() and correction.is_outdated(self.recording):
+            return replace(entry, left_out=REPLACED)
+        return entry
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,7 +229,7 @@ def _with_saved_corrections(study: Study, entries: dict[str, Entry], findings: F
             elif correction.participant != (person := entries[place].recording.participant):
                 findings.files.append(f"{name} is of '{person}', but gives another `participant`. Mend it.")
             else:
-                corrected[place] = entries[place].corrected(correction)
+                corrected[place] = entries[place].as_saved(correction)
         except InputError as error:
             findings.files.append(str(error))
         except ValueError as error:

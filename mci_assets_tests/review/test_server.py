@@ -7,7 +7,10 @@ import wave
 import numpy as np
 import pytest
 
+from mci_assets.store.digests import Digests
 from mci_assets.store.locking import exclusive
+from mci_assets.study.folder import Study
+from mci_assets.study.inputs import read_inputs
 from mci_assets.study.launcher import launcher
 from mci_assets.tasks.fluency.measures.silence import window_problem
 from mci_assets.tasks.fluency.measures.trial import Trial
@@ -103,6 +106,23 @@ def test_doubts_come_first_and_a_new_one_brings_a_checked_recording_back(study):
         summary.write_text(json.dumps(content))
         row = page.queue()["rows"][place]
         assert (row["participant"], row["state"]) == (person, state)
+
+
+@pytest.mark.parametrize(("cells", "is_measured"), [({}, True), ({"start_s": "0.5"}, False)])
+def test_sound_replaced_under_its_name_must_be_checked_again(tmp_path, cells, is_measured):
+    root = small_study(tmp_path, PEOPLE, LISTS.replace("mci/a.txt", "a.wav"), files={"a.wav": noise(1, 2)})
+    page, study = Page(root), Study.at(root)
+
+    def state():
+        entries = read_inputs(study, Digests(study.private)).themes[0].entries
+        return next(r["state"] for r in page.queue()["rows"] if r["file"] == "a.wav"), not entries[0].left_out
+
+    page.save("ANN01", cells=cells)
+    assert state() == ("checked", True)
+    (root / "data/a.wav").write_bytes(noise(2, 2))
+    assert state() == ("doubtful", is_measured)
+    page.save("ANN01", cells=cells)
+    assert state() == ("checked", True)
 
 
 def test_a_second_tab_cannot_overwrite_the_first(page):
