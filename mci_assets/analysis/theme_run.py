@@ -92,8 +92,7 @@ class ThemeRun:
 
     @cached_property
     def visits(self) -> Visits:
-        adjust, confounds = self.params.analysis.adjust, self.params.evaluation.confounds
-        return visits_of(self.studied, adjust, confounds, self.class_names[0])
+        return visits_of(self.studied, self.params, self.class_names[0])
 
     @cached_property
     def splits(self) -> list[Split]:

@@ -8,13 +8,14 @@ import numpy as np
 
 from mci_assets.analysis.theme_outcomes import ASSET
 from mci_assets.analysis.theme_run import ThemeRun
-from mci_assets.analysis.visit_table import rows_by_visit, traits_of
+from mci_assets.analysis.visit_table import rows_by_visit, traits_and_confounds, traits_of
 from mci_assets.core.arrays import Floats
 from mci_assets.core.text import listed
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.evaluation.small_groups import FEWEST_SHOWN
 from mci_assets.evaluation.statistics.added_value import AddedValue, added_value
 from mci_assets.evaluation.statistics.conversion import Hazard, hazard_ratio
+from mci_assets.evaluation.statistics.design import uneven
 from mci_assets.evaluation.statistics.differences import (
     Difference,
     TraitEffect,
@@ -144,8 +145,9 @@ def _conversions(run: ThemeRun, notes: list[str]) -> Iterator[tuple[tuple[str, s
         entries = [as_listed[run.training.entries[row].recording_id] for row in rows]
         firsts.setdefault(entries[0].recording.participant, PersonVisit.of(entries))
     people = [(firsts[person], history.get(person, [])) for person in run.training.participants]
-    traits = traits_of([first.assessment for first, _ in people], run.params.analysis.adjust)
-    labels = np.array([first.assessment.label for first, _ in people])
+    assessments = [first.assessment for first, _ in people]
+    traits, confounds = traits_and_confounds(assessments, run.params)
+    labels = np.array([assessment.label for assessment in assessments])
     dementia, (normal, impaired) = set(map(code_of, run.params.analysis.dementia)), run.class_names
 
     def has_dementia(then: Diagnosed) -> bool:
@@ -159,7 +161,8 @@ def _conversions(run: ThemeRun, notes: list[str]) -> Iterator[tuple[tuple[str, s
         years, converted = np.array([_follow(*person, is_event) for person in people]).T
         at_risk = (labels == label) & (years > 0)
         events = converted[at_risk] == 1
-        if found := hazard_ratio(_scores(run).mean(axis=0)[at_risk], traits[at_risk], years[at_risk], events):
+        adjusting = traits.join(confounds[uneven(confounds[at_risk], events)])[at_risk]
+        if found := hazard_ratio(_scores(run).mean(axis=0)[at_risk], adjusting, years[at_risk], events):
             yield kind, found
         elif events.any():
             notes.append(f"Too few people went from {kind[0]} to {kind[1]} for a model of who does.")

@@ -13,13 +13,14 @@ from mci_assets.evaluation.statistics.visits import Visits
 from mci_assets.study.headers import heading
 from mci_assets.study.labels import code_of
 from mci_assets.study.named_columns import named_column
+from mci_assets.study.params import Params
 from mci_assets.study.participants import DAYS_PER_YEAR, Assessment
 from mci_assets.study.person_visits import PersonVisit
 from mci_assets.study.spellings import CATEGORIES
 from mci_assets.task.base import Measures
 
 
-def visits_of(sample: Sample, adjust: Sequence[str], confounds: Sequence[str], controls: str) -> Visits:
+def visits_of(sample: Sample, params: Params, controls: str) -> Visits:
     """Average each visit's recordings. The people are numbered in the order of their ids."""
     rows = rows_by_visit(sample)
     visits = [PersonVisit.of([sample.entries[row] for row in visit]) for visit in rows]
@@ -35,14 +36,12 @@ def visits_of(sample: Sample, adjust: Sequence[str], confounds: Sequence[str], c
     groups = [
         controls if a.label == 0 else n for a, n in zip(assessments, one_spelling(assessments), strict=True)
     ]
-    traits = traits_of(assessments, adjust)
     return Visits(
         people.astype(np.int64),
         np.array(groups, np.str_),
         (days - days[np.searchsorted(people, people)]) / DAYS_PER_YEAR,
         np.array(forms, np.str_),
-        traits,
-        traits_of(assessments, [*CATEGORIES, *confounds]).drop(columns=list(traits), errors="ignore"),
+        *traits_and_confounds(assessments, params),
         measures.groupby(pd.Series(visit_of_row, dtype=int)).mean().dropna(axis=1, how="all"),
         controls,
     )
@@ -56,6 +55,15 @@ def rows_by_visit(sample: Sample) -> list[list[int]]:
         rows[entry.recording.participant, entry.visit_number].append(row)
         diagnosed[entry.recording.participant] += [entry.visit_number] if entry.assessment.group else []
     return [rows[p, number] for p, number in sorted(rows) if number >= min(diagnosed[p], default=0)]
+
+
+def traits_and_confounds(
+    assessments: Sequence[Assessment], params: Params
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Give what is always adjusted for, and what is only where it could mislead."""
+    traits = traits_of(assessments, params.analysis.adjust)
+    confounds = traits_of(assessments, [*CATEGORIES, *params.evaluation.confounds])
+    return traits, confounds.drop(columns=list(traits), errors="ignore")
 
 
 def traits_of(assessments: Sequence[Assessment], names: Iterable[str]) -> pd.DataFrame:

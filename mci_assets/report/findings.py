@@ -68,7 +68,8 @@ def _against_confounds(found: Record) -> str:
     if found["adjusted_auc"] is not None:
         alike += f" (adjusted {_area(found, 'adjusted_auc')})"
     if found["verdict"] == "signal":
-        return f"It still did {alike}."
+        is_vague = found["adjusted_auc"] is not None and found["adjusted_auc_low"] <= 0.5
+        return f"It still did {alike}." + " That interval reaches 0.5, so how well is uncertain." * is_vague
     cause = f"Most of the difference goes with {at_fault}." if at_fault else "No one of these stands out."
     return f"But that was not shown {alike}. {cause}"
 

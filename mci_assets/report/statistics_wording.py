@@ -5,6 +5,7 @@ from typing import Any
 
 from mci_assets.analysis.theme_statistics import Statistics
 from mci_assets.evaluation.statistics.differences import compared
+from mci_assets.evaluation.statistics.slopes import allowed_for
 from mci_assets.evaluation.statistics.visits import Visits
 from mci_assets.report.wording import confound_names, listed, outcome_title
 
@@ -50,9 +51,11 @@ def statistics_methods(statistics: Statistics, visits: Visits) -> Iterator[str]:
     if statistics.reliability:
         yield "Reliability is ICC(2,1) over the first two visits of participants whose diagnosis stayed."
     if statistics.slopes:
+        drifts = confound_names(allowed_for(visits)[1].columns)
         yield (
             "Each measure was modelled on years by first diagnosis and the known covariates, in a linear "
             "mixed model (REML) with a random intercept, and a random slope if enough had three visits."
+            + (f" Slopes could also differ by {drifts}." if drifts else "")
         )
     if statistics.conversions:
         yield "Time to conversion was modelled on the first visit's out-of-fold score by Cox regression."

@@ -159,6 +159,33 @@ def test_slopes_are_r_s(measure, visits, in_r, within):
     )
 
 
+def test_a_site_s_drift_is_not_taken_for_the_patients_decline():
+    """Nobody declines, but one site's measure falls by 2 a year, and it has most of the patients."""
+    table = TABLE[TABLE.group != "AD"].assign(
+        site=lambda t: np.where((t.person % 5 > 0) == (t.group == "MCI"), "b", "a")
+    )
+    noise = np.random.default_rng(0).normal(size=len(table))
+    table = table.assign(words=noise - 2 * table.years * (table.site == "b"))
+    unaware, found = (by_group(slopes(as_visits(t)))["MCI"] for t in (table.drop(columns="site"), table))
+    assert unaware.against_controls.high < 0
+    assert found.against_controls.low < 0 < found.against_controls.high
+    assert found.per_year.low < -2 * 0.8 < found.per_year.high
+
+
+def test_a_group_with_a_site_of_its_own_has_a_slope_but_no_difference():
+    found = by_group(slopes(as_visits(TABLE.assign(site=np.where(TABLE.group == "AD", "b", "a")))))
+    assert found["AD"].against_controls is None
+    assert found["AD"].per_year.high < 0
+    assert found["MCI"].against_controls.high < 0
+
+
+def test_a_move_to_another_site_is_not_taken_for_decline():
+    moved = (TABLE.years > 0) & (TABLE.person % 2 == 0)
+    table = TABLE.assign(site=np.where(moved, "b", "a"), words=TABLE.words - 6 * moved)
+    found = by_group(slopes(as_visits(table)))["NC"].per_year
+    assert found.low < 0.3 < found.high
+
+
 def test_there_are_no_slopes_without_dates():
     assert slopes(as_visits(TABLE.assign(years=np.nan))) == []
 

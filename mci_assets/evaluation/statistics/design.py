@@ -1,11 +1,14 @@
 """From people's traits to the columns of a regression."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from mci_assets.core.arrays import Bools, Floats, Ints
+from mci_assets.evaluation.chance import SIGNIFICANCE
 from mci_assets.evaluation.confounds import AGE
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 
@@ -26,6 +29,24 @@ def usable_traits(traits: pd.DataFrame, sides: Ints | Bools | None = None) -> pd
         if all(count >= (min(half, FEWEST_PER_CLASS) if name == AGE else half) for count, half in counts):
             kept.append(str(name))
     return traits[[name for name in traits if name in kept]]
+
+
+def uneven(confounds: pd.DataFrame, groups: NDArray[Any]) -> list[str]:
+    """Name the confounds in which the groups differ. Allowing for the rest would only cost power."""
+    return [str(name) for name, values in confounds.items() if _is_uneven(values, groups)]
+
+
+def _is_uneven(values: "pd.Series[Any]", groups: NDArray[Any]) -> bool:
+    values, groups = values.dropna(), groups[values.notna()]
+    if min(values.nunique(), len(set(groups))) < 2:
+        return False
+    from scipy.stats import chi2_contingency, kruskal
+
+    p = chi2_contingency(pd.crosstab(values.to_numpy(), groups), correction=False).pvalue
+    if pd.api.types.is_numeric_dtype(values):
+        by_rank = kruskal(*(values[groups == group] for group in set(groups))).pvalue
+        p = min(p, by_rank)  # The numbers may be codes.
+    return bool(p < SIGNIFICANCE)
 
 
 def is_complete(traits: pd.DataFrame) -> Bools:

@@ -4,25 +4,24 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
-from scipy.stats import chi2_contingency, kruskal
 
 from mci_assets.core.arrays import Floats
-from mci_assets.evaluation.chance import SIGNIFICANCE
 from mci_assets.evaluation.small_groups import FEWEST_SHOWN
 from mci_assets.evaluation.statistics.design import (
     CONSTANT,
     design_of,
     independent_columns,
     is_complete,
+    uneven,
     usable_traits,
 )
 from mci_assets.evaluation.statistics.norms import FEWEST_CONTROLS, FEWEST_DEGREES
-from mci_assets.evaluation.statistics.visits import FORM, Visits, Words, in_large_groups
+from mci_assets.evaluation.statistics.visits import FORM, Visits, in_large_groups
 
 
 class Estimate(NamedTuple):
@@ -69,20 +68,8 @@ def compared(visits: Visits) -> tuple[Visits, pd.DataFrame]:
     A confound in which the groups differ is one of those, or its effect would pass for the diagnosis's.
     """
     first = visits[in_large_groups(visits.groups, visits.is_first)]
-    uneven = [name for name in first.confounds if _is_uneven(first.confounds[name], first.groups)]
-    traits = pd.concat([first.traits_and_form, first.confounds[uneven]], axis=1)
+    traits = first.traits_and_form.join(first.confounds[uneven(first.confounds, first.groups)])
     return first, usable_traits(traits, first.groups == first.controls)
-
-
-def _is_uneven(values: "pd.Series[Any]", groups: Words) -> bool:
-    values, groups = values.dropna(), groups[values.notna()]
-    if min(values.nunique(), len(set(groups))) < 2:
-        return False
-    p = chi2_contingency(pd.crosstab(values.to_numpy(), groups), correction=False).pvalue
-    if pd.api.types.is_numeric_dtype(values):
-        by_rank = kruskal(*(values[groups == group] for group in set(groups))).pvalue
-        p = min(p, by_rank)  # The numbers may be codes.
-    return bool(p < SIGNIFICANCE)
 
 
 def group_differences(visits: Visits) -> list[Difference]:

@@ -1,14 +1,22 @@
 """Who declines: a mixed model of a measure on years, by first diagnosis."""
 
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from mci_assets.core.arrays import Bools, Floats, Ints
 from mci_assets.evaluation.small_groups import FEWEST_SHOWN
-from mci_assets.evaluation.statistics.design import design_of, independent_columns, is_complete, usable_traits
+from mci_assets.evaluation.statistics.design import (
+    design_of,
+    independent_columns,
+    is_complete,
+    uneven,
+    usable_traits,
+)
 from mci_assets.evaluation.statistics.differences import Estimate
 from mci_assets.evaluation.statistics.visits import FORM, Visits, in_large_groups
 
@@ -33,33 +41,48 @@ def followed(visits: Visits, known: Bools | None = None) -> Bools:
     return np.asarray(dated & np.isin(groups, groups[came_again]))
 
 
+def allowed_for(visits: Visits) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Give, for each visit, what may shift a measure's level and what may shift its slope.
+
+    A new device between visits shifts the level. A site with most of the patients may have its own drift.
+    """
+    first, starts = visits[visits.first_row], visits.is_first & followed(visits)
+    lopsided = uneven(visits.confounds[starts], visits.groups[starts])
+    changing = visits.confounds.groupby(visits.people).nunique().max() > 1
+    levels = first.traits.join(
+        visits.confounds[[n for n in visits.confounds if n in lopsided or changing[n]]]
+    )
+    levels = levels[usable_traits(levels[followed(visits)]).columns]
+    return levels, first.confounds[[name for name in lopsided if name in levels]]
+
+
 def slopes(visits: Visits) -> list[Slope]:
     """Fit each measure by REML. People have their own level, and with three visits their own slope too."""
-    first = visits[visits.first_row]
-    traits = first.traits[usable_traits(visits[visits.is_first & followed(visits)].traits).columns]
-    adjusting = design_of(traits.assign(**{FORM: visits.forms})).to_numpy()
-    found = []
+    groups, (levels, drifts) = visits.groups[visits.first_row], allowed_for(visits)
+    adjusting = design_of(levels.assign(**{FORM: visits.forms})).to_numpy()
+    drifting, found = design_of(drifts).to_numpy()[:, 1:], []
     for measure, values in visits.each_measure():
-        used = followed(visits, is_complete(traits) & ~np.isnan(values))
+        used = followed(visits, is_complete(levels) & is_complete(drifts) & ~np.isnan(values))
         if not used.any() or np.ptp(values[used]) <= 1e-12 * np.abs(values[used]).max():
             continue
-        names = sorted(set(first.groups[used].tolist()))
-        members = first.groups[:, None] == np.array(names)
-        design = np.column_stack([adjusting, members, members * visits.years[:, None]])[used]
+        names, years = sorted(set(groups[used].tolist())), visits.years[used, None]
+        members = groups[used, None] == np.array(names)
+        # A group's slope is for its own mix of sites. Its difference is from controls of the same mix.
+        mixes = members.T @ drifting[used] / members.sum(axis=0)[:, None]
+        design = np.hstack(
+            [adjusting[used], members, (drifting[used] - members @ mixes) * years, members * years]
+        )
         dates = _dates_of_person(visits, used)[visits.is_first]
-        own = np.column_stack([np.ones(used.sum()), visits.years[used]])
-        own = own[:, : 1 + ((dates > 2).sum() >= FEWEST_SHOWN)]
-        means, covariance = _mixed_model(design, own, visits.people[used], values[used])
-        means, covariance = means[-len(names) :], covariance[-len(names) :, -len(names) :]
-        counts = members[visits.is_first][dates > 1].sum(axis=0)
-        degrees = counts.sum() - len(names)
-        for at in np.flatnonzero(np.diag(covariance) > 0):
-            slope, difference = Estimate.of(means[at], covariance[at, at] ** 0.5, degrees), None
-            if visits.controls in names and (control := names.index(visits.controls)) != at:
-                variance = covariance[at, at] + covariance[control, control] - 2 * covariance[at, control]
-                if variance > 0:
-                    difference = Estimate.of(means[at] - means[control], variance**0.5, degrees)
-            found.append(Slope(measure, names[at], int(counts[at]), slope, difference))
+        own = np.hstack([np.ones_like(years), years])[:, : 1 + ((dates > 2).sum() >= FEWEST_SHOWN)]
+        counts = [int((groups[visits.is_first][dates > 1] == name).sum()) for name in names]
+        estimate = _mixed_model(design, own, visits.people[used], values[used], sum(counts) - len(names))
+        each = np.eye(len(names))
+        for at, name in enumerate(names):
+            if slope := estimate(each[at]):
+                difference = None
+                if visits.controls in names and (control := names.index(visits.controls)) != at:
+                    difference = estimate(np.r_[mixes[control] - mixes[at], each[at] - each[control]])
+                found.append(Slope(measure, name, counts[at], slope, difference))
     return found
 
 
@@ -69,23 +92,33 @@ def _dates_of_person(visits: Visits, used: Bools) -> Ints:
     return np.bincount(days[:, 0].astype(np.int64), minlength=len(used))[visits.first_row]
 
 
-def _mixed_model(design: Floats, own: Floats, people: Ints, values: Floats) -> tuple[Floats, Floats]:
-    """Give the fixed effects and their covariance, with NaN for any that cannot be estimated."""
+def _mixed_model(
+    design: Floats, own: Floats, people: Ints, values: Floats, degrees: int
+) -> Callable[[Floats], Estimate | None]:
+    """Give a function that estimates a weighted sum of the last fixed effects, where the data allows."""
     from statsmodels.regression.mixed_linear_model import MixedLM
 
-    kept, estimable = independent_columns(design)
-    means, covariance = np.full(design.shape[1], np.nan), np.full((design.shape[1],) * 2, np.nan)
+    kept = independent_columns(design)[0]
+    means, covariance = np.zeros(len(kept)), np.zeros((len(kept),) * 2)
     unit, own = values.std(), own / np.sqrt((own**2).mean(axis=0))
     model = MixedLM((values - values.mean()) / unit, design[:, kept], people, own)
     # Where people do not differ, the best fit lies on a boundary. statsmodels warns, and L-BFGS fails there.
     with warnings.catch_warnings(action="ignore"), suppress(np.linalg.LinAlgError):
         fitted = model.fit(method=["bfgs", "powell"])
         if fitted.converged and fitted.scale > 1e-9:
-            means[kept] = fitted.fe_params * unit
+            means = fitted.fe_params * unit
             information = _information(design[:, kept], own, people, fitted.cov_re / fitted.scale)
-            covariance[np.ix_(kept, kept)] = np.linalg.inv(information) * fitted.scale * unit**2
-    covariance[~estimable] = covariance[:, ~estimable] = np.nan
-    return means, covariance
+            covariance = np.linalg.inv(information) * fitted.scale * unit**2
+    in_kept_terms = np.linalg.lstsq(design[:, kept], design)[0]
+
+    def estimate(last: Floats) -> Estimate | None:
+        weights = np.pad(last, (design.shape[1] - len(last), 0))
+        variance = weights[kept] @ covariance @ weights[kept]
+        if variance > 0 and np.allclose(weights[kept] @ in_kept_terms, weights, atol=1e-6):
+            return Estimate.of(weights[kept] @ means, variance**0.5, degrees)
+        return None
+
+    return estimate
 
 
 def _information(design: Floats, own: Floats, people: Ints, relative: Floats) -> Floats:
