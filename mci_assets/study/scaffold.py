@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import shutil
 import sys
 import sysconfig
@@ -10,12 +11,13 @@ from pathlib import Path
 import mci_assets
 from mci_assets.core.files import HALF_WRITTEN, remove, write_bytes, write_text
 from mci_assets.store.code_version import code_version
-from mci_assets.store.linked_folders import restore_linked_folders
+from mci_assets.store.linked_folders import files_under, restore_linked_folders
 from mci_assets.store.versioning import keep_index_in_study, start_versioning
 from mci_assets.study.access import close_new_study, close_to_others
 from mci_assets.study.folder import Study
 from mci_assets.study.launcher import write_launcher
 from mci_assets.study.params_template import params_template
+from mci_assets.task.registry import outside_tasks
 
 TEMPLATES = Path(__file__).parent / "template"
 PATH_PREFIX = 'env PATH="$PATH:$DVC_ROOT/.mci/bin" '
@@ -69,9 +71,19 @@ def link_to_installation(study: Study) -> None:
         write_text(study.private / "product-version", code_version())
     else:
         _link(study.private / "product-version", Path(mci_assets.__file__).parent)
+    if outside_tasks() or any(is_linked for _, is_linked in files_under(study.data)):
+        _always_run(study.root / "dvc.yaml")
     _add_lines(study.root / ".dvcignore", ["/results/review", "__pycache__", HALF_WRITTEN])
     home = study.dagster_home.as_posix().replace("'", r"\'")
     _add_lines(study.root / ".env", [f"DAGSTER_HOME='{home}'", "DAGSTER_DISABLE_TELEMETRY=1"])
+
+
+def _always_run(stages: Path) -> None:
+    """DVC sees neither linked folders nor other packages' code, so `mci run` must judge what is stale."""
+    if stages.exists() and b"always_changed" not in (text := stages.read_bytes()):
+        write_bytes(
+            stages, re.sub(rb"(?m)^( +)cmd: .*mci run(\r?\n)", rb"\g<0>\1always_changed: true\2", text)
+        )
 
 
 def _ignore_unknown_files(file: Path) -> None:

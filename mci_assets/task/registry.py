@@ -28,12 +28,17 @@ WHOLE_VISIT = Declaration(
 
 
 @cache
+def outside_tasks() -> list[str]:
+    return sorted({point.value for point in entry_points(group=GROUP)})
+
+
+@cache
 def declarations() -> Mapping[str, Declaration]:
     built_in = [
         f"{GROUP}.{folder.name}.declaration:TASK" for folder in iter_modules(import_module(GROUP).__path__)
     ]
     found: dict[str, Declaration] = {}
-    for place in [*built_in, *sorted({point.value for point in entry_points(group=GROUP)})]:
+    for place in [*built_in, *outside_tasks()]:
         declared: Declaration = resolve_name(place)
         if declared.name in (*found, BATTERY) or not re.fullmatch("[a-z][a-z0-9_]*", declared.name):
             raise InputError(f"{place} needs a name of its own, in small letters, not '{declared.name}'.")

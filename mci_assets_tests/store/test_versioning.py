@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import subprocess
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,13 @@ def test_a_push_backs_up_a_linked_folder_and_a_clone_gets_it_back(root, tmp_path
     tool(clone, "dvc", "pull", "--allow-missing")  # This study has no results yet.
     link_to_installation(Study(clone))
     assert (clone / "data/videos/june/P017.mp4").read_text() == "first take"
+
+
+def test_dvc_always_runs_the_stage_of_a_study_with_data_beyond_its_sight(empty_study, root):
+    link_to_installation(Study(root))
+    for study, expected in ((empty_study, False), (root, True)):
+        with chdir(study), Repo() as repo:
+            assert repo.stage.get_target("run").always_changed == expected
 
 
 def test_a_file_replaced_at_the_same_size_and_time_is_recorded(root):
