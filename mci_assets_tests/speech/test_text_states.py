@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mci_assets.core.hardware import Hardware
-from mci_assets.tasks.speech.measures.bert import embed_tokens
+from mci_assets.core.hub import fetch_model
+from mci_assets.tasks.speech.measures.bert import MODEL_FILES, embed_tokens
 from mci_assets.tasks.speech.models.networks import WINDOW_STEPS, TextEncoder
 from mci_assets.tasks.speech.models.references import Consensus, find_most_central, measure_coverage
 from mci_assets.tasks.speech.settings import BertSettings, NetworkSettings
@@ -16,6 +17,33 @@ WORDS = np.eye(40, dtype=np.float32)
 def test_a_text_longer_than_berts_window_keeps_every_token():
     states = embed_tokens("the dog barks . " * 110 + "zebra", BertSettings().english, Hardware("cpu"))
     assert states.shape == (110 * 5 + 1, 768)  # BERT spells "barks" with two tokens.
+
+
+def states_in_transformers(folder, text):
+    from transformers import AutoModel, AutoTokenizer
+
+    inputs = AutoTokenizer.from_pretrained(folder)(text, return_tensors="pt")
+    return AutoModel.from_pretrained(folder)(inputs.input_ids).last_hidden_state[0, 1:-1].detach().numpy()
+
+
+@pytest.mark.parametrize(
+    "language", ["en", *(pytest.param(code, marks=pytest.mark.slow) for code in ("zh", "pt"))]
+)
+def test_berts_states_are_those_of_transformers(language):
+    model, text = BertSettings().model_for(language), "the boy's café is overflowing 男 孩 não caiu"
+    expected = states_in_transformers(fetch_model(model, MODEL_FILES), text)
+    np.testing.assert_allclose(embed_tokens(text, model, Hardware("cpu")), expected, atol=1e-3)
+
+
+def test_a_relative_of_bert_serves_as_the_text_encoder(tmp_path):
+    from transformers import AutoTokenizer, DistilBertConfig, DistilBertModel
+
+    AutoTokenizer.from_pretrained(fetch_model(BertSettings().english, MODEL_FILES)).save_pretrained(tmp_path)
+    DistilBertModel(DistilBertConfig(dim=8, hidden_dim=8, n_layers=1, n_heads=2)).save_pretrained(tmp_path)
+    expected = states_in_transformers(tmp_path, "the stool tips")
+    np.testing.assert_allclose(
+        embed_tokens("the stool tips", str(tmp_path), Hardware("cpu")), expected, atol=1e-5
+    )
 
 
 def test_coverage_is_low_just_where_the_reference_went_unsaid():

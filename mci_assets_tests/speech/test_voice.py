@@ -1,4 +1,5 @@
 import numpy as np
+import parselmouth
 import pytest
 from scipy.signal import lfilter
 
@@ -7,6 +8,7 @@ from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, decode
 from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import Span, total_s
+from mci_assets.tasks.speech.measures.glottal_noise import gne
 from mci_assets.tasks.speech.measures.voice import measure_voice
 from mci_assets.tasks.speech.settings import VoiceSettings
 from samples.praat import direct_praat
@@ -84,6 +86,13 @@ def test_added_noise_sets_the_harmonics_to_noise_ratio_and_lowers_gne():
     noisy = measure(clean + noise(2) * clean.std() / 10**0.5).measures
     assert noisy["hnr_db"] == pytest.approx(10, abs=1)
     assert noisy["gne_ratio"] < measure(clean).measures["gne_ratio"] - 0.01
+
+
+@pytest.mark.parametrize(("start_s", "end_s"), [(0.4, 0.48), (1.0, 1.3), (2.0, 3.5)])
+def test_gne_is_praats_on_the_same_bands(reading, start_s, end_s):
+    piece = reading[0][round(start_s * RATE) : round(end_s * RATE)]
+    expected = parselmouth.Sound(piece.astype(float), RATE).to_harmonicity_gne(step=250).values.max()
+    assert gne(piece) == pytest.approx(expected, abs=0.01)
 
 
 def test_measures_agree_with_praat_called_directly(reading):

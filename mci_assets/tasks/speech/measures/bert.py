@@ -1,5 +1,6 @@
 """Token states from a frozen BERT."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from mci_assets.core.loaded import kept_loaded
 
 States = NDArray[np.float32]
 """One row per token."""
+Encoder = Callable[[list[int]], States]
 
 MODEL_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 WINDOW_TOKENS = 510
@@ -21,18 +23,13 @@ WINDOW_TOKENS = 510
 
 def embed_tokens(text: str, model: str, hardware: Hardware) -> States:
     """Give the last layer's state for every token. A long text goes through in equal windows."""
-    import torch
-
-    tokenizer, bert = _load(model, hardware.torch_device())
-    tokens = np.array(tokenizer.backend_tokenizer.encode(text, add_special_tokens=False).ids)
-    if not len(tokens):
+    tokenizer, encode = _load(model, hardware.torch_device())
+    tokens = tokenizer.encode(text, add_special_tokens=False).ids
+    if not tokens:
         raise Unusable("the text holds nothing that BERT can read")
-    states = []
-    with torch.inference_mode():
-        for window in np.array_split(tokens, -(-len(tokens) // WINDOW_TOKENS)):
-            framed = torch.tensor([[tokenizer.cls_token_id, *window, tokenizer.sep_token_id]])
-            states.append(bert(framed.to(bert.device)).last_hidden_state[0, 1:-1].cpu().numpy())
-    return np.concatenate(states)
+    opening, closing = tokenizer.encode("").ids
+    windows = np.array_split(tokens, -(-len(tokens) // WINDOW_TOKENS))
+    return np.concatenate([encode([opening, *window.tolist(), closing])[1:-1] for window in windows])
 
 
 def write_states(states: States, file: Path) -> None:
@@ -44,17 +41,32 @@ def read_states(file: Path) -> States:
 
 
 @kept_loaded(most=3)  # A study's languages come in any order.
-def _load(model: str, device: str) -> tuple[Any, Any]:
-    import torch
-    from huggingface_hub.utils.tqdm import enable_progress_bars
-    from transformers import AutoModel, AutoTokenizer, logging
+def _load(model: str, device: str) -> tuple[Any, Encoder]:
+    from mci_assets.core.bert import Bert, is_plain_bert, read_tokenizer
 
     folder = fetch_model(model, MODEL_FILES)
+    tokenizer = read_tokenizer(folder)
+    tokenizer.no_truncation()
+    if device != "cpu" or not is_plain_bert(folder):
+        return tokenizer, in_transformers(folder, device)
+    bert = Bert(folder)
+    return tokenizer, lambda tokens: bert.encode([tokens])[0]
+
+
+def in_transformers(folder: Path, device: str) -> Encoder:
+    """For a GPU, and for BERT's relatives."""
+    import torch
+    from huggingface_hub.utils.tqdm import enable_progress_bars
+    from transformers import AutoModel, logging
+
     # Loading would otherwise list the pretraining heads that it leaves behind.
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     enable_progress_bars()  # That also hid the hub's, which later downloads need.
-    tokenizer = AutoTokenizer.from_pretrained(folder)
-    tokenizer.backend_tokenizer.no_truncation()
-    tokenizer.backend_tokenizer.no_padding()
-    return tokenizer, AutoModel.from_pretrained(folder, dtype=torch.float32).to(device).eval()
+    network = AutoModel.from_pretrained(folder, dtype=torch.float32).to(device).eval()
+
+    @torch.inference_mode()
+    def encode(tokens: list[int]) -> States:
+        return np.asarray(network(torch.tensor([tokens], device=device)).last_hidden_state[0].cpu())
+
+    return encode

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from parselmouth.praat import call
+from scipy.fft import ifft, next_fast_len, rfft, rfftfreq
 
 from mci_assets.audio.decode import Samples, cut
 from mci_assets.audio.spans import Span, total_s
@@ -15,8 +17,10 @@ LONGEST_PIECE_S = 13.0
 SAMPLED_PIECES = 28
 SAMPLED_S = 26.0
 ANALYSIS_RATE = 10_000
-# Praat's 80 Hz compares 1,225 pairs of bands; this compares 120, and finds nearly the same best pair.
-BAND_STEP_HZ = 250
+# Praat's 80 Hz compares 1,225 pairs of bands; this step compares 120, and finds nearly the same best pair.
+BAND_CENTRES_HZ = np.arange(500, 4501, 250)
+BAND_WIDTH_HZ = 1000
+MOST_LAG = 3
 
 
 def sample_gne(samples: Samples, voiced: Sequence[Span], times: Floats, periodicity: Floats) -> float | None:
@@ -30,7 +34,7 @@ def sample_gne(samples: Samples, voiced: Sequence[Span], times: Floats, periodic
     pieces.sort(key=lambda piece: float(periodicity[slice(*map(times.searchsorted, piece))].mean()))
     count = min(len(pieces), SAMPLED_PIECES, int(SAMPLED_S * len(pieces) / total_s(pieces)))
     chosen = [pieces[int((place + 0.5) * len(pieces) / count)] for place in range(count)]
-    return float(np.mean([_gne(cut(samples, piece)) for piece in chosen]))
+    return float(np.mean([gne(cut(samples, piece)) for piece in chosen]))
 
 
 def _split(span: Span) -> list[Span]:
@@ -38,5 +42,20 @@ def _split(span: Span) -> list[Span]:
     return [Span(start, end) for start, end in pairwise(edges)]
 
 
-def _gne(piece: Samples) -> float:
-    return float(sound_at_rate(piece, ANALYSIS_RATE).to_harmonicity_gne(step=BAND_STEP_HZ).values.max())
+def gne(piece: Samples) -> float:
+    """Give the best correlation of two bands' envelopes. It is Praat's value, at a fraction of its cost."""
+    sound = sound_at_rate(piece, ANALYSIS_RATE)
+    sound.subtract_mean()
+    tract = call(sound, "To LPC (autocorrelation)", 13, 0.03, 0.01, 1e9)  # With no pre-emphasis.
+    excitation = call([sound, tract], "Filter (inverse)").values[0].astype(np.float32)
+    count, length = len(excitation), next_fast_len(len(excitation) + ANALYSIS_RATE // 100)
+    offsets = (rfftfreq(length, 1 / ANALYSIS_RATE) - BAND_CENTRES_HZ[:, None]).astype(np.float32)
+    bands = 1 + np.cos(2 * np.pi * np.clip(offsets / BAND_WIDTH_HZ, -0.5, 0.5))
+    envelopes = np.abs(ifft(bands * rfft(excitation, length), length)[:, :count])
+    envelopes -= envelopes.mean(axis=1, keepdims=True)
+    envelopes /= np.linalg.norm(envelopes, axis=1, keepdims=True) + 1e-30
+    correlations = np.array(
+        [envelopes[:, lag:] @ envelopes[:, : count - lag].T for lag in range(MOST_LAG + 1)]
+    )
+    apart = np.abs(BAND_CENTRES_HZ - BAND_CENTRES_HZ[:, None]) >= BAND_WIDTH_HZ / 2
+    return float(correlations[:, apart].max(initial=0))

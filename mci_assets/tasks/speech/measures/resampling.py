@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 import parselmouth
-from scipy.fft import next_fast_len
-from scipy.signal import resample
+from scipy.fft import irfft, next_fast_len, rfft
 
 from mci_assets.audio.decode import RATE, Samples
 from mci_assets.core.arrays import Floats
@@ -19,6 +18,6 @@ def sound_at_rate(samples: Samples | Floats, rate: int, start_s: float = 0.0) ->
     `rate` is a multiple of 200 Hz.
     """
     steps = next_fast_len(len(samples) * STEPS_PER_S // RATE + 10, real=True)
-    padded = np.pad(samples.astype(np.float64), (0, steps * RATE // STEPS_PER_S - len(samples)))
-    lowered = resample(padded, steps * rate // STEPS_PER_S)
+    spectrum = rfft(samples.astype(np.float64), steps * RATE // STEPS_PER_S)
+    lowered = irfft(spectrum, steps * rate // STEPS_PER_S) * (rate / RATE)
     return parselmouth.Sound(lowered[: len(samples) * rate // RATE], rate, start_s)

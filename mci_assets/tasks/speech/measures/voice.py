@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import parselmouth
 from parselmouth.praat import call
-from scipy.signal import iirnotch, sosfiltfilt
+from scipy.fft import irfft, next_fast_len, rfft, rfftfreq
 
 from mci_assets.audio.decode import RATE, Samples, cut
 from mci_assets.audio.spans import Span, intersect, merge, subtract, total_s
@@ -98,7 +98,9 @@ def _within(times: Floats, spans: Sequence[Span] | Floats) -> Bools:
 
 
 def _frame_spans(times: Floats) -> list[Span]:
-    return merge(((time - PITCH_STEP_S / 2, time + PITCH_STEP_S / 2) for time in times), PITCH_STEP_S / 2)
+    breaks = np.diff(times, prepend=-np.inf, append=np.inf) > 1.5 * PITCH_STEP_S
+    starts, ends = times[breaks[:-1]] - PITCH_STEP_S / 2, times[breaks[1:]] + PITCH_STEP_S / 2
+    return merge(zip(starts, ends, strict=True))
 
 
 def _chunks(samples: Samples, foreign: Sequence[Span], loudest: float) -> Iterator[Any]:
@@ -113,12 +115,19 @@ def _chunks(samples: Samples, foreign: Sequence[Span], loudest: float) -> Iterat
             yield parselmouth.Sound(scaled.astype(np.float64), RATE, start_s)
 
 
+def _without_hum(sound: Any) -> Any:
+    """Notch out the mains, with no change of phase. A voice keeps its harmonics."""
+    length = next_fast_len(sound.n_samples + RATE // 2, real=True)
+    spectrum, hertz = rfft(sound.values[0], length), rfftfreq(length, 1 / RATE)
+    for mains_hz in MAINS_HZ:
+        distance = (hertz**2 - mains_hz**2) ** 2
+        spectrum *= distance / (distance + (hertz * mains_hz / NOTCH_QUALITY) ** 2)
+    return parselmouth.Sound(irfft(spectrum, length)[: sound.n_samples], RATE, sound.xmin)
+
+
 def _pitch(sound: Any, step_s: float, floor_hz: float, ceiling_hz: float) -> Any:
-    if floor_hz <= 1.1 * max(
-        MAINS_HZ
-    ):  # A search this low would follow the hum. A voice keeps its harmonics.
-        notches = [np.concatenate(iirnotch(hertz, NOTCH_QUALITY, RATE)) for hertz in MAINS_HZ]
-        sound = parselmouth.Sound(sosfiltfilt(notches, sound.values[0]), RATE, sound.xmin)
+    if floor_hz <= 1.1 * max(MAINS_HZ):  # A search this low would follow the hum.
+        sound = _without_hum(sound)
     return sound.to_pitch_ac(
         time_step=step_s,
         pitch_floor=floor_hz,
