@@ -43,8 +43,8 @@ def results(root: Path) -> dict[Path, bytes]:
 
 def finished_entries(root: Path) -> dict[Path, int]:
     """When each stored result was written."""
-    manifests = (root / ".mci" / "store").glob("*/*/*/manifest.json")
-    return {file: file.stat().st_mtime_ns for file in manifests if not file.parent.suffix}
+    entries = (root / ".mci" / "store").glob("*/*/*")
+    return {entry: entry.stat().st_mtime_ns for entry in entries if not entry.suffix}
 
 
 def kills(study: Path, root: Path, undisturbed_s: float) -> str:
@@ -96,7 +96,7 @@ def dask_cluster() -> Iterator[tuple[str, list[subprocess.Popen]]]:
 def cluster(study: Path, root: Path, undisturbed_s: float) -> str:
     with dask_cluster() as (address, workers):
         run = start(fresh_copy(study, root, compute={"cluster": address}))
-        while run.poll() is None and not any((root / ".mci" / "store").glob("*/fold_fit/*/result.json")):
+        while run.poll() is None and not any(e.parent.name == "fold_fit" for e in finished_entries(root)):
             time.sleep(0.05)
         workers[0].kill()
         finish(run)

@@ -14,6 +14,7 @@ from mci_assets.analysis.summary import ThemeSummary
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import read_json, write_json
 from mci_assets.core.recording import Recording
+from mci_assets.core.text import listed
 from mci_assets.store.code_version import remembered_fingerprint
 from mci_assets.store.digests import Digests
 from mci_assets.store.runner import Count, Runner
@@ -227,7 +228,7 @@ class OpenStudy:
         if changed := [
             part for part, digest in fingerprint.items() if stamp["fingerprint"].get(part) != digest
         ]:
-            return f"{' and '.join(changed)} changed"
+            return f"{listed(changed)} changed"
         intact = all(
             self.digests.of(self.study.root / name) == digest for name, digest in stamp["files"].items()
         )

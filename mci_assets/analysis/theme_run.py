@@ -15,7 +15,7 @@ from mci_assets.evaluation.confounds import Confounds
 from mci_assets.evaluation.folds import Split, split_by_participant
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.statistics.visits import Visits
-from mci_assets.evaluation.validation import FoldFit, ModelResult, fit_fold, summarise
+from mci_assets.evaluation.validation import FoldFit, ModelResult, fit_folds, summarise
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import OUTPUT, Exclusion, Step
 from mci_assets.study.inputs import Entry, Inputs, Theme
@@ -23,7 +23,7 @@ from mci_assets.study.theme_count import themes_tested
 from mci_assets.task.base import Measures, ModelSet, ThemeResults
 from mci_assets.task.registry import declaration_of
 
-FIT_FOLD = Step("fold_fit", fit_fold, trains=True)
+FIT_FOLDS = Step("fold_fit", fit_folds, trains=True)
 
 
 class ThemeRun:
@@ -137,13 +137,20 @@ class ThemeRun:
         cohort: Cohort | None = None,
     ) -> dict[str, list[FoldFit]]:
         cohort, seed, hardware = cohort or self.training.cohort, self.params.seed, self.task.hardware
+        # A fold's cheap fits are stored together, since storing each would cost as much as making it.
+        batches: dict[tuple[str, int], list[int]] = {}
+        for row, (_, learner, _, split) in enumerate(plan):
+            batches.setdefault(("fold", split.fold) if learner.cheap else ("row", row), []).append(row)
         calls = (
-            FIT_FOLD(learner, inputs, cohort, split, seed, hardware, checkpoints=OUTPUT)
-            for _, learner, inputs, split in plan
+            FIT_FOLDS([plan[row][1:] for row in rows], cohort, seed, hardware, checkpoints=OUTPUT)
+            for rows in batches.values()
         )
+        by_row: dict[int, FoldFit] = {}
+        for rows, stored in zip(batches.values(), self.runner.require(self.asset(asset), calls), strict=True):
+            by_row.update(zip(rows, stored.value, strict=True))
         fits: dict[str, list[FoldFit]] = {}
-        for (name, *_), stored in zip(plan, self.runner.require(self.asset(asset), calls), strict=True):
-            fits.setdefault(name, []).append(stored.value)
+        for row, (name, *_) in enumerate(plan):
+            fits.setdefault(name, []).append(by_row[row])
         return fits
 
     @cached_property

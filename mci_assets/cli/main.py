@@ -10,6 +10,12 @@ from mci_assets import __version__
 from mci_assets.cli import files, running, setup, tables, upkeep
 from mci_assets.core.hardware import collect_garbage_seldom
 
+EXTENDED_BY_TASKS = {
+    "import": tables.WithTaskKinds,
+    "inspect": files.WithTaskColumns,
+    "predict": files.WithTaskColumns,
+}
+
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
@@ -29,8 +35,8 @@ for command in (
     upkeep.gc,
     upkeep.forget,
 ):
-    kind = files.WithTaskColumns if command in (files.inspect, files.predict) else None
-    app.command(command.__name__.rstrip("_"), cls=kind)(command)
+    name = command.__name__.rstrip("_")
+    app.command(name, cls=EXTENDED_BY_TASKS.get(name))(command)
 
 
 def _show_version(asked: bool) -> None:

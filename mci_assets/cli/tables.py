@@ -8,22 +8,33 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from mci_assets.cli.output import HERE, INPUT_PROBLEM, JsonOption, StudyOption, announce, answering
 from mci_assets.core.errors import InputError
-from mci_assets.task.registry import declarations
 
 if TYPE_CHECKING:
     from mci_assets.study.check import Checked
     from mci_assets.study.importers.plan import Plan
 
 MOST_LISTED = 40
-KINDS = ("zoom", "redcap", "folder", *(kind for task in declarations().values() for kind in task.importers))
 Every = Annotated[str | None, typer.Option(help="Fills this column for every recording.")]
 
 
+class WithTaskKinds(TyperCommand):
+    """Names the kinds that tasks add, and loads the tasks only once this command is the one in use."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        from mci_assets.task.registry import declarations
+
+        added = (kind for task in declarations().values() for kind in task.importers)
+        kind: Any = self.params[0]
+        kind.help = f"One of: {', '.join(['zoom', 'redcap', 'folder', *added])}."
+        return super().parse_args(ctx, args)
+
+
 def import_(
-    kind: Annotated[str, typer.Argument(metavar="KIND", help=f"One of: {', '.join(KINDS)}.")],
+    kind: Annotated[str, typer.Argument(metavar="KIND")],
     source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A folder, or a table.")],
     task: Annotated[
         list[str] | None,

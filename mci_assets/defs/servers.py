@@ -23,7 +23,7 @@ from mci_assets.defs.resources import STUDY_VARIABLE
 from mci_assets.store.locking import exclusive
 from mci_assets.store.tracking import PORT_VARIABLE, outside_server
 from mci_assets.study.folder import Study
-from mci_assets.study.scaffold import link_to_installation
+from mci_assets.study.scaffold import prepare_study
 
 GRAPH = "mci_assets.definitions"
 QUIET = ("--log-level", "warning")
@@ -55,7 +55,7 @@ class Servers:
             if _answers(port):
                 raise InputError(f"Port {port} is in use. Choose another with {option}.")
         with exclusive(study.private):
-            link_to_installation(study)
+            prepare_study(study)
             opened = OpenStudy(study)
             opened.themes()  # A wrong table is better named here than hinted at in the UI.
             page = opened.tracker.runs_page

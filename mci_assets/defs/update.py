@@ -11,7 +11,7 @@ from mci_assets.store.runner import Count
 from mci_assets.store.versioning import dvc_data_version, record_data_version
 from mci_assets.study.folder import Study
 from mci_assets.study.removals import KnownFiles
-from mci_assets.study.scaffold import link_to_installation
+from mci_assets.study.scaffold import prepare_study
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def update_study(
 ) -> Update:
     """Materialize what is stale among the chosen themes, and the report."""
     with exclusive(study.private):
-        link_to_installation(study)
+        prepare_study(study)
         if accept_removed:
             KnownFiles(study).accept_removals()
         opened = OpenStudy(study)

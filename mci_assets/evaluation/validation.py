@@ -76,6 +76,19 @@ def fit_fold(
     )
 
 
+def fit_folds(
+    fits: Sequence[tuple[Learner, pd.DataFrame, Split]],
+    cohort: Cohort,
+    seed: int,
+    hardware: Hardware,
+    checkpoints: Path | None = None,
+) -> list[FoldFit]:
+    """Make several fits in turn. Of these, at most one may use the checkpoints."""
+    return [
+        fit_fold(model, table, cohort, split, seed, hardware, checkpoints) for model, table, split in fits
+    ]
+
+
 def cross_validate(
     learner: Learner, inputs: pd.DataFrame, cohort: Cohort, folds: int = 10, repeats: int = 1, seed: int = 0
 ) -> ModelResult:

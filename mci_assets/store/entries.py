@@ -1,15 +1,20 @@
-"""The content-addressed store: one folder per result, complete or absent."""
+"""The content-addressed store: one entry per result, complete or absent.
 
+An entry is one file, its record. Only where a step writes files is it a folder, of those and the record.
+A record's first line is its manifest, and the rest is the result.
+"""
+
+import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from filelock import FileLock
 
 from mci_assets.core.errors import Unusable
-from mci_assets.core.files import content_hash, read_json, remove
+from mci_assets.core.files import content_hash, remove
 from mci_assets.core.storage_errors import storage_errors_named
 from mci_assets.store.fingerprints import Fingerprint
 from mci_assets.store.steps import Call, Exclusion, Stored, result_codec
@@ -17,16 +22,14 @@ from mci_assets.store.steps import Call, Exclusion, Stored, result_codec
 T = TypeVar("T")
 
 FORMAT = "v2"
-RESULT = "result.json"
-EXCLUSION = "exclusion.json"
-MANIFEST = "manifest.json"
+RECORD = "result.jsonl"
 
 
 def store_in(folder: Path) -> Path:
     return folder / "store"
 
 
-def entry_folder(store: Path, step_name: str, key: str) -> Path:
+def entry_path(store: Path, step_name: str, key: str) -> Path:
     return store / FORMAT / step_name / key
 
 
@@ -37,19 +40,25 @@ def all_entries(store: Path) -> Iterator[Path]:
 
 def contents(entry: Path) -> dict[str, str]:
     """Give the hash of each file in a finished entry."""
-    return {name: marks[-1] for name, marks in read_json(entry / MANIFEST, {}).items()}
+    try:
+        manifest, _ = _read_record(entry)
+        return {RECORD: manifest["result"]} | {name: marks[-1] for name, marks in manifest["files"].items()}
+    except (FileNotFoundError, ValueError, KeyError):
+        return {}
 
 
 def load(call: Call[T], entry: Path) -> Stored[T] | Exclusion | None:
     """Read an entry. A damaged one counts as absent, and is computed again."""
-    manifest = read_json(entry / MANIFEST, {})
     try:
-        if not manifest or not all(_is_intact(entry / name, *marks) for name, marks in manifest.items()):
+        manifest, result = _read_record(entry)
+        if manifest["result"] != _hash(result):
             return None
-        if EXCLUSION in manifest:
-            return Exclusion(json.loads((entry / EXCLUSION).read_bytes()))
-        (value,) = result_codec(call.step.function).validate_json((entry / RESULT).read_bytes())
-    except (FileNotFoundError, ValueError):
+        if not all(_is_intact(entry / name, *marks) for name, marks in manifest["files"].items()):
+            return None
+        if manifest["excluded"]:
+            return Exclusion(json.loads(result))
+        (value,) = result_codec(call.step.function).validate_json(result)
+    except (FileNotFoundError, ValueError, KeyError):
         return None
     return Stored(value, entry)
 
@@ -69,32 +78,47 @@ def compute(call: Call[T], entry: Path, code: Fingerprint) -> None:
     remove(lock)
 
 
-def _run_into(folder: Path, call: Call[T]) -> None:
+def _run_into(partial: Path, call: Call[T]) -> None:
     """Only `Unusable` is kept as an exclusion. Any other fault may pass."""
-    folder.mkdir(exist_ok=True)
-    for leftover in (EXCLUSION, MANIFEST):
-        remove(folder / leftover)
+    remove(_record_of(partial))
+    if call.outputs:
+        partial.mkdir(exist_ok=True)
     try:
-        value = call.step.function(*call.args, **call.kwargs, **dict.fromkeys(call.outputs, folder))
+        value = call.step.function(*call.args, **call.kwargs, **dict.fromkeys(call.outputs, partial))
     except Unusable as unusable:
-        remove(folder)
-        folder.mkdir()
-        (folder / EXCLUSION).write_text(json.dumps(str(unusable)))
+        excluded, result, files = True, json.dumps(str(unusable)).encode(), {}
     else:
-        (folder / RESULT).write_bytes(result_codec(call.step.function).dump_json((value,)))
+        excluded, result = False, result_codec(call.step.function).dump_json((value,))
+        files = _written_files(partial) if call.outputs else {}
+    if not files:
+        remove(partial)
+    manifest = json.dumps({"excluded": excluded, "result": _hash(result), "files": files})
+    _record_of(partial).write_bytes(manifest.encode() + b"\n" + result)
+
+
+def _written_files(folder: Path) -> dict[str, list[int | str]]:
+    """Give the size, time and hash of each file that a step wrote."""
     for weights in folder.rglob("*.safetensors"):
         with suppress(PermissionError):  # The library makes them its owner's alone, even in a group's study.
             weights.chmod(folder.stat().st_mode & 0o666)
-    files = (file for file in folder.rglob("*") if file.is_file() and file != folder / MANIFEST)
-    manifest = {
-        file.relative_to(folder).as_posix(): [
-            file.stat().st_size,
-            file.stat().st_mtime_ns,
-            content_hash(file),
-        ]
-        for file in files
+    files = {file: file.stat() for file in folder.rglob("*") if file.is_file()}
+    return {
+        file.relative_to(folder).as_posix(): [stat.st_size, stat.st_mtime_ns, content_hash(file)]
+        for file, stat in files.items()
     }
-    (folder / MANIFEST).write_text(json.dumps(manifest))
+
+
+def _record_of(entry: Path) -> Path:
+    return entry / RECORD if entry.is_dir() else entry
+
+
+def _read_record(entry: Path) -> tuple[dict[str, Any], bytes]:
+    manifest, _, result = _record_of(entry).read_bytes().partition(b"\n")
+    return json.loads(manifest), result
+
+
+def _hash(result: bytes) -> str:
+    return hashlib.sha256(result).hexdigest()[:32]
 
 
 def _is_intact(file: Path, size: int, modified_ns: int, content: str) -> bool:

@@ -92,7 +92,7 @@ class Runner:
         seen = Seen(revisions=self.revisions, download=True, tables=tables)
         arguments = self.digests.of([call.args, call.kwargs], seen)
         code = fingerprint(name_of(call.step.function), *sorted(map(name_of, seen.classes)))
-        entry = store.entry_folder(
+        entry = store.entry_path(
             self.store, call.step.name, self.digests.of([code.with_libraries, arguments])
         )
         self._code[entry] = code

@@ -59,7 +59,7 @@ class Call(Generic[T]):
 
 @dataclass(frozen=True)
 class Stored(Generic[T]):
-    """A step's result, and the folder that holds the files it wrote."""
+    """A step's result, and its entry in the store, which is a folder if the step wrote files."""
 
     value: T
     folder: Path

@@ -43,7 +43,7 @@ def create_study(root: Path, params: str | None = None) -> Study:
         if not (study.root / name).exists():
             write_text(study.root / name, text)
     start_versioning(study.root)
-    link_to_installation(study)
+    prepare_study(study)
     return study
 
 
@@ -55,7 +55,7 @@ def write_table_templates(study: Study) -> None:
             write_text(study.data / f"{stem}.csv", header)
 
 
-def link_to_installation(study: Study) -> None:
+def prepare_study(study: Study) -> None:
     """Refresh what is particular to this machine: who may read the study, and what plain `dvc` needs."""
     close_to_others(study)
     _ignore_unknown_files(study.root / ".gitignore")

@@ -33,7 +33,7 @@ def collect_garbage(study: Study) -> tuple[int, int]:
             # An interrupted run may have left hours of fitting, which the next one will pick up.
             finished = min(opened.finished_at(theme) for theme in stale)
             unused = [entry for entry in unused if entry.stat().st_mtime <= finished]
-        size = sum(file.stat().st_size for entry in unused for file in entry.rglob("*"))
+        size = sum(file.stat().st_size for entry in unused for file in (entry, *entry.rglob("*")))
         for entry in unused:
             remove(entry)
         left = {_name(study, entry) for entry in all_entries(store_in(study.private))}

@@ -78,7 +78,7 @@ def test_a_passing_fault_fails_loudly_and_is_not_remembered(tmp_path):
     assert run(tmp_path, file)[0][0].value.length == 3
 
 
-@pytest.mark.parametrize("name", ["result.json", "manifest.json", "copy.txt"])
+@pytest.mark.parametrize("name", ["result.jsonl", "copy.txt"])
 @pytest.mark.parametrize("damage", [Path.unlink, lambda file: file.write_bytes(b"x" * file.stat().st_size)])
 def test_a_damaged_entry_is_computed_again(tmp_path, name, damage):
     file = written(tmp_path / "a.txt", "abc")
@@ -87,6 +87,23 @@ def test_a_damaged_entry_is_computed_again(tmp_path, name, damage):
     damage(stored.folder / name)
     (again,), count = run(tmp_path, file)
     assert (again.value.length, (again.folder / "copy.txt").read_text(), count) == (3, "abc", (1, 0))
+
+
+def count_letters(text: str, folder: Path | None = None) -> int:
+    return len(text)
+
+
+@pytest.mark.parametrize("options", [{}, {"folder": OUTPUT}])
+def test_a_result_without_files_takes_one_file_and_no_folder(tmp_path, options):
+    Runner(tmp_path).require("asset", [Step("count", count_letters)("abc", **options)])
+    assert [path.is_file() for path in tmp_path.glob("store/*/count/*")] == [True]
+
+
+def test_a_result_with_one_changed_digit_is_computed_again(tmp_path):
+    call = Step("count", count_letters)("abc")
+    (stored,) = Runner(tmp_path).require("asset", [call])
+    stored.folder.write_bytes(stored.folder.read_bytes().removesuffix(b"[3]") + b"[4]")
+    assert Runner(tmp_path).require("asset", [call])[0].value == 3
 
 
 def test_an_entry_whose_times_changed_in_copying_is_still_used(tmp_path):

@@ -14,7 +14,7 @@ from mci_assets.core.errors import InputError
 from mci_assets.store.linked_folders import files_under
 from mci_assets.store.versioning import record_data_version
 from mci_assets.study.folder import Study
-from mci_assets.study.scaffold import create_study, link_to_installation
+from mci_assets.study.scaffold import create_study, prepare_study
 from mci_assets_tests.studies import holding, mci, tool
 
 
@@ -52,12 +52,12 @@ def test_a_push_backs_up_a_linked_folder_and_a_clone_gets_it_back(root, tmp_path
     shutil.rmtree(tmp_path / "disk")
     mci("init", clone)
     tool(clone, "dvc", "pull", "--allow-missing")  # This study has no results yet.
-    link_to_installation(Study(clone))
+    prepare_study(Study(clone))
     assert (clone / "data/videos/june/P017.mp4").read_text() == "first take"
 
 
 def test_dvc_always_runs_the_stage_of_a_study_with_data_beyond_its_sight(empty_study, root):
-    link_to_installation(Study(root))
+    prepare_study(Study(root))
     for study, expected in ((empty_study, False), (root, True)):
         with chdir(study), Repo() as repo:
             assert repo.stage.get_target("run").always_changed == expected
@@ -94,7 +94,7 @@ def test_an_older_studys_index_of_file_names_moves_into_the_study(root, tmp_path
         as_before.setenv("DVC_SITE_CACHE_DIR", str(shared := tmp_path / "var-tmp"))
         tool(root, "dvc", "add", "data")
         assert holding(shared, "participants.csv")
-        link_to_installation(Study(root))
+        prepare_study(Study(root))
     assert not holding(shared, "participants.csv")
     with Repo(str(root)) as repo:
         assert Path(repo.site_cache_dir).is_relative_to(root)

@@ -11,7 +11,7 @@ import pytest
 from mci_assets.core.errors import InputError
 from mci_assets.study.access import close_new_study
 from mci_assets.study.folder import Study
-from mci_assets.study.scaffold import link_to_installation
+from mci_assets.study.scaffold import prepare_study
 from mci_assets_tests.accounts import as_second_account, open_folder
 from mci_assets_tests.studies import add_people, invoke, mci
 
@@ -84,7 +84,7 @@ def test_git_leaves_exports_in_an_older_study_alone_but_keeps_the_users_rules(tm
     (tmp_path / "2024-03-01 Zoom Meeting").mkdir()
     for name in ("params.yaml", "data.dvc", "analysis.R", "MCI_DATA.csv", "2024-03-01 Zoom Meeting/a.mp4"):
         (tmp_path / name).touch()
-    link_to_installation(Study(tmp_path))
+    prepare_study(Study(tmp_path))
     assert untracked(tmp_path) == {".dvcignore", ".gitignore", "params.yaml", "data.dvc", "analysis.R"}
 
 
@@ -95,7 +95,7 @@ def test_the_demo_in_the_source_folder_changes_neither_its_gitignore_nor_its_mod
     for name in ("mci_assets/version.py", "README.md", "export.csv"):
         (tmp_path / name).touch()
     tmp_path.chmod(0o755)
-    link_to_installation(Study(tmp_path))
+    prepare_study(Study(tmp_path))
     assert (tmp_path / ".gitignore").read_bytes() == (SOURCE / ".gitignore").read_bytes()
     assert untracked(tmp_path) == {".dvcignore", ".gitignore", "mci_assets/version.py", "README.md"}
     assert mode_of(tmp_path) == 0o755
