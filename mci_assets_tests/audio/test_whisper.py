@@ -12,7 +12,7 @@ from mci_assets.audio.formats.files import read_document
 from mci_assets.audio.recognition.choice import Recognisers, load_engine
 from mci_assets.audio.recognition.engine import Encoded, Piece, Reading
 from mci_assets.audio.recognition.reading import WindowDecoder, loop_start
-from mci_assets.audio.recognition.transcribe import recognise
+from mci_assets.audio.recognition.transcribe import _lay_out, recognise
 from mci_assets.audio.recognition.windows import pack
 from mci_assets.audio.settings import ActivitySettings, AudioSettings
 from mci_assets.audio.sound_embedding import embed_sound
@@ -171,10 +171,33 @@ spans = st.lists(st.tuples(st.integers(0, 200), st.integers(0, 200)), max_size=5
 def test_windows_hold_all_the_participants_speech_once_and_nobody_elses(speech, turns):
     others, count = subtract(turns, speech), len(LONG_NOISE) // FRAME
     windows = pack(LONG_NOISE, speech, others)
-    used = np.bincount([frame for window in windows for frame in window.frames], minlength=count)
+    used = np.bincount([frame for window in windows for frame in window.heard], minlength=count)
     assert all(window.length_s <= 30 for window in windows)
-    assert (used[frame_flags(speech, count)] == 1).all()
+    assert np.array_equal(
+        [frame for window in windows for frame in window.heard[window.voiced]],
+        np.flatnonzero(frame_flags(speech, count)),
+    )
     assert not used[frame_flags(others, count)].any()
+
+
+def test_a_pause_parts_two_turns_even_where_the_examiner_left_none():
+    (window,) = pack(LONG_NOISE, [Span(0, 2), Span(9, 11)], [Span(2, 9)])
+    assert window.voiced_s(0, 2) == pytest.approx(2, abs=FRAME_S)
+    assert window.voiced_s(2.05, 2.55) == 0
+
+
+@pytest.mark.parametrize(
+    ("times", "expected"),
+    [
+        ((8.8, 8.95), ["Forest.", "A boy."]),
+        ((1.8, 8.9), ["Forest.", "A boy."]),
+        ((1.55, 1.7), ["Forest. A", "boy."]),
+    ],
+)
+def test_a_word_timed_within_a_pause_goes_to_the_nearer_speech(times, expected):
+    pieces = [Piece("Forest.", 1, 1.5), Piece(" A", *times), Piece(" boy.", 9, 9.4)]
+    lines, _ = _lay_out(pieces, [Span(1, 1.5), Span(9, 9.4)], "en")
+    assert [line.text for line in lines] == expected
 
 
 def paced(words, each_s):

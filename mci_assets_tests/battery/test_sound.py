@@ -70,12 +70,6 @@ def test_a_recognised_line_is_cut_between_its_words():
     assert part.words == [Word("dog", 0.5, 1), Word("hen", 1.2, 1.8)]
 
 
-def test_a_sentence_s_first_word_is_not_left_in_the_test_before():
-    words = [Word("Forest", 1, 1.5), Word("The", 1.5, 1.6), Word("boy", 9, 9.4)]
-    whole = Transcript(lines=[Line("Forest. The", 1, 1.6), Line("boy.", 9, 9.4)], words=words)
-    assert [Slice(*edges).transcript(whole).text for edges in ((0, 5), (8, 10))] == ["Forest.", "The boy."]
-
-
 def test_captions_without_names_are_cut_by_voices_that_are_separated_once(data, tmp_path):
     readers = {"E": "2033-164914-0000", "P": "1998-15444-0001"}
     voices = {role: load(data / f"speech/en/librispeech/{name}.flac") for role, name in readers.items()}

@@ -1,6 +1,5 @@
 """One test's share of what was heard in a whole battery, moved to the part's own clock."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -64,7 +63,6 @@ class Slice:
 
     def transcript(self, whole: Transcript) -> Transcript:
         """Keep each recognised word whose middle lies in the part, with the punctuation after it."""
-        whole = _with_sentences_whole(whole)
         lines, words, remaining = [], [], iter(whole.words)
         for line in whole.lines:
             starts = [match.start() for match in find_words(line.text)]
@@ -84,17 +82,3 @@ class Slice:
 
     def _moved(self, time_s: float | None) -> float:
         return round(min(max((time_s or 0) - self.start_s, 0), self.duration_s), 3)
-
-
-def _with_sentences_whole(transcript: Transcript) -> Transcript:
-    """A recogniser may time a sentence's first word before the silence, and so in the test before."""
-    lines, words, count = list(transcript.lines), list(transcript.words), 0
-    for row in range(len(lines) - 1):
-        line, after = lines[row : row + 2]
-        count += len(find_words(line.text))
-        if after.text[:1].islower() and (stray := re.search(r"(?<=[.?!]) ([A-Z][a-z]*)$", line.text)):
-            lines[row] = replace(line, text=line.text[: stray.start()])
-            lines[row + 1] = replace(after, text=f"{stray[1]} {after.text}")
-            count -= 1
-            words[count] = replace(words[count], start_s=after.start_s, end_s=after.start_s)
-    return replace(transcript, lines=lines, words=words)

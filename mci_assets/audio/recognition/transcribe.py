@@ -151,7 +151,7 @@ def _other_languages(decoded: Decoded) -> list[str]:
 def _lay_out(
     pieces: Sequence[Piece], stretches: Sequence[Span], language: str
 ) -> tuple[list[Line], list[Word]]:
-    """Give each word to the utterance that holds most of it, and keep its times within that utterance."""
+    """Give each word to the utterance that holds most of it, or the nearest, and keep its times there."""
     text = one_script("".join(piece.text for piece in pieces), language)
     matches = find_words(text)
     if not matches:
@@ -161,11 +161,10 @@ def _lay_out(
     times = np.array(
         [(pieces[owners[m.start()]].start_s, pieces[owners[m.end() - 1]].end_s) for m in matches]
     )
-    spoken_by = np.cumsum([stretch.length_s for stretch in stretches])
-    spoken = np.interp(times, np.ravel(stretches), np.concatenate([[0], np.repeat(spoken_by, 2)[:-1]]))
-    homes = np.maximum.accumulate(
-        np.searchsorted(spoken_by, spoken.mean(axis=1)).clip(max=len(stretches) - 1)
-    )
+    starts, ends = np.transpose(stretches)
+    # A recogniser hears only the edges of a pause, so a short word may be timed wholly within one.
+    overlaps = (np.minimum(end_s, ends) - np.maximum(start_s, starts) for start_s, end_s in times)
+    homes = np.maximum.accumulate([overlap.argmax() for overlap in overlaps])
 
     clipped = (times[i].clip(*stretches[home]).round(3).tolist() for i, home in enumerate(homes))
     words = [Word(match[0], *when) for match, when in zip(matches, clipped, strict=True)]
