@@ -9,27 +9,24 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import torch
-from safetensors.torch import load_file
+import onnxruntime
 
 from mci_assets.audio.decode import Samples
 from mci_assets.audio.spectra import HOP_S
+from mci_assets.core.hardware import thread_count
 
-WEIGHTS = Path(__file__).with_name("resemblyzer.safetensors")
+WEIGHTS = Path(__file__).with_name("resemblyzer.onnx")
 BANDS = 40
-WIDTH = 256
-LAYERS = 3
 WINDOW_S = 1.6
 WINDOW = round(WINDOW_S / HOP_S)
 # The mean mel power of speech at -25 dBFS. The encoder was trained on speech at -30 dBFS or louder.
 TRAINED_POWER = 0.03
-WINDOWS_AT_ONCE = 128
+WINDOWS_AT_ONCE = 32
 # The bands from here lie above 3.7 kHz. Their power is held to this share of the others'.
 HISS_BAND = 30
 MOST_HISS = 0.3
 
 
-@torch.inference_mode()
 def voiceprints(windows: Sequence[Samples]) -> Samples:
     """Give a unit vector for each window of mel power, of any level and up to `WINDOW` frames.
 
@@ -43,8 +40,8 @@ def voiceprints(windows: Sequence[Samples]) -> Samples:
         low, high = (_power(bands) for bands in np.split(batch, [HISS_BAND], axis=2))
         batch[..., HISS_BAND:] *= np.minimum(1, MOST_HISS * low / high)
         batch *= TRAINED_POWER / _power(batch)
-        last_state = encoder["lstm"](torch.from_numpy(batch).float())[0][-1]
-        prints.append(encoder["linear"](last_state).relu().numpy())
+        (after_each_frame,) = encoder.run(None, {"power": batch.astype(np.float32, copy=False)})
+        prints.append(after_each_frame[-1].copy())
     return unit(np.concatenate(prints))
 
 
@@ -59,8 +56,8 @@ def _power(batch: Samples) -> Samples:
 
 
 @cache
-def _encoder() -> torch.nn.ModuleDict:
-    layers = {"lstm": torch.nn.LSTM(BANDS, WIDTH, LAYERS), "linear": torch.nn.Linear(WIDTH, WIDTH)}
-    encoder = torch.nn.ModuleDict(layers)
-    encoder.load_state_dict(load_file(WEIGHTS))
-    return encoder
+def _encoder() -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = thread_count()
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return onnxruntime.InferenceSession(str(WEIGHTS), options, providers=["CPUExecutionProvider"])
