@@ -17,6 +17,7 @@ ON_ONE_THREAD = {
     "sweep": True,
     "scaling": True,
     "whole_path": False,
+    "large_study": False,
 }
 
 for name in sys.argv[1:] or ON_ONE_THREAD:

@@ -25,26 +25,31 @@ class GroupScaler:
         known = (~np.isnan(values)).astype(np.float64)
         # Measured from its lowest value, a constant column is exactly 0.
         lowest = np.fmin.reduce(values, axis=0)
-        above = np.fmax(values - lowest, 0)
+        above = values - lowest
+        np.fmax(above, 0, out=above)
         enough = (members * people) @ known > FEWEST_PEOPLE_FOR_A_MEAN - 1e-6
         totals = np.where(enough, (members * weights) @ known, np.nan)
         means = (members * weights) @ above / totals
         means = np.where(enough, means, means[-1])
-        deviations = (above - np.nan_to_num(means)[members.argmax(axis=0)]) * known
-        sd = np.sqrt(weights @ deviations**2 / totals[-1])
+        squares = np.nan_to_num(means)[members.argmax(axis=0)]
+        squares -= above  # In place, since an embedding of thousands of people takes tens of megabytes.
+        squares *= known
+        squares *= squares
+        sd = np.sqrt(weights @ squares / totals[-1])
         varies = sd > 1e-9 * above.max(axis=0)
         return cls(means + lowest, np.divide(1, sd, out=np.zeros(len(sd)), where=varies))
 
     def __call__(self, values: Floats, members: Floats) -> Floats:
-        scaled: Floats = (values - self.means[members.argmax(axis=0)]) * self.inverse_sd
+        scaled: Floats = values - self.means[members.argmax(axis=0)]
+        scaled *= self.inverse_sd
         scaled[np.isnan(scaled)] = 0
-        return scaled.clip(-LARGEST_Z_SCORE, LARGEST_Z_SCORE)
+        return scaled.clip(-LARGEST_Z_SCORE, LARGEST_Z_SCORE, out=scaled)
 
 
 def ridge_without(
     left_out: Sequence[Ints], design: Floats, targets: Floats, weights: Floats, penalty: float, signs: Floats
 ) -> Floats:
-    """Give a row of coefficients for each set of rows left out. There is no intercept.
+    """Give a row of coefficients for each set of rows left out. The sets share no row. There is no intercept.
 
     A coefficient whose sign is 1 is at least 0, and one whose sign is -1 at most 0.
     """
@@ -57,9 +62,10 @@ def ridge_without(
             kept = np.delete(np.arange(rows), out)
             dual[kept] = np.linalg.solve(kernel[kept][:, kept], targets[kept])
         return duals @ design
-    gram, moments = design.T @ design + penalty * np.eye(columns), targets @ design
-    parts = [(design[out], targets[out]) for out in left_out]
-    return np.array([solve_with_signs(gram - x.T @ x, moments - y @ x, signs) for x, y in parts])
+    rest = np.delete(np.arange(rows), np.concatenate(left_out))
+    parts = [(x.T @ x, y @ x) for x, y in ((design[some], targets[some]) for some in (*left_out, rest))]
+    gram, moments = sum((xx for xx, _ in parts), penalty * np.eye(columns)), sum(yx for _, yx in parts)
+    return np.array([solve_with_signs(gram - xx, moments - yx, signs) for xx, yx in parts[:-1]])
 
 
 def solve_with_signs(gram: Floats, moments: Floats, signs: Floats) -> Floats:

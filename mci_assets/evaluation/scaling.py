@@ -14,9 +14,9 @@ LARGEST_Z_SCORE = 6.0
 
 
 def numbers(inputs: pd.DataFrame, columns: Sequence[str]) -> Floats:
-    """Pick columns, undefined as NaN. Indexing in pandas would cost as much as a small model's whole fit."""
+    """Pick columns, undefined as NaN. Indexing by name would cost as much as a small model's whole fit."""
     places = np.array([inputs.columns.get_loc(name) for name in columns], dtype=np.int64)
-    return inputs.to_numpy().take(places, axis=1).astype(np.float64)
+    return np.array(inputs.take(places, axis=1).to_numpy(), dtype=np.float64, order="C")
 
 
 @dataclass(frozen=True, eq=False)

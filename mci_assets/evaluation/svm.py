@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
+from scipy.spatial.distance import cdist
 
 from mci_assets.core.arrays import Floats
 from mci_assets.evaluation.cohort import Cohort
@@ -15,6 +16,7 @@ from mci_assets.evaluation.tabular import Classifier, InnerFold, TabularLearner
 WEIGHTS = "svm.safetensors"
 # Solving side by side holds every kernel matrix at once. Past this, libsvm's cost per call no longer matters.
 MOST_ROWS_SIDE_BY_SIDE = 400
+MOST_ROWS_TO_REPEAT = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,10 +24,12 @@ class SvmLearner(TabularLearner):
     id = "SvmLearner"
 
     c: float = 1.0
+    repeated: bool = True
+    """False for a theme so large that a fit takes seconds, since it grows with the square of the rows."""
 
     @property
     def cheap(self) -> bool:
-        return True
+        return self.repeated
 
     def fit_classifier(self, features: Floats, cohort: Cohort, seed: int) -> "Svm":
         from sklearn import config_context
@@ -65,9 +69,10 @@ class Svm(Classifier):
     intercept: Floats
 
     def margins(self, features: Floats) -> Floats:
-        # One row at a time: a matrix product's rounding would depend on the other rows.
-        sums = [np.exp(self._exponents(row).sum(axis=1)) @ self.coefficients for row in features]
-        return np.array(sums, np.float64) + self.intercept
+        kernel = np.exp(cdist(features, self.support_vectors, "sqeuclidean") / -features.shape[1])
+        # A matrix product's rounding would depend on the other rows.
+        margins: Floats = (kernel * self.coefficients).sum(axis=1) + self.intercept
+        return margins
 
     def shap_values(self, features: Floats) -> Floats:
         """Give exact Shapley values against the average training recording, which scaling put at zero.

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from safetensors.numpy import load_file, save_file
 
-from mci_assets.core.arrays import Floats
+from mci_assets.core.arrays import Bools, Floats
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import Split, split_by_participant
 from mci_assets.evaluation.learner import Fitting, History, Learner, Model, Prediction
@@ -18,6 +18,8 @@ from mci_assets.evaluation.scaling import Scaler, numbers
 from mci_assets.evaluation.selection import Ranking
 
 SELECTION = "selection.safetensors"
+MOST_SEARCHED = 500
+"""The people of each class on whom feature counts are compared, since that takes dozens of fits."""
 
 InnerFold = tuple[Split, Floats]
 """A split, and every row's features as ranked and scaled on that split's training side."""
@@ -85,6 +87,8 @@ class TabularLearner(Learner):
 
     def _choose_count(self, values: Floats, cohort: Cohort, most: int, seed: int) -> int:
         """Take the smallest count with the best AUC over people. With too few people to split, take all."""
+        searched = _some_of_each_class(cohort, seed)
+        values, cohort = values[searched], cohort[searched]
         splits = split_by_participant(cohort, self.inner_folds, seed)
         if most == 1 or not splits:
             return most
@@ -92,6 +96,14 @@ class TabularLearner(Learner):
         labels = cohort.labels[cohort.first_rows]
         margins = self.for_search().search(folds, cohort, seed)
         return 1 + int(np.argmax([auc(labels, cohort.mean_per_person(row)) or 0 for row in margins]))
+
+
+def _some_of_each_class(cohort: Cohort, seed: int) -> Bools:
+    people = np.random.default_rng(seed).permutation(len(cohort.first_rows))
+    labels = cohort.labels[cohort.first_rows[people]]
+    return np.isin(
+        cohort.person_of_row, np.concatenate([people[labels == c][:MOST_SEARCHED] for c in (0, 1)])
+    )
 
 
 @dataclass(eq=False)

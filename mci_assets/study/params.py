@@ -11,7 +11,7 @@ from mci_assets.audio import settings as audio_settings
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
 from mci_assets.core.settings import Settings
-from mci_assets.evaluation.settings import AnalysisSettings, EvaluationSettings
+from mci_assets.evaluation.settings import PAPER, AnalysisSettings, EvaluationSettings
 from mci_assets.store.settings import ComputeSettings
 from mci_assets.study.battery_settings import BatteryTests
 from mci_assets.study.settings import AutomationSettings, FilePattern, LabelSettings, TableSettings
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from mci_assets.store.runner import Runner
     from mci_assets.task.base import Task
 
-PAPER_PRESET = {"audio": audio_settings.PAPER} | {
+PAPER_PRESET = {"audio": audio_settings.PAPER, "evaluation": PAPER} | {
     n: dict(t.paper_settings) for n, t in declarations().items()
 }
 
@@ -78,7 +78,7 @@ class Params(_WithTasks):
             settings=getattr(self, name),
             audio=self.audio if declared.media == "sound" else audio_settings.AudioSettings(),
             seed=self.seed,
-            repeats=self.evaluation.repeats,
+            evaluation=self.evaluation,
             hardware=Hardware(self.compute.device),
             prompts=prompts if declared.reads_prompts else None,
         )

@@ -16,6 +16,7 @@ from mci_assets.core.review_view import Settled, View
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.linear import LinearLearner
+from mci_assets.evaluation.settings import EvaluationSettings
 from mci_assets.evaluation.validation import ModelResult
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion, Step
@@ -113,7 +114,7 @@ class Task(ABC, Generic[S]):
     settings: S
     audio: AudioSettings
     seed: int
-    repeats: int
+    evaluation: EvaluationSettings
     hardware: Hardware
     prompts: Path | None
     from_run: Settled = field(default_factory=dict)

@@ -9,15 +9,18 @@ from mci_assets.task.tables_and_figures import BASELINE_COLOUR, Figure, new_draw
 
 MOST_SHOWN = 14
 COLOURS = 3
+MOST_DOTS = 500
+"""More would hide each other, and make the report slow to write and to open."""
 
 
 def shap_figure(
     model: str, title: str, learner: Learner, inputs: pd.DataFrame, cohort: Cohort, seed: int
 ) -> Figure:
     """Fit on everyone, and show the measures that move the score most."""
-    shap_values = learner.fit(inputs, cohort, Fitting(seed)).explain(inputs)
+    shown = inputs.take(np.sort(np.random.default_rng(seed).permutation(len(inputs))[:MOST_DOTS]))
+    shap_values = learner.fit(inputs, cohort, Fitting(seed)).explain(shown)
     assert shap_values is not None
-    return draw_shap_values(model, title, shap_values, inputs)
+    return draw_shap_values(model, title, shap_values, shown)
 
 
 def draw_shap_values(model: str, title: str, shap_values: pd.DataFrame, inputs: pd.DataFrame) -> Figure:
@@ -44,7 +47,8 @@ def draw_shap_values(model: str, title: str, shap_values: pd.DataFrame, inputs: 
     return Figure(
         f"{model}_shap",
         f"{title}: what drives the score",
-        "One dot per recording, for the features that count most in the model fitted on everyone. "
+        f"One dot per recording{f', of {MOST_DOTS} drawn at random' * (len(inputs) == MOST_DOTS)}, "
+        "for the features that count most in the model fitted on everyone. "
         "The colour tells the lowest, middle and highest third of the feature. "
         "It shows what that model uses, even where the model predicts nothing.",
         to_svg(drawing),

@@ -186,6 +186,13 @@ def test_a_move_to_another_site_is_not_taken_for_decline():
     assert found.low < 0.3 < found.high
 
 
+@pytest.mark.parametrize("visits", [2, 3])
+def test_a_measure_that_stays_with_the_person_has_no_slope(visits):
+    table = TABLE[TABLE.years < visits - 0.5]
+    table = table.assign(words=table.groupby("person").words.transform("first"))
+    assert slopes(as_visits(table).with_measures(["words"])) == []
+
+
 def test_there_are_no_slopes_without_dates():
     assert slopes(as_visits(TABLE.assign(years=np.nan))) == []
 

@@ -1,8 +1,6 @@
 """Who declines: a mixed model of a measure on years, by first diagnosis."""
 
-import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +16,7 @@ from mci_assets.evaluation.statistics.design import (
     usable_traits,
 )
 from mci_assets.evaluation.statistics.differences import Estimate
+from mci_assets.evaluation.statistics.mixed_model import fit_mixed_model
 from mci_assets.evaluation.statistics.visits import FORM, Visits, in_large_groups
 
 
@@ -50,7 +49,7 @@ def allowed_for(visits: Visits) -> tuple[pd.DataFrame, pd.DataFrame]:
     lopsided = uneven(visits.confounds[starts], visits.groups[starts])
     changing = visits.confounds.groupby(visits.people).nunique().max() > 1
     levels = first.traits.join(
-        visits.confounds[[n for n in visits.confounds if n in lopsided or changing[n]]]
+        visits.confounds[[n for n in visits.confounds if n in lopsided or changing[str(n)]]]
     )
     levels = levels[usable_traits(levels[followed(visits)]).columns]
     return levels, first.confounds[[name for name in lopsided if name in levels]]
@@ -96,34 +95,18 @@ def _mixed_model(
     design: Floats, own: Floats, people: Ints, values: Floats, degrees: int
 ) -> Callable[[Floats], Estimate | None]:
     """Give a function that estimates a weighted sum of the last fixed effects, where the data allows."""
-    from statsmodels.regression.mixed_linear_model import MixedLM
-
     kept = independent_columns(design)[0]
-    means, covariance = np.zeros(len(kept)), np.zeros((len(kept),) * 2)
-    unit, own = values.std(), own / np.sqrt((own**2).mean(axis=0))
-    model = MixedLM((values - values.mean()) / unit, design[:, kept], people, own)
-    # Where people do not differ, the best fit lies on a boundary. statsmodels warns, and L-BFGS fails there.
-    with warnings.catch_warnings(action="ignore"), suppress(np.linalg.LinAlgError):
-        fitted = model.fit(method=["bfgs", "powell"])
-        if fitted.converged and fitted.scale > 1e-9:
-            means = fitted.fe_params * unit
-            information = _information(design[:, kept], own, people, fitted.cov_re / fitted.scale)
-            covariance = np.linalg.inv(information) * fitted.scale * unit**2
+    fitted = fit_mixed_model(design[:, kept], own, people, values - values.mean())
+    if fitted is None:
+        return lambda _: None
+    means, covariance = fitted
     in_kept_terms = np.linalg.lstsq(design[:, kept], design)[0]
 
     def estimate(last: Floats) -> Estimate | None:
         weights = np.pad(last, (design.shape[1] - len(last), 0))
-        variance = weights[kept] @ covariance @ weights[kept]
+        variance = float(weights[kept] @ covariance @ weights[kept])
         if variance > 0 and np.allclose(weights[kept] @ in_kept_terms, weights, atol=1e-6):
-            return Estimate.of(weights[kept] @ means, variance**0.5, degrees)
+            return Estimate.of(float(weights[kept] @ means), variance**0.5, degrees)
         return None
 
     return estimate
-
-
-def _information(design: Floats, own: Floats, people: Ints, relative: Floats) -> Floats:
-    """As in lme4. statsmodels inverts the whole Hessian, which fails on that boundary."""
-    starts = np.flatnonzero(np.diff(people, prepend=-1))
-    with_own, with_design = (np.add.reduceat(own[:, :, None] * m[:, None], starts) for m in (own, design))
-    shrunk = np.linalg.solve(np.eye(len(relative)) + relative @ with_own, relative @ with_design)
-    return np.asarray(design.T @ design - np.einsum("pij,pik->jk", with_design, shrunk))

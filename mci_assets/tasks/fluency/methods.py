@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mci_assets.core.hub import public_name
 from mci_assets.core.text import listed
-from mci_assets.evaluation.tabular import TabularLearner
+from mci_assets.evaluation.tabular import MOST_SEARCHED, TabularLearner
 from mci_assets.task.base import ModelSet
 from mci_assets.tasks.fluency.measures.trial import Trial
 from mci_assets.tasks.fluency.prompts import is_letter, is_thai
@@ -60,7 +60,8 @@ def _clusters(trial: Trial, words: WordSettings) -> str:
     return "Clustering and switching followed Troyer's rules."
 
 
-def paper_model_methods(model_set: ModelSet, settings: FluencySettings) -> Iterator[str]:
+def paper_model_methods(model_set: ModelSet, settings: FluencySettings, people: int) -> Iterator[str]:
+    """`people` counts the larger class."""
     models = settings.models
     titles = {
         "svm": f"a support vector machine (Gaussian kernel, C = {models.svm_c:g})",
@@ -77,5 +78,7 @@ def paper_model_methods(model_set: ModelSet, settings: FluencySettings) -> Itera
         "after min-max scaling and then standardised. Each model chose its number of features by AUC on up "
         f"to {models.inner_folds} inner folds of participants."
     )
+    if people > MOST_SEARCHED:
+        yield f"That choice used at most {MOST_SEARCHED} participants of each class, drawn at random."
     if model_set.exploratory:
         yield "To explore, each was also cross-validated at every number of features."

@@ -6,7 +6,7 @@ from dataclasses import replace
 from mci_assets.evaluation.boosting import BoostingLearner
 from mci_assets.evaluation.families import Family, FamilyLearner
 from mci_assets.evaluation.forest import ForestLearner
-from mci_assets.evaluation.svm import SvmLearner
+from mci_assets.evaluation.svm import MOST_ROWS_TO_REPEAT, SvmLearner
 from mci_assets.evaluation.tabular import TabularLearner
 from mci_assets.tasks.fluency.dictionary import INTERVALS, TOTALS, WORD_TIME_FEATURES
 from mci_assets.tasks.fluency.settings import ModelSettings
@@ -42,11 +42,15 @@ def family_learner(defined: Collection[str]) -> FamilyLearner:
     return FamilyLearner(families=tuple(families))
 
 
-def nested_learners(columns: Sequence[str], settings: ModelSettings) -> dict[str, TabularLearner]:
+def nested_learners(
+    columns: Sequence[str], settings: ModelSettings, rows: int = 0
+) -> dict[str, TabularLearner]:
     """Give the three models, each choosing its own number of features."""
     names, folds = tuple(columns), settings.inner_folds
     return {
-        "svm": SvmLearner(columns=names, inner_folds=folds, c=settings.svm_c),
+        "svm": SvmLearner(
+            columns=names, inner_folds=folds, c=settings.svm_c, repeated=rows <= MOST_ROWS_TO_REPEAT
+        ),
         "random_forest": ForestLearner(columns=names, inner_folds=folds, trees=settings.trees),
         "xgboost": BoostingLearner(columns=names, inner_folds=folds, trees=settings.trees),
     }

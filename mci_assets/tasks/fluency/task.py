@@ -14,6 +14,7 @@ from mci_assets.core.recording import Recording
 from mci_assets.core.review_view import Settled, View
 from mci_assets.evaluation.boosting import why_xgboost_is_unusable
 from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.settings import TOO_LARGE
 from mci_assets.store.steps import Call, Exclusion, Stored
 from mci_assets.task.base import Measures, ModelSet, Task, ThemeResults
 from mci_assets.task.tables_and_figures import TableOrFigure
@@ -36,20 +37,19 @@ FEATURES_ASSET = "fluency/pvf_features"
 class FluencyTask(Task[FluencySettings]):
     def transcripts(self) -> list[Transcribed | Exclusion]:
         """Read each typed list or recognise the words, and find when the participant speaks."""
-        return [
-            Exclusion(problem) if (problem := prompt_problem(recording.prompt or "")) else transcribed
-            for recording, transcribed in zip(self.recordings, self._transcriber.transcribe(), strict=True)
-        ]
+        return self._transcribed
 
     def pvf_features(self) -> list[Stored[Trial] | Exclusion]:
-        return self._trials(self.transcripts())
+        return [trial for _, trial in self._scored]
 
     def measure(self) -> list[Measures | Exclusion]:
         return [_measures(transcribed, trial) for transcribed, trial in self._scored]
 
     def model_set(self, inputs: pd.DataFrame, cohort: Cohort) -> ModelSet:
         settings = self.settings.models
-        paper = models.nested_learners(columns, settings) if (columns := _defined(inputs)) else {}
+        paper = (
+            models.nested_learners(columns, settings, len(cohort)) if (columns := _defined(inputs)) else {}
+        )
         unfitted = {}
         if paper and (reason := why_xgboost_is_unusable()):
             if self.settings.primary == "xgboost":
@@ -57,6 +57,8 @@ class FluencyTask(Task[FluencySettings]):
             del paper["xgboost"]
             unfitted["xgboost"] = reason
         grid = models.grid_learners(paper) if settings.grid else {}
+        if grid and not self.evaluation.fits_all_models(len(cohort)):
+            grid, unfitted["grid_of_feature_counts"] = {}, TOO_LARGE
         default = models.family_learner(set(inputs.columns[inputs.notna().any()]))
         primary = self.settings.primary if paper else models.DEFAULT
         return ModelSet(
@@ -105,7 +107,8 @@ class FluencyTask(Task[FluencySettings]):
 
     def model_methods(self, theme_results: ThemeResults) -> Iterator[str]:
         yield from super().model_methods(theme_results)
-        yield from paper_model_methods(theme_results.model_set, self.settings)
+        people = int(theme_results.cohort.class_sizes.max())
+        yield from paper_model_methods(theme_results.model_set, self.settings, people)
 
     def fetch_models(self) -> None:
         from mci_assets.tasks.fluency.measures.sentence_model import load_sentence_model
@@ -115,9 +118,15 @@ class FluencyTask(Task[FluencySettings]):
             load_sentence_model(words.sentence_model)
 
     @cached_property
+    def _transcribed(self) -> list[Transcribed | Exclusion]:
+        return [
+            Exclusion(problem) if (problem := prompt_problem(recording.prompt or "")) else transcribed
+            for recording, transcribed in zip(self.recordings, self._transcriber.transcribe(), strict=True)
+        ]
+
+    @cached_property
     def _scored(self) -> list[tuple[Transcribed | Exclusion, Stored[Trial] | Exclusion]]:
-        transcribed = self.transcripts()
-        return list(zip(transcribed, self._trials(transcribed), strict=True))
+        return list(zip(self._transcribed, self._trials(self._transcribed), strict=True))
 
     @cached_property
     def _transcriber(self) -> Transcriber:

@@ -10,6 +10,7 @@ from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.families import Family
 from mci_assets.evaluation.folds import Split
 from mci_assets.evaluation.learner import Learner, Target
+from mci_assets.evaluation.settings import TOO_LARGE
 from mci_assets.task.base import ModelSet
 from mci_assets.tasks.speech.columns import (
     CORE_WORDS,
@@ -40,12 +41,17 @@ CONTENT = (CORE_WORDS, "content_unit_share", "content_units_per_100_words")
 
 
 def choose_models(
-    inputs: pd.DataFrame, cohort: Cohort, splits: Sequence[Split], settings: SpeechSettings
+    inputs: pd.DataFrame,
+    cohort: Cohort,
+    splits: Sequence[Split],
+    settings: SpeechSettings,
+    every_network: bool = True,
 ) -> ModelSet:
     """Leave a model out unless most recordings, and enough people in each of these splits, can feed it."""
     words, sound = has_words(inputs), has_sound(inputs)
     no_words = _shortage(words, "words", cohort, splits) or _too_many_languages(words, cohort, splits)
     no_sound = _shortage(sound, "sound", cohort, splits)
+    chosen = settings.primary if _most(words) or settings.primary == "families" else "audio"
 
     models: dict[str, Learner] = {}
     unfitted: dict[str, str] = {}
@@ -61,7 +67,9 @@ def choose_models(
             candidates[network] = (
                 NetworkLearner(network=network, settings=settings.networks, columns=columns, target=target),
                 words if parts.text else sound,
-                (no_words if parts.text else None) or (no_sound if parts.voice else None),
+                (no_words if parts.text else None)
+                or (no_sound if parts.voice else None)
+                or (None if every_network or network == chosen else TOO_LARGE),
             )
         for name, (learner, fed, reason) in candidates.items():
             if reason := reason or (_too_few_scores(fed, cohort, splits) if target == "mmse" else None):
@@ -69,7 +77,6 @@ def choose_models(
             else:
                 models[name + suffix] = learner
 
-    chosen = settings.primary if _most(words) or settings.primary == "families" else "audio"
     return ModelSet(primary=chosen if chosen in models else "families", models=models, unfitted=unfitted)
 
 

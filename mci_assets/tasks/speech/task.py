@@ -91,10 +91,12 @@ class SpeechTask(Task[SpeechSettings]):
     def model_set(self, inputs: pd.DataFrame, cohort: Cohort) -> ModelSet:
         splits = [
             split
-            for repeat in range(self.repeats)
+            for repeat in range(self.evaluation.repeats)
             for split in split_by_participant(cohort, self.settings.folds, self.seed, repeat)
         ]
-        return choose_models(inputs, cohort, splits, self.settings)
+        return choose_models(
+            inputs, cohort, splits, self.settings, self.evaluation.fits_all_models(len(cohort))
+        )
 
     def tables_and_figures(self, theme_results: ThemeResults) -> list[TableOrFigure]:
         cohort = theme_results.cohort

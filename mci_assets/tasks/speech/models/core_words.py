@@ -3,9 +3,11 @@
 It is a core lexicon (Dalton and Richardson, 2015) learnt from the training people, so it needs no list.
 """
 
-from collections import Counter
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -82,23 +84,27 @@ def core_word_shares(inputs: pd.DataFrame, words: CoreWords) -> Floats:
     return shares
 
 
-def _read(inputs: pd.DataFrame) -> Iterator[tuple[str, str, set[str]]]:
+def _read(inputs: pd.DataFrame) -> Iterator[tuple[str, str, frozenset[str]]]:
     columns = (texts_of(inputs, name) for name in (LANGUAGE, PROMPT, STEMS))
     for language, prompt, stems in zip(*columns, strict=True):
-        yield language, prompt.casefold(), set(stems.split())
+        yield language, prompt.casefold(), _stems_in(stems)
+
+
+@lru_cache(maxsize=20_000)
+def _stems_in(text: str) -> frozenset[str]:
+    """The test against chance reads each text a thousand times."""
+    return frozenset(map(sys.intern, text.split()))
 
 
 def _group(inputs: pd.DataFrame, cohort: Cohort) -> Iterator[_Tellings]:
-    groups: dict[tuple[str, str], dict[int, set[str]]] = {}
+    groups: dict[tuple[str, str], dict[int, frozenset[str]]] = {}
     for row, (language, prompt, said) in enumerate(_read(inputs)):
         if said:
             groups.setdefault((language, prompt), {})[row] = said
     for (language, prompt), tellings in groups.items():
         rows = np.array(list(tellings))
-        part, texts = cohort[rows], list(tellings.values())
-        stems = _candidates(texts, part)
-        marks = np.ones((len(rows), len(stems) + 1))
-        marks[:, :-1] = [[stem in text for stem in stems] for text in texts]
+        part = cohort[rows]
+        stems, marks = _candidates(list(tellings.values()), part)
         by_person, as_control = np.zeros((2, part.person_of_row.max() + 1, marks.shape[1]))
         np.maximum.at(by_person, part.person_of_row, marks)
         np.maximum.at(as_control, part.person_of_row, marks * (part.labels == 0)[:, None])
@@ -107,10 +113,12 @@ def _group(inputs: pd.DataFrame, cohort: Cohort) -> Iterator[_Tellings]:
         )
 
 
-def _candidates(texts: Sequence[set[str]], cohort: Cohort) -> list[str]:
-    """Drop the thousands of stems that are too rare to be core in any inner fold."""
-    counts: Counter[str] = Counter()
-    for text in texts:
-        counts.update(text)
+def _candidates(texts: Sequence[frozenset[str]], cohort: Cohort) -> tuple[list[str], Floats]:
+    """Mark each text's stems, less the thousands too rare to be core in any fold. A last column is 1."""
+    codes, stems = pd.factorize(np.fromiter(chain.from_iterable(texts), object))
     fewest = max(FEWEST_SPEAKERS, SHARE_OF_CONTROLS / 2 * cohort.class_sizes[0])
-    return sorted(stem for stem, count in counts.items() if count >= fewest)
+    kept = sorted(np.flatnonzero(np.bincount(codes) >= fewest), key=lambda code: stems[code])
+    places, marks = np.full(len(stems), len(kept)), np.zeros((len(texts), len(kept) + 1))
+    places[kept] = np.arange(len(kept))
+    marks[np.repeat(np.arange(len(texts)), list(map(len, texts))), places[codes]] = marks[:, -1] = 1
+    return [stems[code] for code in kept], marks
