@@ -5,6 +5,7 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -23,6 +24,8 @@ _PLAYLIST_STARTS = (b"#EXTM3U", b"ffconcat", b"[playlist]")
 # Recorders that write to a pipe cannot know the size, and leave a number at least this large.
 _UNKNOWN_RIFF_SIZE = 0x7FFF0000
 _LONGEST_OGG_PAGE = 65307
+# Recorders write tags in any encoding. PyAV 18 must be told to allow that, and later ones lack the option.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 @contextmanager
@@ -38,7 +41,7 @@ def open_media(file: Path) -> Iterator[InputContainer]:
         # Reading through a file object, with no protocol allowed, leaves FFmpeg nothing else to open.
         with (
             file.open("rb") as content,
-            av.open(content, "r", options={"protocol_whitelist": "none"}, metadata_errors="replace") as media,
+            av.open(content, "r", options={"protocol_whitelist": "none"}, **_ANY_TAGS) as media,
         ):
             opened = True
             if (media.duration or 0) / av.time_base > LONGEST_S:

@@ -69,6 +69,14 @@ def test_a_file_cut_short_in_copying_is_never_used_as_if_whole(tmp_path, suffix)
         load(file)
 
 
+def test_a_recording_whose_tag_is_not_utf8_is_read(tmp_path):
+    file = encode(tmp_path / "a.mka", noise(2), "flac")
+    content = file.read_bytes()
+    assert b"Lavf" in content
+    file.write_bytes(content.replace(b"Lavf", "café".encode("latin-1")))
+    assert len(load(file)) == 2 * RATE
+
+
 def test_a_whole_file_whose_length_ffmpeg_can_only_guess_is_not_called_cut(tmp_path):
     file = encode(tmp_path / "a.aac", np.concatenate([np.zeros(10 * RATE, "f4"), noise(10)]), "aac")
     assert len(load(file)) / RATE == pytest.approx(20, abs=0.2)
