@@ -78,7 +78,9 @@ def test_a_recording_whose_tag_is_not_utf8_is_read(tmp_path):
 
 
 def test_a_whole_file_whose_length_ffmpeg_can_only_guess_is_not_called_cut(tmp_path):
-    file = encode(tmp_path / "a.aac", np.concatenate([np.zeros(10 * RATE, "f4"), noise(10)]), "aac")
+    samples = np.concatenate([np.zeros(10 * RATE, "f4"), noise(10)])
+    # The default coder of FFmpeg 9.1 never gets past the end of the silence.
+    file = encode(tmp_path / "a.aac", samples, "aac", {"aac_coder": "fast"})
     assert len(load(file)) / RATE == pytest.approx(20, abs=0.2)
 
 
