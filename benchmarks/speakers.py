@@ -1,100 +1,192 @@
-"""How well the participant's speech is found on one track: `python -m benchmarks.speakers [tuning]`.
+"""How well the participant's speech is found on one track. The voices are real and the interviews spliced.
 
-The voices are real and the interviews spliced. A script stands in for the recogniser's text.
+python -m benchmarks.speakers FOLDER          a script stands in for the recogniser's text
+python -m benchmarks.speakers FOLDER spoken   a synthetic examiner (needs espeak-ng) is recognised
+
+FOLDER keeps what was recognised. Add `tuning` for the speakers that the method may be tuned on.
 """
 
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
 
 from benchmarks.timing import print_table, timed
 from mci_assets.audio.attribution import Conversation, find_participants
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, Samples, decode
 from mci_assets.audio.formats.files import read_turns
-from mci_assets.audio.spans import intersect, merge, total_s
+from mci_assets.audio.likeness import Voice
+from mci_assets.audio.phrase_bank import Phrase, write_audio
+from mci_assets.audio.settings import AudioSettings
+from mci_assets.audio.spans import Span, merge
+from mci_assets.audio.transcript import Line, Transcript
+from mci_assets.audio.transcription import Transcribed, Transcriber
+from mci_assets.audio.voice_count import choose_split
 from mci_assets.audio.voices import by_overlap
+from mci_assets.core.hardware import Hardware
+from mci_assets.core.recording import Recording
+from mci_assets.store.runner import Runner
 from samples import DATA
-from samples.interview_studies import Half, Scripted, studies
+from samples.interview_studies import EXAMINERS, Half, Scripted, Speech, marked, pieces, studies, voices
 from samples.interviews import by_speaker, in_turn, utterances
-from samples.scoring import frames_right, voices_of
+from samples.scoring import frames_right, splits_of, voices_of
 
-Study = Sequence[tuple[Scripted, Conversation]]
+Heard = tuple[Scripted, list[list[Voice]]]
+# The participant's speech and everyone else's, or None if the recording was excluded.
+Kept = tuple[Sequence[Span], Sequence[Span]] | None
+
+COUNTS = {"en": 30, "zh": 30, "th": 12}
+# A recogniser hears this much on each side of the speech.
+REACH_S = 0.3
+COLUMNS = ["Interviews", "Count", "Settled", "Wrong person", "Patient's words kept (%)"]
+COLUMNS += ["Kept words another's (%)", "Kept under 95%", "Over 3% another's", "Patient's share (%)"]
+SPOKEN_BY = {
+    "en": ["piper:en_US-ljspeech-medium", "piper:en_US-john-medium", "piper:en_GB-cori-high"] * 4,
+    "zh": ["espeak:cmn"] * 3,
+}
+SPOKEN = {
+    "en": [
+        "Thanks for coming. Tell me everything you see going on in this picture.|Anything else?|Thank you.",
+        "Here is a drawing of a kitchen. I'd like you to describe it. There is no hurry.|Mm hm.|Keep going.",
+        "Now for something different. What is happening in this picture?|What else do you see?|That's fine.",
+        "Please look at this picture and tell me about it. Use sentences.|Good.|Is there anything else?",
+    ],
+    "zh": ["请您描述一下这张图。|还有吗？|好的。"],
+}
 
 
 def meetings() -> None:
     rows = []
     for name, turns in read_turns(DATA / "speech/en/ami/debug.development.rttm", "cp1252").items():
-        voices = voices_of(decode(Clip(DATA / f"speech/en/ami/{name}.wav")))
-        right, frames = frames_right(voices, turns)
-        rows.append((name, len(voices), frames, 100 * right / frames))
+        found = voices_of(decode(Clip(DATA / f"speech/en/ami/{name}.wav")))
+        right, frames = frames_right(found, turns)
+        rows.append((name, len(found), frames, 100 * right / frames))
     print_table(["AMI", "Voices", "Single-speaker frames", "Right (%)"], rows)
 
 
-def interviews(half: Half) -> None:
+def interviews(half: Half, folder: Path) -> None:
     rows = []
-    for language in ("en", "zh"):
-        heard = [[(made, _heard(made)) for made in study] for study in studies(language, half, 30)]
+    for language in (language for language, own in EXAMINERS if own == half):
+        made = studies(voices(language, half, folder), language, half, COUNTS[language])
+        heard = [[(one, splits_of(one.samples)) for one in study] for study in made]
         alone = [[pair] for study in heard for pair in study]
-        wordless = [[(made, replace(one, lines=[])) for made, one in study] for study in heard]
-        for name, groups in {"in a study": heard, "alone": alone, "in a study, no text": wordless}.items():
-            rows.append((f"{language}, {name}", *_score(groups)))
-    columns = ["Interviews", "Count", "Settled", "Wrong person", "Patient's speech kept (%)"]
-    print_table([*columns, "Kept speech another's (%)", "Kept under 95%", "Over 3% another's"], rows)
+        ways = {"in a study": (heard, language), "alone": (alone, language), "no text": (heard, None)}
+        for name, (groups, written_in) in ways.items():
+            kept = [pair for study in groups for pair in _attributed(study, written_in)]
+            rows.append((f"{language}, {name}", *score(kept)))
+    print_table(COLUMNS, rows)
 
 
-def monologues(groups: dict[str, list[Samples]]) -> None:
-    rows = []
-    for name, sounds in groups.items():
-        run = timed(lambda sounds=sounds: [voices_of(sound) for sound in sounds])
-        heard = [Conversation("", voices, []) for voices in run.value if voices]
-        split = [found for one, found in zip(heard, find_participants(heard), strict=True) if one.voices[1:]]
-        used = sum(isinstance(found, int) for found in split)
-        rows.append(
-            (name, len(sounds), used, len(split) - used, run.cpu_s / (sum(map(len, sounds)) / RATE / 60))
-        )
-    print_table(["One speaker", "Count", "Split, part lost", "Split, excluded", "CPU s a minute"], rows)
+def spoken(half: Half, folder: Path) -> None:
+    """Each interview is heard alone, so only its recognised words can settle it."""
+    rows, random = [], np.random.default_rng(0)
+    for language, examiners in SPOKEN_BY.items():
+        people, kept = [*voices(language, half, folder).values()], []
+        for number, examiner in enumerate(examiners):
+            made = _spoken(examiner, SPOKEN[language], number, people, random)
+            write_audio(file := folder / f"{half}-{language}-{number}.flac", made.samples)
+            row, runner = Recording(task="speech", file=file, language=language), Runner(folder, 1)
+            (found,) = Transcriber([row], AudioSettings(), runner, Hardware("cpu"), "words").transcribe()
+            is_used = isinstance(found, Transcribed)
+            kept.append((made, (found.voices.participant, found.voices.others) if is_used else None))
+        rows.append((f"{language}, recognised", *score(kept)))
+    print_table(COLUMNS, rows)
 
 
-def _heard(made: Scripted) -> Conversation:
-    voices = voices_of(made.samples)
-    return Conversation(made.patient, voices, by_overlap(made.turns, voices))
+def monologues(language: str, sounds: Sequence[Samples]) -> tuple[float, ...]:
+    """The text is a stand-in without instructions, as these speakers give none."""
+    run, heard = timed(lambda: [splits_of(sound) for sound in sounds]), []
+    for splits in run.value:
+        lines = [Line("A boy.", *span) for span in merge(s for voice in splits[0] for s in voice.speech)]
+        heard.append(_conversation("", splits, lines, language))
+    split = [found for one, found in zip(heard, find_participants(heard), strict=True) if one.voices[1:]]
+    used = sum(isinstance(found, int) for found in split)
+    return len(sounds), used, len(split) - used, run.cpu_s / (sum(map(len, sounds)) / RATE / 60)
 
 
-def _score(groups: Sequence[Study]) -> tuple[float, ...]:
-    """Compare, in seconds of detected speech, what was kept with what the patient said."""
-    settled = []
-    for study in groups:
-        for (made, one), found in zip(study, find_participants([one for _, one in study]), strict=True):
-            if isinstance(found, int):
-                kept, turns = one.voices[found].speech, made.turns_of("P")
-                said = intersect(merge(span for voice in one.voices for span in voice.speech), turns)
-                foreign = intersect(kept, merge(made.turns_of("E") + made.turns_of("R")))
-                settled.append([total_s(spans) for spans in (intersect(kept, turns), said, foreign)])
-    own_s, said_s, foreign_s = (sum(row[column] for row in settled) for column in range(3))
+def score(interviews: Sequence[tuple[Scripted, Kept]]) -> tuple[float | str, ...]:
+    """Count words. One is kept if the participant's speech is within reach, and nearer than any other."""
+    counts = []
+    for made, kept in interviews:
+        if kept:
+            roles = [
+                r for at_s, r in made.words if _away_s(at_s, kept[0]) < min(REACH_S, _away_s(at_s, kept[1]))
+            ]
+            counts.append(
+                (roles.count("P"), sum(r == "P" for _, r in made.words), len(roles) - roles.count("P"))
+            )
+    own, said, foreign = np.reshape(counts, (-1, 3)).T
+    shares = [100 * np.mean([role == "P" for _, role in made.words]) for made, _ in interviews]
     return (
-        sum(map(len, groups)),
-        len(settled),
-        sum(foreign >= own for own, _, foreign in settled),
-        100 * own_s / said_s,
-        100 * foreign_s / (own_s + foreign_s),
-        sum(own < 0.95 * said for own, said, _ in settled),
-        sum(foreign > 0.03 * (own + foreign) for own, _, foreign in settled),
+        len(interviews),
+        len(counts),
+        int(sum(foreign >= own)),
+        100 * own.sum() / max(1, said.sum()),
+        100 * foreign.sum() / max(1, own.sum() + foreign.sum()),
+        int(sum(own < 0.95 * said)),
+        int(sum(foreign > 0.03 * (own + foreign))),
+        f"{min(shares):.0f} to {max(shares):.0f}",
     )
 
 
+def _away_s(at_s: float, spans: Sequence[Span]) -> float:
+    return min((max(span.start_s - at_s, at_s - span.end_s) for span in spans), default=np.inf)
+
+
+def _conversation(
+    name: str, splits: list[list[Voice]], lines: list[Line], language: str | None
+) -> Conversation:
+    found = choose_split(splits, [Transcript(lines=lines, language=language)] if language else [])
+    return Conversation(name, found, by_overlap(lines, found) if language else [])
+
+
+def _attributed(study: Sequence[Heard], language: str | None) -> Iterator[tuple[Scripted, Kept]]:
+    heard = [_conversation(made.patient, splits, made.turns, language) for made, splits in study]
+    for (made, _), one, found in zip(study, heard, find_participants(heard), strict=True):
+        others = [span for index, voice in enumerate(one.voices) if index != found for span in voice.speech]
+        yield made, (one.voices[found].speech, others) if isinstance(found, int) else None
+
+
+def _spoken(
+    examiner: str, scripts: list[str], number: int, people: list[Speech], random: np.random.Generator
+) -> Scripted:
+    from scripts.make_phrase_bank import speak
+
+    texts = iter(scripts[number % len(scripts)].split("|"))
+    answers = iter(pieces(people[number], random.uniform(3, 12), 3, random))
+    turns = []
+    for role in "EPEPRPE" if number % 3 == 2 else "EPEPEP":
+        if role == "E":
+            text = next(texts)
+            count = len(text.split()) if text.isascii() else sum(map(str.isalnum, text))
+            turns.append((role, text, marked(speak(Phrase(examiner, text)), count)))
+        else:
+            turns.append((role, "", next(answers) if role == "P" else pieces(people[-1], 3, 1, random)[0]))
+    return Scripted.of("", [turn for turn in turns if len(turn[2].samples)], random.uniform(0.3, 0.7))
+
+
 def main() -> None:
-    meetings()
-    if "tuning" in sys.argv:
-        interviews("tuning")
+    folder, half = Path(sys.argv[1]), "tuning" if "tuning" in sys.argv else "test"
+    folder.mkdir(parents=True, exist_ok=True)
+    if "spoken" in sys.argv:
+        spoken(half, folder)
         return
-    interviews("test")
-    read = {"LibriSpeech": utterances("en", "librispeech"), "AISHELL": utterances("zh", "aishell")}
-    groups = {name: [in_turn(own)[0] for own in by_speaker(all_).values()] for name, all_ in read.items()}
-    groups["Spontaneous"] = [u.sound() for u in utterances("en", "mfa") if u.file.suffix == ".wav"]
-    files = sorted((DATA / "cohort/librispeech_sex/audio").iterdir())
-    groups["Single utterances"] = [decode(Clip(f)) for f in [*files, *(u.file for u in read["LibriSpeech"])]]
-    monologues(groups)
+    meetings()
+    interviews(half, folder)
+    if half == "tuning":
+        return
+    read = utterances("en", "librispeech")
+    files = [*sorted((DATA / "cohort/librispeech_sex/audio").iterdir()), *(u.file for u in read)]
+    groups = {
+        ("en", "LibriSpeech"): [in_turn(own)[0] for own in by_speaker(read).values()],
+        ("zh", "AISHELL"): [in_turn(own)[0] for own in by_speaker(utterances("zh", "aishell")).values()],
+        ("en", "Spontaneous"): [u.sound() for u in utterances("en", "mfa") if u.file.suffix == ".wav"],
+        ("en", "Single utterances"): [decode(Clip(file)) for file in files],
+    }
+    rows = [(name, *monologues(language, sounds)) for (language, name), sounds in groups.items()]
+    print_table(["One speaker", "Count", "Split, part lost", "Split, excluded", "CPU s a minute"], rows)
 
 
 if __name__ == "__main__":

@@ -14,13 +14,18 @@ from mci_assets.audio.separation import separate
 from mci_assets.audio.settings import ActivitySettings
 from mci_assets.audio.spans import merge
 from mci_assets.audio.transcript import Line
+from mci_assets.audio.voice_count import choose_split
 
 FRAME_S = 0.01
 FILLERS = {"uh", "um"}
 
 
-def voices_of(samples: Samples) -> list[Voice]:
+def splits_of(samples: Samples) -> list[list[Voice]]:
     return separate(samples, silero_voice(samples, ActivitySettings()))
+
+
+def voices_of(samples: Samples) -> list[Voice]:
+    return choose_split(splits_of(samples), [])
 
 
 def frames_right(voices: list[Voice], turns: list[Line]) -> tuple[int, int]:

@@ -6,19 +6,22 @@ speech never makes anybody the participant.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from typing import TypeVar
 
 import numpy as np
 
-from mci_assets.audio.instructions import conduct_of, find_examiners, gives_instruction
+from mci_assets.audio.instructions import conduct_of, find_examiners, gives_instruction, is_acknowledgement
 from mci_assets.audio.likeness import Voice, Voiceprints
 from mci_assets.audio.roles import ORDINALS
 from mci_assets.audio.spans import Span, intersect, merge, subtract, total_s
 from mci_assets.audio.transcript import Line
 from mci_assets.store.steps import Exclusion
+
+K = TypeVar("K", bound=Hashable)
 
 # Voices in two recordings are one person's under this contrast. It is stricter than within a recording,
 # since a voice is compared with hundreds.
@@ -28,8 +31,9 @@ LEAST_OTHER_PEOPLE = 2
 LEAST_SHARE_OF_PEOPLE = 0.05
 # Voices nearer than this may be one person's, or be mixed up in places.
 SURE_CONTRAST = 1.2
-# A few seconds of a voice are more easily mixed up with another's.
-BRIEF_S, BRIEF_SURE_CONTRAST = 3.0, 1.5
+GO_AHEAD_S = 3.0
+# The participant is first to answer this many times as often as anybody else.
+LEAST_LEAD = 3
 # What sounds like answering: this many utterances with such pauses between them, or this much speech.
 LISTED_ANSWERS, ANSWER_PAUSE_S, LONG_ANSWER_S = 3, 0.8, 20.0
 _GO_AHEAD = re.compile(r"\b(?:go|start|begin|ready|come[cç]\w+)\b|[开開]始|เริ่ม", re.IGNORECASE)
@@ -61,11 +65,23 @@ class Conversation:
     """In a whole visit the examiner says much else. The cutting checks who answers each test."""
 
 
-def find_participants(conversations: Sequence[Conversation]) -> list[int | Exclusion]:
-    """Give the index of the participant's voice in each recording, or why a person must choose."""
+def find_participants(
+    conversations: Sequence[Conversation], elsewhere: Callable[[], Sequence[Conversation]] = tuple
+) -> list[int | Exclusion]:
+    """Give the index of the participant's voice in each recording, or why a person must choose.
+
+    Where these leave a recording unsettled, staff are also sought among the rest of the study.
+    """
+    found = _weigh(conversations, ())
+    if UNSETTLED not in found or not (others := elsewhere()):
+        return found
+    return [b if a == UNSETTLED else a for a, b in zip(found, _weigh(conversations, others), strict=True)]
+
+
+def _weigh(conversations: Sequence[Conversation], others: Sequence[Conversation]) -> list[int | Exclusion]:
     examiners = [
         staff | {int(label) for label in find_examiners(one.lines)}
-        for one, staff in zip(conversations, find_staff(conversations), strict=True)
+        for one, staff in zip(conversations, find_staff(conversations, others), strict=True)
     ]
     found = [_by_conduct(one, own) for one, own in zip(conversations, examiners, strict=True)]
     known: dict[str, dict[int, Voice]] = defaultdict(dict)
@@ -80,11 +96,11 @@ def find_participants(conversations: Sequence[Conversation]) -> list[int | Exclu
     ]
 
 
-def find_staff(conversations: Sequence[Conversation]) -> list[set[int]]:
+def find_staff(conversations: Sequence[Conversation], others: Sequence[Conversation] = ()) -> list[set[int]]:
     """Give each recording's voices that are also heard beside several other participants."""
     heard = [
         (one.participant, voice)
-        for one in conversations
+        for one in (*conversations, *others)
         if one.participant and len(one.voices) > 1
         for index, voice in enumerate(one.voices)
         if index != one.chosen
@@ -127,13 +143,10 @@ def _hides_answers(one: Conversation, index: int, examiners: set[int]) -> bool:
     The sign is that the examiner's voice goes on after the instructions as if it were answering them.
     """
     theirs = [line for line in one.lines if int(line.speaker or 0) in examiners]
-    cues = [
-        line
-        for line in theirs
-        if _GO_AHEAD.search(line.text) or conduct_of([line])[line.speaker or ""].points
-    ]
-    if not cues:
+    if not (cues := _cues(one, examiners)):
         return False
+    if _answers_own_question(one.lines, cues, index):
+        return True
     spans = [merge((line.start_s or 0, line.end_s or 0) for line in lines) for lines in (theirs, cues)]
     other = [span for span in subtract(*spans) if span.start_s > spans[1][0].start_s]
     speech = one.voices[index].speech
@@ -143,34 +156,76 @@ def _hides_answers(one: Conversation, index: int, examiners: set[int]) -> bool:
     return is_listing or (not one.is_battery and total_s(other) > max(LONG_ANSWER_S, total_s(speech)))
 
 
+def _cues(one: Conversation, examiners: set[int]) -> list[Line]:
+    """Give the examiners' instructions, questions and go-aheads."""
+    return [
+        line
+        for line in one.lines
+        if int(line.speaker or 0) in examiners
+        and (_GO_AHEAD.search(line.text) or conduct_of([line])[line.speaker or ""].points)
+    ]
+
+
+def _answers_own_question(lines: list[Line], cues: list[Line], index: int) -> bool:
+    """The examiner's voice goes on after a question, and the supposed participant follows no cue."""
+    replies = [(cue, reply) for cue, reply in pairwise(lines) if cue in cues and reply not in cues]
+    return all(reply.speaker != str(index) for _, reply in replies) and any(
+        reply.speaker == cue.speaker and cue.text[-1] in "?？吗嗎" and not is_acknowledgement(reply.text)
+        for cue, reply in replies
+    )
+
+
 def _gives_go_ahead(one: Conversation) -> bool:
     """A recording may begin after the instructions, with "ready? go" in a voice that is not heard again."""
     opener, *later = one.voices
-    if not later or total_s(opener.speech) > BRIEF_S or opener.speech[-1].end_s > later[0].speech[0].start_s:
+    if (
+        not later
+        or total_s(opener.speech) > GO_AHEAD_S
+        or opener.speech[-1].end_s > later[0].speech[0].start_s
+    ):
         return False
     return any(_GO_AHEAD.search(line.text) for line in one.lines if line.speaker == "0")
 
 
+def first_to_answer(rounds: Iterable[Sequence[K]]) -> K | None:
+    """Tell the participant from a relative, who may get in first now and then.
+
+    A round lists who spoke after one of the examiner's cues, in order. One is enough if nobody joins in.
+    """
+    answered = list(filter(None, rounds))
+    if not answered:
+        return None
+    (best, most), *rivals = Counter(speakers[0] for speakers in answered).most_common(2)
+    if not rivals:
+        return best if most > 1 or len(set(answered[0])) == 1 else None
+    return best if most >= LEAST_LEAD * rivals[0][1] else None
+
+
 def _who_answers(one: Conversation, candidates: list[int], examiners: set[int]) -> int | None:
-    """Tell the participant from a relative, who may get in first now and then."""
+    """Count the answers to instructions and questions, or failing that to all that the examiner says."""
     if not (candidates and examiners):
         return None
     starts = sorted((span.start_s, index) for index, voice in enumerate(one.voices) for span in voice.speech)
-    turns = [index for index, _ in groupby(index for _, index in starts)]
-    replies = [after for before, after in pairwise(turns) if before in examiners]
+    runs = [list(run) for _, run in groupby(starts, lambda start: start[1] in examiners)]
+    cues_s = [line.end_s or 0 for line in _cues(one, examiners)]
+    rounds = [
+        (any(asked[0][0] < at_s <= answers[0][0] for at_s in cues_s), [index for _, index in answers])
+        for asked, answers in pairwise(runs)
+        if asked[0][1] in examiners
+    ]
     conduct = conduct_of(one.lines)
-    points = {index: replies.count(index) for index in candidates}
-    for index in candidates:
-        if own := conduct.get(str(index)):
-            points[index] += own.compliance
-    best, *rivals = sorted(candidates, key=points.__getitem__, reverse=True)
-    if points[best] >= 2 + points[rivals[0]] and points[best] >= 3 * points[rivals[0]]:
-        return best
+    rounds += [
+        (True, [n]) for n in candidates if str(n) in conduct for _ in range(conduct[str(n)].compliance)
+    ]
+    for counted in ([who for is_cued, who in rounds if is_cued], [who for _, who in rounds]):
+        if len(counted) > 1 and (best := first_to_answer(counted)) is not None:
+            return best
+    if len(rounds) != 1:
+        return None
     # A word list has one instruction. Its one answer counts if the others only put in a word on the way.
-    floor = [index for index in turns if index in candidates]
-    put_in_s = sum(total_s(one.voices[index].speech) for index in rivals)
-    holds_floor = floor[0] == floor[-1] == best and put_in_s < total_s(one.voices[best].speech)
-    return best if points[best] and not points[rivals[0]] and holds_floor else None
+    best, floor = rounds[0][1][0], [index for _, index in starts if index in candidates]
+    put_in_s = sum(total_s(one.voices[index].speech) for index in candidates if index != best)
+    return best if floor[0] == floor[-1] == best and put_in_s < total_s(one.voices[best].speech) else None
 
 
 def _instructs(one: Conversation, index: int) -> bool:
@@ -183,10 +238,7 @@ def _instructs(one: Conversation, index: int) -> bool:
 
 
 def is_distinct(voices: list[Voice], index: int) -> bool:
-    prints = Voiceprints.of(voices)
-    is_brief = np.array([total_s(voice.speech) < BRIEF_S for voice in voices])
-    least = np.where(is_brief | is_brief[index], BRIEF_SURE_CONTRAST, SURE_CONTRAST)
-    return bool(np.delete(prints.contrast(prints)[index] >= least, index).all())
+    return all(contrast >= SURE_CONTRAST for contrast in voices[index].contrasts)
 
 
 def _with_own_voice(

@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from mci_assets.audio.transcript import Line
 
+LANGUAGES = ("en", "zh", "th", "pt")
 INSTRUCTION_POINTS = 3
 LEAST_POINTS = 2
 LEAST_RATIO = 3

@@ -15,8 +15,9 @@ from mci_assets.audio.roles import ORDINALS
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.audio.spans import Span, subtract, total_s
 from mci_assets.audio.supplied import Supplied, Wanted
-from mci_assets.audio.transcript import Line, Recognition, Voices
+from mci_assets.audio.transcript import Line, Recognition, Transcript, Voices
 from mci_assets.audio.transcription_steps import Sound
+from mci_assets.audio.voice_count import choose_split
 from mci_assets.audio.voices import by_named_turns, by_overlap, by_turns, by_voice
 from mci_assets.core.errors import Unusable
 from mci_assets.core.recording import BATTERY, Recording
@@ -43,6 +44,8 @@ class SpeechFinder:
     """Gives the call that would recognise a row with these voices."""
     from_run: Settled = field(default_factory=dict)
     """What `settled` gave for a whole theme, where these recordings are only some of it."""
+    elsewhere: Callable[[], Sequence[Conversation]] = tuple
+    """Gives the `conversations` of the study's other themes."""
 
     def sound(self, row: int) -> Sound | None:
         """Like the other methods of a row, it raises Unusable for an excluded one."""
@@ -80,11 +83,11 @@ class SpeechFinder:
             return by_named_turns(sound.speech, lines, recording.speaker, part, sound.duration_s)
         if supplied and (marked := supplied.turns_in(sound.speech)):
             return by_turns(sound.speech, marked, sound.duration_s)
-        if found := _value(self._separated, row):
+        if _value(self._separated, row):
             index = self._participants[row]
             if isinstance(index, Exclusion):
                 raise Unusable(index.reason)
-            return by_voice(found, index, sound.duration_s)
+            return by_voice(self.separated(row), index, sound.duration_s)
         return Voices(
             duration_s=sound.duration_s,
             participant=subtract(sound.speech, sound.other_channel),
@@ -97,7 +100,11 @@ class SpeechFinder:
         return {label: voice.speech for label, voice in zip(ORDINALS, self.separated(row), strict=False)}
 
     def separated(self, row: int) -> list[Voice]:
-        return found.value if isinstance(found := self._separated.get(row), Stored) else []
+        return self._conversations[row].voices if row in self._splits else []
+
+    def conversations(self) -> list[Conversation]:
+        """Give the voices of each recording that was separated. No recogniser is run for them."""
+        return [self._conversation(row, []) for row in self._splits]
 
     def is_mixed(self, recording: Recording) -> bool:
         """Say whether the row leaves it open who speaks when. Its transcript may still tell."""
@@ -130,7 +137,7 @@ class SpeechFinder:
         )
 
     @cached_property
-    def _separated(self) -> dict[int, Stored[list[Voice]] | Exclusion]:
+    def _separated(self) -> dict[int, Stored[list[list[Voice]]] | Exclusion]:
         calls = {}
         for row, sound in self._sounds.items():
             text, chosen = self._supplied.get(row), _named(self.recordings[row])
@@ -139,46 +146,58 @@ class SpeechFinder:
             speech = [] if sound.value.held_vowel else sound.value.speech
             is_enough = total_s(speech) > (0 if chosen else LEAST_SEPARATED_S)
             if is_enough and self.is_mixed(self.recordings[row]) and (clip := self.clip(row)):
-                calls[row] = steps.SEPARATE(clip, speech, 1 if chosen is None else max(2, chosen + 1))
+                calls[row] = steps.SEPARATE(clip, speech)
         return self._run(calls)
 
     @cached_property
+    def _splits(self) -> dict[int, list[list[Voice]]]:
+        return {row: one.value for row, one in self._separated.items() if isinstance(one, Stored)}
+
+    @cached_property
+    def _conversations(self) -> dict[int, Conversation]:
+        # Even a chosen voice needs the words where they decide the count, and so the numbering.
+        words = self._words(
+            {
+                row: choose_split(splits, [])
+                for row, splits in self._splits.items()
+                if len(splits) > 1 or _chosen(self.recordings[row]) is None
+            }
+        )
+        return {row: self._conversation(row, words.get(row, [])) for row in self._splits}
+
+    def _conversation(self, row: int, words: list[Transcript]) -> Conversation:
+        recording, named = self.recordings[row], _named(self.recordings[row])
+        voices = choose_split(self._splits[row], words, 1 if named is None else max(2, named + 1))
+        lines = by_overlap([line for transcript in words for line in transcript.lines], voices)
+        is_battery = recording.task == BATTERY
+        return Conversation(recording.participant, voices, lines, _chosen(recording), is_battery)
+
+    @cached_property
     def _participants(self) -> dict[int, int | Exclusion]:
-        found = {row: one.value for row, one in self._separated.items() if isinstance(one, Stored)}
-        lines = self._lines({row: v for row, v in found.items() if _chosen(self.recordings[row]) is None})
-        conversations = [
-            Conversation(
-                self.recordings[row].participant,
-                voices,
-                lines.get(row, []),
-                _chosen(self.recordings[row]),
-                is_battery=self.recordings[row].task == BATTERY,
-            )
-            for row, voices in found.items()
-        ]
-        choices = dict(zip(found, find_participants(conversations), strict=True))
+        found = find_participants([*self._conversations.values()], self.elsewhere)
+        choices = dict(zip(self._conversations, found, strict=True))
         for row, one in self._separated.items():
             if isinstance(one, Stored) and _chosen(self.recordings[row]) is None:
                 earlier = self.from_run.get(one.folder.name, choices[row])
                 choices[row] = Exclusion(earlier) if isinstance(earlier, str) else earlier
         return choices
 
-    def _lines(self, found: Mapping[int, list[Voice]]) -> dict[int, list[Line]]:
-        """Give what each voice says. The participant's words are later found in the store."""
-        lines: dict[int, list[Line]] = {row: [] for row in found}
+    def _words(self, found: Mapping[int, list[Voice]]) -> dict[int, list[Transcript]]:
+        """Give what all the voices say. The participant's words are later found in the store."""
+        words: dict[int, list[Transcript]] = {row: [] for row in found}
         calls = {}
         for row, voices in found.items():
             sound, supplied = self.sound(row), self.supplied(row)
             captions = by_overlap(supplied.transcript.lines, voices) if supplied and supplied.shared else []
-            if len({line.speaker for line in captions}) == len(voices):
-                lines[row] += captions
+            if supplied and len({line.speaker for line in captions}) == len(voices):
+                words[row].append(supplied.transcript)
             elif sound and len(voices) <= len(ORDINALS) and (len(voices) > 1 or not supplied):
                 for index in range(len(voices)):
                     if call := self.recognition(row, by_voice(voices, index, sound.duration_s)):
                         calls[row, index] = call
         for (row, _), heard in self._run(calls, counted=False).items():
-            lines[row] += heard.value.transcript.lines if isinstance(heard, Stored) else []
-        return {row: by_overlap(own, found[row]) for row, own in lines.items()}
+            words[row] += [heard.value.transcript] if isinstance(heard, Stored) else []
+        return words
 
     def _run(self, calls: Mapping[K, Call[T]], counted: bool = True) -> dict[K, Stored[T] | Exclusion]:
         return dict(zip(calls, self.runner.map(self.asset, calls.values(), counted), strict=True))

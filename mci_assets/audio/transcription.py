@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from mci_assets.audio import transcription_steps as steps
+from mci_assets.audio.attribution import Conversation
 from mci_assets.audio.battery.part_finder import PartFinder
 from mci_assets.audio.battery.slices import whole_of
 from mci_assets.audio.clip import Clip
@@ -54,6 +55,7 @@ class Transcriber:
     word_list_prompts: Prompts | None = None
     """For word lists: Whisper's prompt by language, or None to leave a recording unrecognised."""
     from_run: Settled = field(default_factory=dict)
+    elsewhere: Callable[[], Sequence[Conversation]] = tuple
 
     def transcribe(self) -> list[Transcribed | Exclusion]:
         """Give each participant's speech and words, with any corrections."""
@@ -100,6 +102,10 @@ class Transcriber:
     def settled(self) -> Settled:
         return self._finder.settled()
 
+    def conversations(self) -> list[Conversation]:
+        """Give the voices of each mixed recording, a battery's as a whole. No recogniser is run."""
+        return [*self._finder.conversations(), *self._batteries._finder.conversations()]
+
     def found_voices(self) -> list[dict[str, list[Span]]]:
         """Give each recording's voices, in order of speaking, under the value of `speaker` that chooses one.
 
@@ -134,6 +140,7 @@ class Transcriber:
             is_list,
             self._recognition,
             self.from_run,
+            self.elsewhere,
             wholes,
         )
 

@@ -61,11 +61,11 @@ def _detect_speech(clip: Clip, settings: ActivitySettings) -> Sound:
     )
 
 
-def _separate(clip: Clip, speech: Sequence[Span], expected: int) -> list[Voice]:
+def _separate(clip: Clip, speech: Sequence[Span]) -> list[list[Voice]]:
     from mci_assets.audio.decode import decode
     from mci_assets.audio.separation import separate
 
-    return separate(decode(clip), speech, expected)
+    return separate(decode(clip), speech)
 
 
 def _recognise(

@@ -22,6 +22,8 @@ WINDOW = round(WINDOW_S / HOP_S)
 # The mean mel power of speech at -25 dBFS. The encoder was trained on speech at -30 dBFS or louder.
 TRAINED_POWER = 0.03
 WINDOWS_AT_ONCE = 32
+# The outputs from this frame on are averaged, since the last alone leans on the last sounds.
+SETTLING_FRAMES = 60
 # The bands from here lie above 3.7 kHz. Their power is held to this share of the others'.
 HISS_BAND = 30
 MOST_HISS = 0.3
@@ -41,7 +43,7 @@ def voiceprints(windows: Sequence[Samples]) -> Samples:
         batch[..., HISS_BAND:] *= np.minimum(1, MOST_HISS * low / high)
         batch *= TRAINED_POWER / _power(batch)
         (after_each_frame,) = encoder.run(None, {"power": batch.astype(np.float32, copy=False)})
-        prints.append(after_each_frame[-1].copy())
+        prints.append(after_each_frame[SETTLING_FRAMES:].mean(axis=0))
     return unit(np.concatenate(prints))
 
 

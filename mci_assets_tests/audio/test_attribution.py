@@ -1,5 +1,7 @@
 """Whose voice is whose, with made-up voiceprints: each person's is at right angles to everyone else's."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,8 @@ from mci_assets.audio import attribution
 from mci_assets.audio.attribution import EXAMINER_ALONE, UNSETTLED, Conversation, find_participants
 from mci_assets.audio.likeness import Voice
 from mci_assets.audio.spans import Span
-from mci_assets.audio.transcript import Line
+from mci_assets.audio.transcript import Line, Transcript
+from mci_assets.audio.voice_count import choose_split
 
 PEOPLE = ["examiner", "colleague", "wife", "son", "ann", "bob", "cai"]
 PRINTS = dict(zip(PEOPLE, np.eye(len(PEOPLE)), strict=True))
@@ -22,7 +25,9 @@ def talk(participant, *turns, chosen=None):
         speech.setdefault(name, []).append(Span(time_s, time_s + length_s))
         lines += [Line(words, *speech[name][-1], str(names.index(name))) for words in text]
         time_s += length_s + 1
-    voices = [Voice(speech[name], PRINTS[name].tolist(), 10) for name in names]
+    # Two people's contrast is 5, and the twin's with the examiner is barely over 1.
+    contrasts = [[1.1 if {a, b} == {"twin", "examiner"} else 5 for b in names if b != a] for a in names]
+    voices = [Voice(speech[n], PRINTS[n].tolist(), 10, own) for n, own in zip(names, contrasts, strict=True)]
     return Conversation(participant, voices, lines, chosen)
 
 
@@ -115,6 +120,41 @@ def test_a_relative_is_not_taken_where_the_participant_passed_for_the_examiner(a
     merged = [("examiner", *answer) for answer in answers]
     one = talk("", ("examiner", 9, INSTRUCTION), *merged, ("wife", 4, "Furniture, or factory."))
     assert find_participants([one]) == [attribution.TOO_ALIKE]
+
+
+def test_a_relative_is_not_taken_where_the_examiners_voice_answers_its_own_questions():
+    merged = [("examiner", 3, text) for text in (INSTRUCTION, "A boy.", "Anything else?", "A sink.")]
+    assert find_participants([talk("", *merged, ("wife", 4, "And the stool."))]) == [attribution.TOO_ALIKE]
+
+
+def test_small_talk_with_a_spouse_does_not_outweigh_the_answers_to_instructions():
+    chat = [("examiner", 2, "Nice day."), ("wife", 3, "It is lovely.")] * 3
+    test = [("examiner", 5, INSTRUCTION), ("ann", 3, "A boy."), ("examiner", 1, "Anything else?"), ("ann", 1)]
+    assert find_participants([talk("", *chat, *test, ("wife", 1, "A sink."))]) == [2]
+
+
+def test_staff_are_known_from_the_rest_of_the_study():
+    assert find_participants([wordless("ann")], lambda: [wordless("bob"), wordless("cai")]) == [1]
+    assert find_participants([wordless("ann")], lambda: [wordless("ann"), wordless("cai")]) == [UNSETTLED]
+
+
+def split_in_two(contrast, turns, language="en"):
+    """Count the voices where the sound allows either these two, or one for all."""
+    one = talk("", *turns)
+    two = [replace(voice, contrasts=[contrast]) for voice in one.voices]
+    joined = replace(two[0], speech=sorted(two[0].speech + two[1].speech), contrasts=[])
+    return len(choose_split([two, [joined]], [Transcript(lines=one.lines, language=language)]))
+
+
+def test_alike_voices_are_two_people_if_one_answers_each_of_the_others_questions():
+    opening = [("examiner", 5, INSTRUCTION), ("ann", 3, "A boy.")]
+    assert split_in_two(0.9, [*opening, ("examiner", 1, "Anything else?"), ("ann", 2, "A sink.")]) == 2
+    assert split_in_two(0.9, [*opening, ("examiner", 1, "Well."), ("ann", 2, "Anything else?")]) == 1
+
+
+@pytest.mark.parametrize(("language", "count"), [("en", 1), ("de", 2)])
+def test_a_brief_other_voice_is_a_quotation_only_if_an_instruction_would_have_been_known(language, count):
+    assert split_in_two(1.3, [("ann", 20, "The mother says"), ("bob", 1.5, "Get down!")], language) == count
 
 
 def test_five_voices_are_left_to_a_person_whose_choice_stands():
