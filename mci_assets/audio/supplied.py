@@ -6,8 +6,8 @@ from pathlib import Path
 
 from mci_assets.audio.formats.document import Document
 from mci_assets.audio.formats.files import read_document
+from mci_assets.audio.formats.guard import marks_changes_of_speaker
 from mci_assets.audio.formats.labels import is_unidentified
-from mci_assets.audio.formats.leftovers import marks_changes_of_speaker
 from mci_assets.audio.formats.markup import has_open_bracket
 from mci_assets.audio.instructions import asks_and_answers, gives_instruction
 from mci_assets.audio.languages import settle_language

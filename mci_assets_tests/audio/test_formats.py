@@ -132,7 +132,7 @@ def test_no_caption_of_any_sample_is_lost(data):
 
 
 def test_a_caption_with_broken_times_is_not_dropped_quietly(read):
-    with pytest.raises(Unusable, match="1 caption"):
+    with pytest.raises(Unusable, match="caption 2"):
         read("a.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\nhi\n\n00:03.000 --> soon\nthere\n")
 
 

@@ -38,6 +38,9 @@ LAYOUTS = {
     "name inside the stamp": "[00:00:{start} - {who}] {text}",
     "number above": "{n}\n{who}: {text}\n",
     "f4": "{who}: {text} #00:00:{end}-3#\n",
+    "copied from Teams": "AB\n\n{who}\n0 minutes {start} seconds0:{start}\n{who} 0 minutes {start} seconds\n{text}",
+    "Tencent Meeting": "{who} 2024-03-01 10:15:{start}\n{text}\n",
+    "MAXQDA": "00:00:{start}.5{who}: {text}\n",
     "Premiere": "00:00:{start}:05 - 00:00:{end}:10\n{who}\n{text}\n",
 }
 NAMES = [("Interviewer", "Participant"), ("I", "P"), ("SPEAKER_01", "SPEAKER_00"), ("Ann Lee", "Tom O'Neil")]
@@ -180,7 +183,7 @@ def test_a_note_stays_in_the_line_as_markup(tmp_path):
         (f"{SAID[0]}\nAnn: Is that so?\n{SAID[1]}\nAnn: Is it?", None, "only some lines"),
         (typed("{who} said: {text}"), None, "layout that is not known"),
         (typed("{who}…{text}", ("Ann", "Tom")), None, "layout that is not known"),
-        (typed("{who} 0 minutes {start} seconds\n{text}", ("Ann", "Tom")), None, "layout that is not known"),
+        (typed("{who} 0m {start}s\n{text}", ("Ann", "Tom")), None, "layout that is not known"),
         (typed("{text} ({who})", ("Ann", "Tom")), None, "layout that is not known"),
         (f">> Off you go.\n>> {SAID[0]}", None, "names nobody"),
         (f"0:01\n{SAID[0]}\nExaminer 0:12\nGood.\nPatient 0:15\n{SAID[1]}", None, "no speaker|not known"),

@@ -83,12 +83,12 @@ def test_the_participant_goes_on_after_an_interruption(tmp_path, rest):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (f"{OPENING}\nWife - Look at the tree.\nPatient: {SAID[1]}", "another speaker's"),
+        (f"{OPENING}\nWife - Look at the tree.\nPatient: {SAID[1]}", "line 3 .* name a speaker"),
         (f"{OPENING}\nExaminer: {ASKED[1]}\n{SAID[1]}\nExaminer: Thanks.", "another speaker's"),
         (f"{OPENING.replace('Patient', 'Tom')}\nExaminer: {ASKED[1]}\nPatient: {SAID[1]}", "one label"),
         (f"Examiner\n{ASKED[0]}\nPatient\n{SAID[0]}\nAnn Day\nLook at the tree.", "another speaker's"),
         (f"What do you see?\n{SAID[0]}\nAnd the man?\n{SAID[1]}", "examiner's questions"),
-        (f"{SAID[0]}\nE: And the man?\n{SAID[1]}", "seem to have speakers"),
+        (f"{SAID[0]}\nE: And the man?\n{SAID[1]}", "line 2 .* name with a colon"),
     ],
 )
 def test_a_turn_whose_speaker_is_in_doubt_is_refused(tmp_path, text, cause):

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from mci_assets.audio.formats.labels import is_generic, is_talk, looks_like_name, may_be_name
 from mci_assets.audio.formats.stamps import STAMP, read_time
 from mci_assets.audio.roles import is_called, role_of
+from mci_assets.core.errors import Unusable
 
 MOST = 0.8
 MOST_SPEAKERS = 8
@@ -20,7 +22,8 @@ HEADINGS = {
     rf"|(?:[开開起]始)?[时時][间間]|[开開]始|เวลา|(?:เวลา)?เริ่ม(?:ต้น)?){_UNIT}",
     "speaker": r"(?:speaker|spk|talker)(?: ?(?:id|name|label|role))?|who|role|tier|falante|locutor|orador"
     r"|[说說讲講][话話][人者]|[发發]言[人者]|角色|ผู้พูด",
-    "text": r"(?:\w+ )?(?:text|dialog(?:ue)?|utterances?|content|transcript(?:ion)?|speech|sentence)"
+    "text": r"(?!translat|gloss|comment|note)(?:\w+ )?"
+    r"(?:text|dialog(?:ue)?|utterances?|content|transcript(?:ion)?|speech|sentence)"
     r"|annotation|what was said|fala|texto|transcrição|conteúdo|.{0,2}[内內]容|文本|文字"
     r"|ข้อความ|บทสนทนา|คำพูด|เนื้อหา",
 }
@@ -48,6 +51,7 @@ def folded_heading(cell: str) -> str:
     return " ".join(re.sub(r"[_().:#\[\]（）-]", " ", spaced).casefold().split())
 
 
+@lru_cache(maxsize=1024)
 def heading_kind(cell: str) -> str | None:
     name = folded_heading(cell[:60])
     return next((kind for kind, pattern in HEADINGS.items() if re.fullmatch(pattern, name)), None)
@@ -64,6 +68,12 @@ def by_headings(header: list[str], body: Rows, speaker: str | None) -> Columns |
     is_timed = _holds_times(column(body, found.get("start")))
     if "text" in found:
         texts = [found.pop("text")]
+        if (
+            len(worded := [p for p, kind in enumerate(kinds) if kind == "text" and _talks(column(body, p))])
+            > 1
+        ):
+            raise Unusable("the transcript's table has several columns of speech; keep one")
+        texts = worded or texts
     elif "speaker" in found and (is_timed or _holds_speakers(column(body, found["speaker"]), speaker)):
         texts = sorted(talking or rest, key=lambda place: -count_letters(column(body, place)))[:1]
     else:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from mci_assets.audio.formats.dialogue import read_dialogue
 from mci_assets.audio.formats.document import MOST_LINES, TOO_MANY_LINES, TRANSCRIPT_SUFFIXES, Document
 from mci_assets.audio.formats.markup import with_notes
 from mci_assets.audio.formats.plain import read_plain
@@ -28,6 +29,7 @@ OPENINGS = {
     ".vtt": r"WEBVTT",
     ".srt": r"\d+\n\d\d:\d\d:\d\d,\d{3} -->",
     ".json": r'(?:\[\s*)?\{\s*"',
+    "salt": r"\$ ?\w+(?:, ?\w+)*\s*\n",
     "markup": r"\{\\rtf|%PDF|<\?xml|<(?i:!doctype|html)",
 }
 CHAT_CODE = r"\s&[-+=*]|\n%[a-z]{3}:|\d_\d|\[[/+]"
@@ -45,29 +47,42 @@ def read_document(
         raise Unusable(f"a transcript's name must end in one of {', '.join(TRANSCRIPT_SUFFIXES)}")
     if file.stat().st_size > LARGEST_BYTES:
         raise Unusable(TOO_LARGE)
-    document = _read(file, suffix, code_page, speaker, is_speech)
+    text, emphasised = _content(file, suffix, code_page)
+    kind = _kind(text) if suffix in (".txt", ".docx") else suffix
+    document = _read(text, kind, speaker, emphasised)
     if len(document.lines) > MOST_LINES:
         raise Unusable(TOO_MANY_LINES)
-    return replace(document, lines=[with_notes(line) for line in document.lines])
+    # CHAT and our own export have a grammar, which their readers check.
+    if kind != ".cha" and not document.is_export:
+        document = read_dialogue(document, speaker, is_speech)
+    if kind in (".vtt", ".srt"):
+        from mci_assets.audio.formats.captions import by_caption
+
+        document = by_caption(document)
+    lines = [Line(x.text, x.start_s, x.end_s, x.speaker, x.pieces, x.sections) for x in document.lines]
+    return replace(document, lines=list(map(with_notes, lines)))
 
 
-def _read(file: Path, suffix: str, code_page: str, speaker: str | None, is_speech: bool) -> Document:
+def _content(file: Path, suffix: str, code_page: str) -> tuple[str, set[str]]:
     if suffix == ".docx":
         from mci_assets.audio.formats.word import word_text
 
-        return read_plain(word_text(file), speaker, is_speech=is_speech)
-    if suffix == ".xlsx":
-        return read_plain(_sheet_text(file), speaker, is_table=True)
-    text = _text(file, code_page)
-    if suffix == ".txt":
-        suffix = next((kind for kind, start in OPENINGS.items() if re.match(start, text.lstrip())), suffix)
-        if suffix == ".txt" and re.match(r"\s*\*[A-Z]{3}:", text) and re.search(CHAT_CODE, text):
-            suffix, text = ".cha", f"@Begin\n{text.strip()}\n@End\n"
-    match suffix:
+        return word_text(file)
+    return _sheet_text(file) if suffix == ".xlsx" else _text(file, code_page), set()
+
+
+def _kind(text: str) -> str:
+    if re.match(r"\s*\*[A-Z]{3}:", text) and re.search(CHAT_CODE, text):
+        return ".cha"
+    return next((kind for kind, start in OPENINGS.items() if re.match(start, text.lstrip())), ".txt")
+
+
+def _read(text: str, kind: str, speaker: str | None, emphasised: set[str]) -> Document:
+    match kind:
         case ".cha":
             from mci_assets.audio.formats.chat import read_chat
 
-            return read_chat(text)
+            return read_chat(f"@Begin\n{text.strip()}\n@End\n" if text.lstrip()[:1] == "*" else text)
         case ".eaf":
             from mci_assets.audio.formats.elan import read_elan
 
@@ -79,12 +94,14 @@ def _read(file: Path, suffix: str, code_page: str, speaker: str | None, is_speec
         case ".vtt" | ".srt":
             from mci_assets.audio.formats.captions import read_captions
 
-            return read_captions(text, "vtt" if suffix == ".vtt" else "srt", speaker)
+            return read_captions(text)
         case ".json":
             return read_segments(text)
         case "markup":
             raise Unusable("the transcript is RTF, PDF, HTML or XML; save it as plain text or as .docx")
-    return read_plain(text, speaker, is_table=suffix in (".csv", ".tsv"), is_speech=is_speech)
+        case "salt":
+            raise Unusable("the transcript is SALT, whose codes are not read; convert it to CHAT with CLAN")
+    return read_plain(text, speaker, kind != ".txt", emphasised)
 
 
 def read_turns(file: Path, code_page: str, speaker: str | None = None) -> dict[str, list[Line]]:

@@ -9,7 +9,7 @@ from mci_assets.audio.words import HAN, THAI
 
 # Line numbers, bullets and bold type.
 _LEAD = r"\s*+(?:\d{1,4}[.)]?\s++(?=[^\W\d])|[-–•>#]{1,3}\s*+)?[*_\"]{0,2}"
-_NAME = r"(?P<name>\w[^:：\t?!？！。，;\"“…\[\]]{0,79}?)"
+_NAME = r"(?P<name>\w[^:：\t?!？！。，;\"“…\[\]]{0,79}?(?:(?<=peaker )\?)?)"
 _STAMP = rf"(?P<stamp>{STAMP})"
 _AFTER = rf"[*_]{{0,2}}\s*+(?:(?P<after>(?=[\[(（#]|\d+:\d\d:|[\d:]+\s*$){STAMP})\s*+)?"
 
@@ -26,18 +26,19 @@ PARTED = re.compile(
 )
 SPACED = re.compile(rf"{_LEAD}(?P<name>\w\S{{0,30}}(?: \d\d?)?)\s++(?![a-z\d]){_AFTER}")
 ALONE = re.compile(rf"{_LEAD}{_NAME}[*_]{{0,2}}\s*$")
+INITIALS = re.compile(r"(?!OK|TV)[A-Z]{1,3}\d{0,3}")
 
 _GENERIC = re.compile(
     r"(?:(?:unknown|unidentified|male|female|other) )?"
     r"(?:speaker|spk|spkr|voice|falante|locutora?|orador|[说說讲講][话話][人者]|[发發]言[人者]|ผู้พูด(?:คนที่)?)"
-    r"[ _#-]*(?:\d{1,3}|[a-z])?|unknown|[sl]\d",
+    r"[ _#-]*(?:\d{1,3}|[a-z?])?|unknown|[sl]\d\d?",
     re.IGNORECASE,
 )
 # The words that make a sentence, which no name has.
 _GRAMMAR = re.compile(
     r"\b(?:the|is|are|was|were|and|you|she|he|it|they|that|this|there|what|to|at|said|says|asked|mean|like"
     r"|que|não|uma|ela|ele|está|é|disse|falou|assim)\b"
-    r"|[的了吗嗎我你您他她这這那嘅佢]|ที่|กำลัง|ครับ|ค่ะ|นะคะ|แล้ว|อยู่|ไหม"
+    r"|[的了个個吗嗎我你您他她这這那嘅佢]|ที่|กำลัง|ครับ|ค่ะ|นะคะ|แล้ว|อยู่|ไหม"
 )
 _OPENS_A_CLAUSE = re.compile(
     r"well|so|then|and|but|also|now|ok(?:ay)?|yes|yeah|no|oh|um+|uh+|m+h*m+|first|second|third|next|finally"
@@ -73,7 +74,7 @@ def is_generic(name: str) -> bool:
 
 def is_unidentified(name: str) -> bool:
     """Know the label for lines whose speaker the software could not tell."""
-    return bool(re.fullmatch(r"(?:unknown|unidentified)(?: speaker)?", name, re.IGNORECASE))
+    return bool(re.fullmatch(r"(?:unknown|unidentified)(?: speaker)?|speaker \?", name, re.IGNORECASE))
 
 
 def may_be_name(name: str) -> bool:
@@ -93,7 +94,7 @@ def looks_like_name(name: str) -> bool:
         return True
     words = without_remark(name).split()
     in_capitals = not any(word.islower() and word.isalpha() and word not in _PARTICLES for word in words)
-    return may_be_name(name) and in_capitals and not re.fullmatch(r"\d\d?", name)
+    return may_be_name(name) and in_capitals and not re.fullmatch(rf"\d\d?|[{HAN}]{{6,}}", name)
 
 
 def is_talk(text: str) -> bool:

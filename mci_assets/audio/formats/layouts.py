@@ -7,10 +7,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from mci_assets.audio.formats.document import Row
 from mci_assets.audio.formats.labels import (
     ALONE,
     BRACKETED,
     COLON,
+    INITIALS,
     PARTED,
     SPACED,
     TIMED,
@@ -23,149 +25,131 @@ from mci_assets.audio.formats.labels import (
 )
 from mci_assets.audio.instructions import gives_instruction
 from mci_assets.audio.roles import is_called, is_relative, role_of
-from mci_assets.audio.transcript import Line
 
 MOST = 0.8
-WORDS = ("I", "A", "E", "O")
-INITIALS = re.compile(r"(?!OK)[A-Z]{1,3}\d{0,3}")
+LAYOUTS = (COLON, TIMED, BRACKETED, PARTED, SPACED, ALONE)
+"""The surest first."""
 
+Layout = re.Pattern[str]
 Labels = dict[int, Label]
 """By row."""
 
 
-def find_labels(rows: Sequence[Line], speaker: str | None) -> Labels:
+def find_labels(rows: Sequence[Row], speaker: str | None) -> Labels:
     """Give the labels of the layout that explains most rows, and any slips from it. No row is empty."""
     page = _Page(rows, speaker)
-    layouts = (TIMED, BRACKETED, PARTED, SPACED, ALONE)
-    labels = max([page.with_colons(), *map(page.without_colons, layouts)], key=len)
+    labels = max(map(page.labels_in, LAYOUTS), key=len)
     return page.slips(labels) | labels if labels else {}
 
 
 class _Page:
-    def __init__(self, rows: Sequence[Line], speaker: str | None) -> None:
+    def __init__(self, rows: Sequence[Row], speaker: str | None) -> None:
         self.rows, self.speaker = rows, speaker
         self.has_instruction = any(gives_instruction(row.text) for row in rows[:100])
-        starts = [None, *(row.start_s for row in rows)]
-        self.stamped = {n for n, row in enumerate(rows) if row.start_s not in (None, starts[n])}
-
-    def with_colons(self) -> Labels:
-        found = {n: label for n, label in self._matches(COLON).items() if self._may_be_name(label.name)}
-        names = Counter(label.name.casefold() for label in found.values())
-        named = {label.name.casefold() for label in found.values() if looks_like_name(label.name)}
-        recurring = {name for name, count in names.items() if count > 1}
-        talks = any(is_talk(self._said(n, label)) for n, label in found.items())
-        if not (
-            any(map(self._is_sure, names))
-            or (talks and (len(named | recurring) > 1 or named & recurring))
-            or (talks and 0 in found and (named or recurring))
-            or (len(named) > 1 and named & recurring)
-            or (len(named) == 2 and self._take_turns(found))
-            or len(self.stamped & set(found)) > max(1, len(self.stamped) / 2)
-        ):
-            return {}
-        # Where every turn is one line, a name needs no other support.
-        every_row = len(found) == len(self.rows) - min(found)
-        return {
-            n: label
-            for n, label in found.items()
-            if every_row
-            or n in self.stamped
-            or label.name.casefold() in named | recurring
-            or (label.name.isalpha() and not named)
-            or self._is_sure(label.name)
+        self.stamped = {n for n, row in enumerate(rows) if row.has_own_time}
+        self.matches = {
+            layout: {n: label for n, row in enumerate(rows) if (label := match_label(layout, row.text))}
+            for layout in LAYOUTS
         }
 
-    def without_colons(self, layout: re.Pattern[str]) -> Labels:
-        matches = self._matches(layout)
-        found = {n: label for n, label in matches.items() if self._may_be_name(label.name)}
-        # In a word list, "Fish 0:05" is followed by another of its kind, and a speaker by what they say.
-        if layout is ALONE:
-            counts = Counter(label.name for label in found.values() if looks_like_name(label.name))
-            matches = found = {
-                n: label
-                for n, label in found.items()
-                if (counts[label.name] > 1 or n in self.stamped or self._is_sure(label.name))
-                and not (label.name.islower() and label.name.isalpha() and n not in self.stamped)
-            }
-        stops = self.stamped | set(matches) | {len(self.rows)}
-        found = {n: label for n, label in found.items() if label.text.strip() or n + 1 not in stops}
-        talks = any(is_talk(self._said(n, label)) for n, label in found.items())
-        names = Counter(label.name for label in found.values())
-        sure = set(filter(self._is_sure, names))
-        if layout is TIMED or (layout is ALONE and self.stamped):
-            stamped = self.stamped | (set(matches) if layout is TIMED else set())
-            if len(stamped & set(found)) >= MOST * len(stamped) and (sure or (talks and len(found) > 1)):
-                return found
-        recurring = {name for name, count in names.items() if count > 1 and looks_like_name(name)}
-        if layout is SPACED:  # Any sentence begins with a word and a space.
-            names_found = sure | {name for name in recurring if INITIALS.fullmatch(name)}
-        elif sure or self.has_instruction:
-            names_found = sure | recurring | {n for n in names if role_of(n) or INITIALS.fullmatch(n)}
+    def labels_in(self, layout: Layout) -> Labels:
+        """Give the rows that open with a speaker in this layout, if together they make an interview."""
+        labels = self._named(layout)
+        counts = Counter(label.name.casefold() for label in labels.values())
+        names = {label.name for label in labels.values()}
+        sure, recurs = set(filter(self._is_sure, names)), len(counts) < len(labels)
+        talks = any(is_talk(label.text or self._below(n)) for n, label in labels.items())
+        # A header's date has a time too.
+        stamped = self.stamped | {
+            n for n in self.matches[TIMED] if layout is TIMED and n >= min(labels, default=0)
+        }
+        timed = len(stamped & set(labels))
+        if layout is COLON:
+            is_interview = (
+                sure
+                or (talks and any(map(looks_like_name, names)) and (len(labels) > 1 or 0 in labels))
+                or (talks and recurs and (len(counts) > 1 or 0 in labels))
+                or (sum(map(looks_like_name, names)) > 1 and (recurs or _opens_with_sentence(labels)))
+                or timed > max(1, len(stamped) / 2)
+            )
+        elif layout in (TIMED, ALONE) and timed >= MOST * len(stamped) > 0:
+            is_interview = sure or (talks and len(labels) > 1)
         else:
-            names_found = recurring
-        labels = {n: label for n, label in found.items() if label.name in names_found}
-        covers = len(labels) * (2 if layout is ALONE else 1) >= MOST * len(self.rows)
-        if any(map(is_generic, sure)) and (talks or covers):
-            return labels
-        if (
-            len(names_found) > 1
-            and (talks or len(sure & recurring) > 1)
-            and (sure or covers or self.has_instruction)
-        ):
-            return labels
-        return {}
+            covers = len(labels) * (2 if layout is ALONE else 1) >= MOST * len(self.rows)
+            is_interview = (any(map(is_generic, sure)) and (talks or covers)) or (
+                len(counts) > 1
+                and (talks or sum(counts[name.casefold()] > 1 for name in sure) > 1)
+                and (sure or covers or self.has_instruction)
+            )
+        return labels if is_interview else {}
 
     def slips(self, labels: Labels) -> Labels:
         """Find the known names that were typed in another way, such as "Participant;"."""
         names = {label.name.casefold() for label in labels.values()}
         found: Labels = {}
-        for layout in (SPACED, ALONE, PARTED, BRACKETED, TIMED, COLON):
-            for n, label in self._matches(layout).items():
-                is_known = label.name.casefold() in names
-                if layout in (COLON, TIMED):
-                    is_label = (
-                        is_known or self._is_sure(label.name) or (layout is COLON and role_of(label.name))
-                    )
-                else:  # "I" is also a word, and so is a role in a list.
-                    opening = self.rows[n].text.lstrip()[len(label.name) :]
-                    is_label = is_known and (
-                        opening.startswith((";", "\t"))
-                        or (
-                            layout in (PARTED, BRACKETED, SPACED)
-                            and label.name not in WORDS
-                            and self._is_staff_or_code(label.name)
-                        )
-                    )
-                if is_label:
-                    found[n] = label
         for n, row in enumerate(self.rows):  # Initials whose colon was forgotten.
             name, _, text = row.text.strip().partition(" ")
             asks = re.fullmatch(r"[A-Z][a-z].*\?", text)
-            if name.casefold() in names and INITIALS.fullmatch(name) and (name not in WORDS or asks):
-                found.setdefault(n, Label(name, text, None))
+            if name.casefold() in names and INITIALS.fullmatch(name) and (name not in "IAEO" or asks):
+                found[n] = Label(name, text, None)
+        for layout in reversed(LAYOUTS[:-1]):
+            for n, label in self.matches[layout].items():
+                name, is_known = label.name, label.name.casefold() in names
+                if layout in (COLON, TIMED):
+                    is_label = is_known or self._is_sure(name) or (layout is COLON and bool(role_of(name)))
+                else:  # "I" is also a word, and so is a role in a list.
+                    is_code = name.isupper() or (self._is_sure(name) and not name.islower())
+                    is_parted = self.rows[n].text.lstrip()[len(name) :].startswith((";", "\t"))
+                    is_label = is_known and (is_parted or (is_code and name not in "IAEO"))
+                    is_label |= layout is BRACKETED and is_generic(name)
+                found |= {n: label} if is_label else {}
         return found
 
-    def _take_turns(self, found: Labels) -> bool:
-        """Two trials, such as F and A, are two lists. An examiner's line is none."""
-        first = found[min(found)].text.strip()
-        return first.endswith((".", "?", "。", "？")) and not re.search("[,，、]", first)
+    def _named(self, layout: Layout) -> Labels:
+        """Give the rows whose opening may be a name. The weaker the layout, the more a name must show."""
+        matches = self.matches[layout]
+        found = {n: x for n, x in matches.items() if may_be_name(x.name) or is_called(x.name, self.speaker)}
+        counts = Counter(label.name.casefold() for label in found.values())
+        every_row = len(found) == len(self.rows) - min(found, default=0)
+        is_led = self.has_instruction or any(self._is_sure(label.name) for label in found.values())
+        shapes = {_shape(x) for x in found.values() if counts[x.name.casefold()] > 1 or role_of(x.name)}
 
-    def _matches(self, layout: re.Pattern[str]) -> Labels:
-        return {n: label for n, row in enumerate(self.rows) if (label := match_label(layout, row.text))}
+        def is_name(n: int, label: Label) -> bool:
+            name, recurs = label.name, counts[label.name.casefold()] > 1
+            is_known = bool(role_of(name) or INITIALS.fullmatch(name))
+            if layout is ALONE:
+                is_word = name.islower() and name.isalpha()
+                return n in self.stamped or (not is_word and (self._is_sure(name) or recurs))
+            if self._is_sure(name):
+                return True
+            if layout is SPACED:  # Any sentence begins with a word and a space.
+                return recurs and bool(INITIALS.fullmatch(name))
+            if layout not in (COLON, TIMED):
+                return (recurs and looks_like_name(name)) or (is_led and is_known)
+            if recurs or is_known or every_row or n in self.stamped:
+                return True
+            # "At 10:30 we left", or "Mother: she is washing up", is typed unlike the turns round it.
+            is_alike = not shapes or _shape(label) in shapes
+            return is_alike and (layout is TIMED or looks_like_name(name) or name.isalpha())
 
-    def _said(self, n: int, label: Label) -> str:
-        return label.text or "".join(row.text for row in self.rows[n + 1 : n + 2])
+        found = {n: label for n, label in found.items() if is_name(n, label)}
+        # In a word list, "Fish 0:05" is followed by another of its kind, and a speaker by what they say.
+        stops = {*self.stamped, *(found if layout is ALONE else matches), len(self.rows)}
+        return {n: x for n, x in found.items() if layout is COLON or x.text.strip() or n + 1 not in stops}
 
-    def _may_be_name(self, name: str) -> bool:
-        return may_be_name(name) or is_called(name, self.speaker)
+    def _below(self, n: int) -> str:
+        return "".join(row.text for row in self.rows[n + 1 : n + 2])
 
     def _is_sure(self, name: str) -> bool:
         """A relative is no proof: "Son" and "Daughter" are in the picture too."""
-        return (
-            (bool(role_of(name)) and not is_relative(name))
-            or is_generic(name)
-            or is_called(name, self.speaker)
-        )
+        is_role = bool(role_of(name)) and not is_relative(name)
+        return is_role or is_generic(name) or is_called(name, self.speaker)
 
-    def _is_staff_or_code(self, name: str) -> bool:
-        return not name.islower() and (self._is_sure(name) or name.isupper())
+
+def _shape(label: Label) -> tuple[bool, bool]:
+    return not label.text.strip(), label.text.lstrip()[:1].islower()
+
+
+def _opens_with_sentence(labels: Labels) -> bool:
+    """Two trials, such as F and A, are two lists. An examiner's line is none."""
+    return len(labels) == 2 and bool(re.fullmatch(r"[^,，、]*[.?。？]", labels[min(labels)].text.strip()))

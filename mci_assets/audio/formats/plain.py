@@ -1,17 +1,16 @@
 """Plain text: a typed list, a typed interview, a table, or our own export."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
-from mci_assets.audio.formats.dialogue import read_prose, read_speakers
-from mci_assets.audio.formats.document import MOST_LINES, TOO_MANY_LINES, Document
-from mci_assets.audio.formats.front_matter import header_rows, is_footer, task_heading, title_rows
+from mci_assets.audio.formats.document import MOST_LINES, TOO_MANY_LINES, Document, Row
 from mci_assets.audio.formats.labels import ALONE, COLON, is_talk, looks_like_name, match_label, may_be_name
 from mci_assets.audio.formats.markup import unwrap_notes
 from mci_assets.audio.formats.stamps import STAMP, read_stamp
 from mci_assets.audio.formats.tables import is_grid, read_table, single_column
+from mci_assets.audio.formats.unspoken import header_rows
 from mci_assets.audio.roles import PARTICIPANT, is_called
 from mci_assets.audio.transcript import Line
 from mci_assets.core.errors import Unusable
@@ -20,35 +19,43 @@ MARK = "mci-assets"
 MOST_CHARACTERS = 2_000_000
 BIN_S = 15
 LEADING_STAMP = re.compile(
-    rf"\s*+(?:(?:\d{{1,4}}[.)]?|\d{{4}}-\d\d-\d\d)\s++(?=.*[^\W\d]))??(?P<stamp>{STAMP})(?![\w%])"
-    r"(?! ?[AaPp][Mm]\b)[\s:|,–-]*"
+    rf"\s*+(?:\d{{1,4}}[.)]?\s++(?=.*[^\W\d])|#+ |\*\*)??(?P<stamp>{STAMP})(?![\d%a-z])"
+    r"(?! ?[AaPp][Mm]\b)(?:\*\*)?[\s:|,–-]*"
 )
-LINE_NUMBER = re.compile(r"^\s*([0-9]{1,5})[.)]? +")
+LINE_NUMBER = re.compile(r"^\s*([0-9]{1,5})([.)]?)[ \t]+")
 STAMP_AND_NAME = re.compile(rf"^\s*\[({STAMP})\s*[-–,]?\s*([^\W\d][^\[\]]{{0,40}})\]:?")
+# Text copied from Teams' window has initials, the name and the time above the same again.
+COPIED_FROM_TEAMS = re.compile(r"^(?:[A-Z]{1,2}\n+)?(.{1,80})\n\d+ minute.*\d\n(?=\1 \d)", re.MULTILINE)
 _INVISIBLE = str.maketrans("\u00a0\u202f\u2028\f\v﹕︰∶", "  \n\n\n：：：", "\ufeff\u200e\u200f\u202a\u202c")
 
 
-def read_plain(text: str, speaker: str | None, is_table: bool = False, is_speech: bool = False) -> Document:
-    """Keep each line as typed, but for the time and the speaker at its start."""
+def read_plain(
+    text: str, speaker: str | None, is_table: bool = False, emphasised: Collection[str] = ()
+) -> Document:
+    """Keep each line as typed, but for the header, and the number and time at its start."""
     if len(text) > MOST_CHARACTERS:
         raise Unusable(f"the transcript has over {MOST_CHARACTERS:,} characters")
     if text.count("\n") > MOST_LINES:
         raise Unusable(TOO_MANY_LINES)
-    text = text.translate(_INVISIBLE).strip("\n")
+    text = text.translate(_INVISIBLE).rstrip("\n")
     if about := re.search(rf"^\s*# {MARK}.*", text, re.MULTILINE):
         return marked(_read_export(text[about.end() :], speaker), about[0])
     if table := read_table(text, speaker):
         return table
-    texts = unwrap_notes(single_column(text) if is_table else text).split("\n")
+    typed = COPIED_FROM_TEAMS.sub(
+        lambda m: "\n" * m[0].count("\n"), single_column(text) if is_table else text
+    )
+    texts = unwrap_notes(typed).split("\n")
     unsaid = header_rows(texts) | _numbering(texts)
+    rows = [
+        Row(text, place=f"line {n + 1}", is_apart=not above.strip(), is_emphasised=text.strip() in emphasised)
+        for n, (above, text) in enumerate(pairwise(["", *texts]))
+        if n not in unsaid
+    ]
     is_list = not any(is_talk(text) or re.search("[:：]", text) for text in texts)
-    said = [text for row, text in enumerate(texts) if row not in unsaid and (is_list or not is_footer(text))]
-    rows = _with_times(said if is_list else _without_line_numbers(said))
-    if document := read_speakers(rows, speaker, is_speech):
-        return document
-    if not any(row.start_s is not None for row in rows) and is_grid(text, is_table):
-        return Document(rows, is_unknown_table=True)
-    return read_prose(_without_titles(rows), is_speech)
+    rows = list(dropwhile(lambda row: not row.text, _with_times(rows if is_list else _unnumbered(rows))))
+    is_timed = any(row.start_s is not None for row in rows)
+    return Document([*rows], is_unknown_table=not is_timed and is_grid(text, is_table))
 
 
 def write_plain(lines: Sequence[Line], about: str) -> str:
@@ -91,28 +98,12 @@ def _numbering(texts: Sequence[str]) -> set[int]:
     return set(numbers) if counts and not any(row + 1 in numbers for row in numbers) else set()
 
 
-def _without_line_numbers(texts: list[str]) -> list[str]:
-    matches = [LINE_NUMBER.match(text) for text in texts if text.strip()]
+def _unnumbered(rows: list[Row]) -> list[Row]:
+    matches = [LINE_NUMBER.match(row.text) for row in rows if row.text.strip()]
     numbers = [int(match[1]) for match in matches if match]
-    counts = len(numbers) > max(2, len(matches) / 2) and all(b == a + 1 for a, b in pairwise(numbers))
-    return [LINE_NUMBER.sub("", text) for text in texts] if counts else texts
-
-
-def _without_titles(rows: Sequence[Line]) -> list[Line]:
-    """Drop a title from prose, and put its lines under their tasks if it opens with a task's heading."""
-    titles = title_rows([row.text if row.start_s is None else "." for row in rows])
-    rows = [row for place, row in enumerate(rows) if place not in titles]
-    first = next((row.text for row in rows if row.text.strip()), "")
-    if not (task_heading(first) and sum(is_talk(row.text) for row in rows) > len(rows) / 10):
-        return rows
-    lines, sections, above = [], tuple[str, ...](), ""
-    for row in rows:
-        if not above.strip() and not row.text.rstrip().endswith(".") and (task := task_heading(row.text)):
-            sections = (task,)
-        elif row.text.strip():
-            lines.append(replace(row, sections=sections))
-        above = row.text
-    return lines
+    least = 1 if all(match[2] for match in matches if match) else 2
+    counts = len(numbers) > max(least, len(matches) / 2) and all(b == a + 1 for a, b in pairwise(numbers))
+    return [replace(row, text=LINE_NUMBER.sub("", row.text)) for row in rows] if counts else rows
 
 
 def _with_stamps_first(texts: list[str]) -> list[str]:
@@ -127,23 +118,22 @@ def _with_stamps_first(texts: list[str]) -> list[str]:
     return texts
 
 
-def _with_times(texts: Sequence[str]) -> list[Line]:
+def _with_times(rows: list[Row]) -> list[Row]:
     """Take the time off the start of each row. One that stands alone is that of the next."""
-    texts = _with_stamps_first([STAMP_AND_NAME.sub(r"[\1] [\2]", text) for text in texts])
+    texts = _with_stamps_first([STAMP_AND_NAME.sub(r"[\1] [\2]", row.text) for row in rows])
     stamps = [LEADING_STAMP.match(text) for text in texts]
     times = [read_stamp(stamp["stamp"]) for stamp in stamps if stamp]
     # "10:30 it was" may open one line of prose.
-    if len(times) == 1 and any(
-        s and s["stamp"][0].isdigit() and s.string[s.end() :][:1].islower() for s in stamps
-    ):
-        return [Line(text) for text in texts]
+    is_word = any(s and s["stamp"][0].isdigit() and s.string[s.end() :][:1].islower() for s in stamps)
+    if not times or (len(times) == 1 and is_word):
+        return rows
     # A score sheet's quarters of a minute are not on the recording's clock.
     are_bins = all(end_s and start_s % BIN_S < 2 and end_s % BIN_S == 0 for start_s, end_s in times)
-    rows, time = [], Line("")
-    for text, stamp in zip(texts, stamps, strict=True):
+    timed, time = [], Line("")
+    for row, text, stamp in zip(rows, texts, stamps, strict=True):
         if stamp:
             time, text = time if are_bins else Line("", *read_stamp(stamp["stamp"])), text[stamp.end() :]
-        if text.strip() or not times:
-            rows.append(replace(time, text=text))
+        if text.strip():
+            timed.append(replace(row, text=text, start_s=time.start_s, end_s=time.end_s))
             time = time if time.end_s is not None else Line("")
-    return rows
+    return timed

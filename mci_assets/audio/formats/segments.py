@@ -1,14 +1,16 @@
-"""The JSON of Whisper, WhisperX and whisper.cpp."""
+"""The JSON of Whisper, WhisperX, whisper.cpp and services that give timed segments as they do."""
 
 import re
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from mci_assets.audio.formats.columns import heading_kind
 from mci_assets.audio.formats.document import Document
 from mci_assets.audio.formats.markup import with_notes, with_pieces
+from mci_assets.audio.formats.stamps import are_milliseconds
 from mci_assets.audio.transcript import Line, Piece
 from mci_assets.audio.words import THAI
 from mci_assets.core.cells import language_code
@@ -21,9 +23,19 @@ class TimedText(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     text: str = Field(validation_alias=AliasChoices("text", "word"))
-    start: Time | None = None
-    end: Time | None = None
+    start: Time | None = Field(None, validation_alias=AliasChoices("start", AliasPath("timestamp", 0)))
+    end: Time | None = Field(None, validation_alias=AliasChoices("end", AliasPath("timestamp", 1)))
     speaker: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def by_headings(cls, fields: Any) -> Any:
+        """Know a key, such as `speaker_label`, as the heading of a table is known."""
+        if not isinstance(fields, dict):
+            return fields
+        return {
+            heading_kind(key) or key: x for key, x in fields.items() if not isinstance(x, list | dict)
+        } | fields
 
 
 class Segment(TimedText):
@@ -33,7 +45,11 @@ class Segment(TimedText):
 
 
 class Recognised(BaseModel):
-    segments: list[Segment] = Field(validation_alias=AliasChoices("segments", "transcription"))
+    segments: list[Segment] = Field(
+        validation_alias=AliasChoices(
+            "segments", "transcription", "utterances", "chunks", AliasPath("results", "audio_segments")
+        )
+    )
     language: str | None = Field(
         None, validation_alias=AliasChoices("language", AliasPath("result", "language"))
     )
@@ -41,14 +57,20 @@ class Recognised(BaseModel):
 
 def read_segments(text: str) -> Document:
     text = text.strip()
+    text = text if re.search(r'^\[|":\s*[\[{]', text) else f"[{text}]"  # One text, without segments.
     try:
         found = Recognised.model_validate_json(f'{{"segments": {text}}}' if text[:1] == "[" else text)
     except ValidationError as error:
         if error.errors()[0]["type"] == "json_invalid":
             raise Unusable("the transcript is not valid JSON, and may be cut short") from error
         raise Unusable(
-            "the JSON transcript is not Whisper's or WhisperX's: it needs `segments`, each with `text`"
+            "the JSON transcript is not Whisper's or WhisperX's: it needs `segments`, each with `text`, "
+            "and any times as numbers"
         ) from error
+    times = [time for one in found.segments for time in (one.start, one.end) if time is not None]
+    if are_milliseconds(times, [segment.text for segment in found.segments]):
+        for one in (one for segment in found.segments for one in (segment, *(segment.words or ()))):
+            one.start, one.end = one.start and one.start / 1000, one.end and one.end / 1000
     lines = [line for segment in found.segments for line in _lines(segment)]
     # Some services give the name of the language. The text itself is checked later.
     code = language_code(found.language or "")

@@ -10,21 +10,19 @@ from mci_assets.audio.formats.columns import (
     by_content,
     by_headings,
     column,
-    count_letters,
     folded_heading,
     heading_kind,
 )
-from mci_assets.audio.formats.dialogue import read_dialogue, unite_names
-from mci_assets.audio.formats.document import Document
-from mci_assets.audio.formats.front_matter import is_footer
+from mci_assets.audio.formats.document import Document, Row
 from mci_assets.audio.formats.labels import is_talk
-from mci_assets.audio.formats.stamps import STAMP, read_stamp, read_time
+from mci_assets.audio.formats.names import unite_names
+from mci_assets.audio.formats.stamps import STAMP, are_milliseconds, read_stamp, read_time
+from mci_assets.audio.formats.unspoken import is_footer
 from mci_assets.audio.transcript import Line
 from mci_assets.core.errors import Unusable
 
 SEPARATORS = "\t,;|"
 MOST_TITLE_ROWS = 30
-SLOWEST_S_PER_LETTER = 5
 
 
 def read_table(text: str, speaker: str | None) -> Document | None:
@@ -36,14 +34,14 @@ def read_table(text: str, speaker: str | None) -> Document | None:
             if columns := by_headings(header, body, speaker):
                 _check_quotes(text, separator)
                 fitted = [_fitted(row, len(header), max(columns.texts), separator) for row in body]
-                return _document(fitted, columns, header, speaker)
+                return _document(fitted, columns, header)
     for rows in split.values():
         width = max(map(len, rows), default=0)
         body = [row for row in rows if len(row) == width]
         below = rows[rows.index(body[0]) :] if body else []
         is_even = all(len(row) == width or is_footer(" ".join(row)) for row in below)
         if is_even and (columns := by_content(body, speaker)):
-            return _document(body, columns, [""] * width, speaker)
+            return _document(body, columns, [""] * width)
     return None
 
 
@@ -107,7 +105,7 @@ def _fitted(row: list[str], width: int, text: int, separator: str) -> list[str]:
     return row + [""] * (width - len(row))
 
 
-def _document(rows: Rows, columns: Columns, header: list[str], speaker: str | None) -> Document:
+def _document(rows: Rows, columns: Columns, header: list[str]) -> Document:
     def cell(row: list[str], place: int | None) -> str:
         return "" if place is None else row[place].rstrip(":： ")
 
@@ -115,18 +113,18 @@ def _document(rows: Rows, columns: Columns, header: list[str], speaker: str | No
     if len(set(column(rows, columns.person)) - {""}) > 1:
         raise Unusable("the transcript's table holds several people's interviews; give each its own file")
     names, aliases = unite_names([label for row in rows if (label := cell(row, columns.speaker))])
-    lines, name, sections = [], None, tuple[str, ...]()
+    lines: list[Line] = []
+    name, sections = None, tuple[str, ...]()
     for row, times in zip(rows, _times(rows, columns, header), strict=True):
         # A name or a task is often written only in the first of its rows.
         name = names.get(cell(row, columns.speaker), name)
         sections = (section,) if (section := cell(row, columns.section)) else sections
         if len(columns.texts) == 1:
-            lines.append(Line(row[columns.texts[0]], *times, name, sections=sections))
+            is_named = bool(cell(row, columns.speaker))
+            lines.append(Row(row[columns.texts[0]], *times, name, sections=sections, has_own_name=is_named))
         else:
             lines += [Line(row[p], *times, header[p], sections=sections) for p in columns.texts if row[p]]
-    if names or len(columns.texts) > 1:
-        return Document(lines, aliases=aliases)
-    return read_dialogue(lines, speaker)
+    return Document(lines, aliases=aliases)
 
 
 def _times(rows: Rows, columns: Columns, header: list[str]) -> list[tuple[float | None, float | None]]:
@@ -144,11 +142,11 @@ def _times(rows: Rows, columns: Columns, header: list[str]) -> list[tuple[float 
                 f"the times of turn {len(times) + 1} in the transcript's table cannot be read; write seconds"
             )
         times.append((start_s, end_s))
-    # Whisper's and ELAN's tables are in milliseconds, and Whisper's does not say so.
     known = [time for pair in times for time in pair if time is not None]
-    letters = count_letters([row[place] for row in rows for place in columns.texts])
-    are_whole = all(re.fullmatch(r"\d*", cell) for cell in column(rows, columns.start))
-    is_slow = are_whole and max(known, default=0) - min(known, default=0) > SLOWEST_S_PER_LETTER * letters
+    texts = [row[place] for row in rows for place in columns.texts]
+    is_slow = all(map(str.isdigit, filter(None, column(rows, columns.start)))) and are_milliseconds(
+        known, texts
+    )
     if is_slow or re.search(r"(?<!ss) (?:ms|msecs?|milliseconds)$", folded_heading(header[columns.start])):
         return [(start and start / 1000, end and end / 1000) for start, end in times]
     return times

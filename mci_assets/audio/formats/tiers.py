@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mci_assets.audio.formats.dialogue import read_speakers
 from mci_assets.audio.formats.document import Document
 from mci_assets.audio.roles import role_of
 from mci_assets.audio.transcript import Line
@@ -79,11 +78,6 @@ def read_tiers(tiers: Sequence[Tier], format_name: str) -> Document:
             for line in best[0].lines
         ]
     lines.sort(key=lambda line: line.start_s or 0)
-    # One tier may hold everyone, with names in the text.
-    if len({line.speaker for line in lines}) == 1 and not role_of(lines[0].speaker or ""):
-        dialogue = read_speakers(lines, None)
-        if dialogue and len({line.speaker for line in dialogue.lines}) > 1:
-            return dialogue
     return Document(lines, aliases=aliases)
 
 
