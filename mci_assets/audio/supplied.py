@@ -1,5 +1,6 @@
 """The participant's part of a transcript that the user supplied."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -200,7 +201,8 @@ def _transcript(lines: Sequence[Line], document: Document, wanted: Wanted) -> Tr
 
 def _refuse_instructions(lines: Sequence[Line]) -> None:
     texts = [line.speech for line in lines]
-    if gives_instruction(f"{' '.join(texts)} . {' . '.join(texts)}"):
+    unlabelled = re.sub(r"\W+(?=[A-Z][a-z])", ". ", " . ".join(texts))  # An unread label may stand before it.
+    if gives_instruction(f"{' '.join(texts)} . {' . '.join(texts)} . {unlabelled}"):
         raise Unusable(EXAMINER_UNMARKED)
 
 

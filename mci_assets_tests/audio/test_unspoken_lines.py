@@ -99,7 +99,7 @@ def test_a_turn_whose_speaker_is_in_doubt_is_refused(tmp_path, text, cause):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (f"{OPENING}\n\nAcme Typing, page 1 of 2\n\n{SAID[1]}", "neither a sentence"),
+        (f"{OPENING}\n\nAcme Typing, sheet 1 of 2\n\n{SAID[1]}", "neither a sentence"),
         (f"{PROSE}\n\nAbgetippt von der Schreibkraft", "neither a sentence"),
         (f"{PROSE} Tape KB204 side two.", "a code"),
         (f"{SAID[0]} Dr Lee: and then. {SAID[1]}", "name with a colon|some lines"),

@@ -67,7 +67,9 @@ def _caption(line: Line) -> tuple[float | None, float | None, str | None]:
 
 def _rows(raw: str, name: str | None) -> list[tuple[str | None, str]]:
     """Part a caption at its voice tags and line ends. Two people may share one."""
-    before, *rest = (html.unescape(TAG.sub("", part)).strip() for part in VOICE.split(raw))
+    before, *rest = (
+        html.unescape(TAG.sub("", part)).replace("\xa0", " ").strip() for part in VOICE.split(raw)
+    )
     voices = [(name, before), *zip(rest[::2], rest[1::2], strict=True)]
     return [(voice or name, row) for voice, said in voices for row in unwrap_notes(said).split("\n") if row]
 

@@ -75,7 +75,8 @@ def by_headings(header: list[str], body: Rows, speaker: str | None) -> Columns |
             raise Unusable("the transcript's table has several columns of speech; keep one")
         texts = worded or texts
     elif "speaker" in found and (is_timed or _holds_speakers(column(body, found["speaker"]), speaker)):
-        texts = sorted(talking or rest, key=lambda place: -count_letters(column(body, place)))[:1]
+        filled = [place for place in rest if sum(map(bool, column(body, place))) >= MOST * len(body)]
+        texts = sorted(talking or filled, key=lambda place: -count_letters(column(body, place)))[:1]
     else:
         named = [place for place in rest if _heads_a_speaker(header[place])]
         if sum(len(row) >= len(header) for row in body) < MOST * len(body):
@@ -127,7 +128,7 @@ def _talks(cells: Sequence[str]) -> bool:
 
 
 def _heads_a_speaker(cell: str) -> bool:
-    return bool(role_of(cell)) or is_generic(cell)
+    return bool(role_of(cell)) or is_generic(cell) or cell.lower() in ("question", "answer", "response")
 
 
 def _holds_times(cells: Sequence[str]) -> bool:

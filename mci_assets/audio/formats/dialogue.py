@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from mci_assets.audio.formats.document import Document, Row, as_rows
 from mci_assets.audio.formats.guard import refuse_doubtful
-from mci_assets.audio.formats.labels import COLON, is_generic, is_talk, looks_like_name, match_label
+from mci_assets.audio.formats.labels import COLON, INITIALS, is_generic, is_talk, looks_like_name, match_label
 from mci_assets.audio.formats.layouts import Labels, find_labels
 from mci_assets.audio.formats.names import unite_names
 from mci_assets.audio.formats.stamps import read_stamp
@@ -43,6 +43,7 @@ def read_dialogue(document: Document, speaker: str | None, is_speech: bool) -> D
     given = {row.speaker for row in rows} - {None}
     parted = list(_one_turn_a_row(rows)) if len(given) < 2 else []
     labels = find_labels(parted, speaker)
+    labels = _without_header(parted, labels) if is_speech else labels
     if len({label.name for label in labels.values()}) > len(given):
         rows = [replace(row, speaker=None, has_own_name=False) for row in parted]
     else:
@@ -85,17 +86,26 @@ def _one_turn_a_row(rows: Sequence[Row]) -> Iterator[Row]:
         for match in matches:
             name, before = match[match.lastindex or 1].strip("[]"), row.text[place : match.start()]
             is_name = role_of(name) or is_generic(name) or (names[name] > 1 and looks_like_name(name))
+            is_name = is_name or bool(known and INITIALS.fullmatch(name))
             in_note = sum(map(before.count, "([（")) > sum(map(before.count, ")]）"))
             opens_note = "[" in match[0] and "]" not in match[0]
             if (
                 is_name
                 and not (in_note or opens_note)
                 and re.search(r"[:：.?!。？！…)\]）\u0e00-\u0e7f]", before)
-                and not re.fullmatch(r"\W*(?:\d+|Dra?|Mr?s?|Sra?|Prof)\.", before)
+                and not re.search(r"(?:^\W*\d+|\b(?:Dra?|Mr?s?|Sra?|Prof))\.$", before)
             ):
                 yield replace(row, text=before, pieces=())
                 place, row = match.start(match.lastindex or 1), replace(row, has_own_time=False)
         yield replace(row, text=row.text[place:], pieces=()) if place else row
+
+
+def _without_header(rows: Sequence[Row], labels: Labels) -> Labels:
+    """Drop "Present: Ann, Tom" and the like: no sentence, above a dialogue in which its label has no part."""
+    said = {n: labels[n].text or "".join(row.text for row in rows[n + 1 : n + 2]) for n in sorted(labels)}
+    start = next((n for n, text in said.items() if CLOSED.search(text) or is_talk(text)), 0)
+    later = {label.name.casefold() for n, label in labels.items() if n >= start}
+    return {n: x for n, x in labels.items() if len(later) < 2 or x.name.casefold() in later}
 
 
 def _above_first_speaker(rows: Sequence[Row], labels: Labels) -> set[int]:

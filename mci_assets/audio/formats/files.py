@@ -167,7 +167,7 @@ def _text(file: Path, code_page: str) -> str:
     if file.stat().st_size > LARGEST_BYTES:
         raise Unusable(TOO_LARGE)
     text = read_text(file, code_page)
-    if "\0" in text:
+    if "\0" in text or "\x1b" in text:
         raise Unusable("the transcript or file of turns is not a text file")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text)

@@ -7,6 +7,7 @@ so that a layout or a language that nobody foresaw is refused rather than counte
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from mci_assets.audio.formats.document import Row
 from mci_assets.audio.formats.labels import INITIALS, is_generic, is_talk, looks_like_name
@@ -21,7 +22,7 @@ LONGEST_ANSWER = 3
 """In words."""
 # Signs of a table, of CHAT, SALT or HTML, or of a label.
 _SIGN = re.compile(
-    r"[|\\@]|\w\t+ *\w|\w_\d|://|-->|[A-Z]\w* ?[=>]+ |^\W*[:：] ?\w|&[-+*]\w|&#?\w+;|\b0[a-z]{2}|\+\.\.|\+/"
+    r"[|\\@]|\w *\t\s*\w|\w_\d|://|-->|[A-Z]\w* ?[=>]+ |^\W*[:：] ?\w|&[-+*]\w|&#?\w+;|\b0[a-z]{2}|\+\.\.|\+/"
     r"|[a-z]/(?:3s|ing|ed|'?s|z)\b"
 )
 _CODE = re.compile(r"\b[A-Z]+[_-]?(?:0\d|\d{3})|\d[/.-]\d+[/.-]\d")
@@ -29,9 +30,10 @@ _BEFORE_COLON = re.compile(r"(?:^|[.?!…/。？！])\W*(\w[^.?!…/。？！:�
 _FIRST_WORD = re.compile(r"\W*([^\W\d_][^\W_]*(?:[ _]?\d+)?|\d+)([^\w,'’.?!]+|(?<=\b\w)\.\W*)(\w+)")
 _TIME_FIRST = re.compile(r"\W*(?:[A-Z]\w*\W+){0,3}(?:\d+[:.'’]\d|\d+ ?(?:m|min|m?s|secs?)(?![a-z]))")
 _OPENS_SENTENCES = {"the", "and", "there", "now", "well", "okay", "tell", "what", "yes", "she", "he", "um"}
-_LAST_NAME = re.compile(r"[(\[]([A-Z][\w ]{0,20})[)\]]\s*$")
-_THIRD_PERSON = re.compile(
-    r"\b[Tt]he (?:participant|patient|interviewee|interviewer|examiner|subject) \w+(?:ed|s)\b"
+_NAME_AT_EDGE = re.compile(r"(?:^\s*|(?=.{0,22}\S\s*$))[(\[<]([A-Z][\w .]{0,20})[)\]>]")
+_REMARK = re.compile(
+    r"^(--|\*\*|~~|==).*\1$"
+    r"|\b[Tt]he (?:participant|patient|interviewee|interviewer|examiner|subject) \w+(?:ed|s)\b"
 )
 
 Doubts = Iterator[tuple[Row, str]]
@@ -42,6 +44,13 @@ def refuse_doubtful(rows: Sequence[Row], is_speech: bool) -> None:
     """Check the rows that were kept. A word list has no sentences, and is checked only for unread labels."""
     said = [(row, text) for row in rows if find_words(text := with_notes(row).speech.strip())]
     is_prose = not any(row.speaker for row in rows) and sum(is_talk(x) for _, x in said) >= len(said) / 4
+    for row, below in pairwise(rows if is_speech else ()):
+        meanwhile = re.match(r"\s*\[([^\]]*[^\W\d][^\]]*)", below.text)
+        is_said = meanwhile and (is_acknowledgement(meanwhile[1]) or SPOKEN.search(meanwhile[1]))
+        if is_said and row.speaker != below.speaker and "[" in row.text:
+            raise Unusable(
+                f"{row.place} of the transcript has overlapping words in brackets; remove the brackets"
+            )
     checks = [_labels] * (is_speech or is_prose) + [_markup, _other_speakers, _titles] * is_speech
     for check in checks:
         for row, cause in check(said):
@@ -67,7 +76,7 @@ def _labels(said: Sequence[tuple[Row, str]]) -> Doubts:
     common = {
         word for _, text in said for word in re.findall(r"\w+", text) if word.islower()
     } | _OPENS_SENTENCES
-    openings = [(row, *match.groups()) for row, text in bare if (match := _FIRST_WORD.match(text))]
+    openings = [(row, m[1], m[2], m[3]) for row, text in bare if (m := _FIRST_WORD.match(text))]
     roles = {role_of(name) for _, name, _, _ in openings if not (name.islower() or is_relative(name))}
     marks: Counter[str] = Counter()
     for row, name, gap, word in openings:
@@ -85,8 +94,9 @@ def _labels(said: Sequence[tuple[Row, str]]) -> Doubts:
             yield row, cause
     if len(timed := [row for row, text in bare if _TIME_FIRST.match(text)]) > max(1, len(bare) / 5):
         yield timed[0], "seems to open with a time, in a layout that is not known; write it as [0:05]"
-    last = [(row, match[1]) for row, _ in bare if (match := _LAST_NAME.search(row.text))]
-    if 2 <= len({name for _, name in last}) <= 3 and len(last) >= max(3, 0.8 * len(said)):
+    last = [(row, match[1]) for row, _ in bare if (match := _NAME_AT_EDGE.search(row.text))]
+    last = [(row, name) for row, name in last if looks_like_name(name)]
+    if 2 <= len({name for _, name in last}) <= 3 and len(last) >= max(3, len(said) / 2):
         yield last[0][0], cause
 
 
@@ -94,7 +104,7 @@ def _markup(said: Sequence[tuple[Row, str]]) -> Doubts:
     for row, text in said:
         names = [name.strip() for name in _BEFORE_COLON.findall(text)]
         if role_of(row.speaker or "") == OTHER:  # Their words matter only if they hide the participant's.
-            text, names = "", list(filter(role_of, names))
+            text, names = "", [name for name in names if role_of(name) or not row.has_own_name]
         if any(map(looks_like_name, names)):
             yield row, "holds a name with a colon among its words; begin each turn on a line of its own"
         sentences = re.split(r"[.?!] |[。？！]", text)
@@ -107,6 +117,7 @@ def _other_speakers(said: Sequence[tuple[Row, str]]) -> Doubts:
     named = [row for row, _ in said if row.has_own_name]
     # Where no empty row parts even two speakers, one below the last turn ends the interview.
     is_close_set = len(named) > 2 and not any(row.is_apart for row in named[1:])
+    speakers = {row.speaker for row in named}
     plain = {row.speaker for row, _ in said if not row.is_emphasised}
     for n, (row, text) in enumerate(said):
         if row.has_own_name:
@@ -122,10 +133,10 @@ def _other_speakers(said: Sequence[tuple[Row, str]]) -> Doubts:
             and is_talk(text)
             and not (gives_instruction(text) or re.search(r"\?|\byou\b", text, re.IGNORECASE))
         )
-        if is_reply or (row.is_emphasised and row.speaker in plain):
+        if is_reply or text in speakers or (row.is_emphasised and row.speaker in plain):
             yield row, "seems to be another speaker's than the one above it; begin it with a name and a colon"
         is_last = bool(named) and row.number > named[-1].number and not row.has_own_time
-        if (is_last and ((is_close_set and row.is_apart) or row.follows_note)) or _THIRD_PERSON.search(text):
+        if (is_last and ((is_close_set and row.is_apart) or row.follows_note)) or _REMARK.search(text):
             yield row, "names no speaker, and may be a remark; name one, or put it in brackets"
 
 
@@ -155,7 +166,7 @@ def _is_sentence(text: str) -> bool:
         text[0].islower()
         or SPOKEN.search(text)
         or is_acknowledgement(text)
-        or re.match("(?:An?|And) [a-z]", text)
+        or re.match(r"(?:An?|And) [a-z]|\w+(?:, [a-z]+)+$", text)
     ):
         return True
     if CLOSED.search(text):

@@ -14,16 +14,15 @@ _STAMP = rf"(?P<stamp>{STAMP})"
 _AFTER = rf"[*_]{{0,2}}\s*+(?:(?P<after>(?=[\[(（#]|\d+:\d\d:|[\d:]+\s*$){STAMP})\s*+)?"
 
 COLON = re.compile(
-    rf"{_LEAD}[\[【]?{_NAME}[\]】]?[*_]{{0,2}}\s*(?:[-,|] ?)?{_STAMP}?\s*"
+    rf"{_LEAD}[\[【]?{_NAME}[\]】]?[*_]{{0,2}}\s*(?:[-,|@] ?)?{_STAMP}?\s*"
     rf"(?:(?<!\d):++|:++(?!\d)|：)(?!/){_AFTER}"
 )
 TIMED = re.compile(
-    rf"{_LEAD}[\[【]?{_NAME}[\]】]?[*_]{{0,2}}\s*(?:[-–|•·,]\s*)?(?<![\d:]){_STAMP}(?![\da-z])[\s:-]*"
+    rf"{_LEAD}[\[【]?{_NAME}[\]】]?[*_]{{0,2}}\s*(?:[-–|•·,@]\s*)?(?<![\d:]){_STAMP}(?![\da-z])[\s:|-]*"
 )
-BRACKETED = re.compile(rf"{_LEAD}[\[【(（<]{_NAME}[\]】)）>]\s*:?{_AFTER}")
-PARTED = re.compile(
-    rf"{_LEAD}{_NAME}(?:\t|  +| ?[–—] ?| -+ |- | ?(?:[>|=;]+|/ |(?<=\b\w)[.)-]|[.)] )){_AFTER}"
-)
+BRACKETED = re.compile(rf"{_LEAD}[\[【(（<]{_NAME}(?:[\]】）>]|\)(?![\])>]))\s*:?{_AFTER}")
+PARTED = re.compile(rf"{_LEAD}{_NAME}(?:\t|  +| ?[–—] ?| -+ |- | ?(?:[>|=;]+|/ )){_AFTER}")
+DOTTED = re.compile(rf"{_LEAD}{_NAME}(?<!Dr|Mr|Ms|Sr)(?<!Mrs|Sra|Dra) ?(?:(?<=\b\w)[.)-]|[.)] ){_AFTER}")
 SPACED = re.compile(rf"{_LEAD}(?P<name>\w\S{{0,30}}(?: \d\d?)?)\s++(?![a-z\d]){_AFTER}")
 ALONE = re.compile(rf"{_LEAD}{_NAME}[*_]{{0,2}}\s*$")
 INITIALS = re.compile(r"(?!OK|TV)[A-Z]{1,3}\d{0,3}")
@@ -42,6 +41,8 @@ _GRAMMAR = re.compile(
 )
 _OPENS_A_CLAUSE = re.compile(
     r"well|so|then|and|but|also|now|ok(?:ay)?|yes|yeah|no|oh|um+|uh+|m+h*m+|first|second|third|next|finally"
+    r"|at|about|around|by|before|after|until|i [a-z].*|inaudible|unintelligible|unclear|crosstalk|noise"
+    r"|(?:long )?(?:pause|silence)|laugh(?:s|ing|ter)?|cough(?:s|ing)?|sighs?|music|applause|blank_audio"
     r"|example|wait|look|então|aí|depois|sim|não|然[后後]|比如|例如|首先|第[一二三]|[嗯呃啊哦好对對]+"
     r"|.+[说說道问問是有]|.*(?:ว่า|คือ|ได้แก่|เช่น)|(?:letter|trial|list|task|letra)\b.*",
     re.IGNORECASE,
@@ -79,9 +80,9 @@ def is_unidentified(name: str) -> bool:
 
 def may_be_name(name: str) -> bool:
     """Tell a label from the start of a sentence, such as "She said"."""
-    if role_of(name) or is_generic(name):
-        return True
     bare = without_remark(name)
+    if role_of(name) or is_generic(name):  # "Patient - The boy said" runs on into the speech.
+        return not re.search(r"[():]| - (?:[A-Z]\w*,? [a-z]|[a-z]+ )", bare)
     if len(bare) > (10 if re.search(f"[{HAN}]", bare) else 40) or not 0 < len(bare.split()) <= 5:
         return False
     is_date_or_span = re.search(r"\b(?:19|20)\d\d\b|^\d+ ?(?:[-–]|s\b|sec)|[,(（]$", bare)

@@ -5,13 +5,15 @@ A colon is also punctuation, and "patient" is also a word in P, so no single lin
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from mci_assets.audio.formats.document import Row
 from mci_assets.audio.formats.labels import (
     ALONE,
     BRACKETED,
     COLON,
+    DOTTED,
     INITIALS,
     PARTED,
     SPACED,
@@ -27,7 +29,7 @@ from mci_assets.audio.instructions import gives_instruction
 from mci_assets.audio.roles import is_called, is_relative, role_of
 
 MOST = 0.8
-LAYOUTS = (COLON, TIMED, BRACKETED, PARTED, SPACED, ALONE)
+LAYOUTS = (COLON, TIMED, BRACKETED, PARTED, DOTTED, SPACED, ALONE)
 """The surest first."""
 
 Layout = re.Pattern[str]
@@ -45,12 +47,9 @@ def find_labels(rows: Sequence[Row], speaker: str | None) -> Labels:
 class _Page:
     def __init__(self, rows: Sequence[Row], speaker: str | None) -> None:
         self.rows, self.speaker = rows, speaker
-        self.has_instruction = any(gives_instruction(row.text) for row in rows[:100])
         self.stamped = {n for n, row in enumerate(rows) if row.has_own_time}
-        self.matches = {
-            layout: {n: label for n, row in enumerate(rows) if (label := match_label(layout, row.text))}
-            for layout in LAYOUTS
-        }
+        self.has_instruction = any(gives_instruction(row.text) for row in rows[:100])
+        self.matches = {layout: dict(self._matches(layout)) for layout in LAYOUTS}
 
     def labels_in(self, layout: Layout) -> Labels:
         """Give the rows that open with a speaker in this layout, if together they make an interview."""
@@ -79,7 +78,7 @@ class _Page:
             is_interview = (any(map(is_generic, sure)) and (talks or covers)) or (
                 len(counts) > 1
                 and (talks or sum(counts[name.casefold()] > 1 for name in sure) > 1)
-                and (sure or covers or self.has_instruction)
+                and (sure or covers or self.has_instruction or self._opening_pair(labels))
             )
         return labels if is_interview else {}
 
@@ -107,26 +106,32 @@ class _Page:
 
     def _named(self, layout: Layout) -> Labels:
         """Give the rows whose opening may be a name. The weaker the layout, the more a name must show."""
-        matches = self.matches[layout]
-        found = {n: x for n, x in matches.items() if may_be_name(x.name) or is_called(x.name, self.speaker)}
+        found = matches = self.matches[layout]
         counts = Counter(label.name.casefold() for label in found.values())
         every_row = len(found) == len(self.rows) - min(found, default=0)
-        is_led = self.has_instruction or any(self._is_sure(label.name) for label in found.values())
+        pair = self._opening_pair(found)
+        is_led = pair or self.has_instruction or any(self._is_sure(x.name) for x in found.values())
         shapes = {_shape(x) for x in found.values() if counts[x.name.casefold()] > 1 or role_of(x.name)}
 
         def is_name(n: int, label: Label) -> bool:
             name, recurs = label.name, counts[label.name.casefold()] > 1
             is_known = bool(role_of(name) or INITIALS.fullmatch(name))
-            if layout is ALONE:
-                is_word = name.islower() and name.isalpha()
-                return n in self.stamped or (not is_word and (self._is_sure(name) or recurs))
+            is_proper = looks_like_name(name) and not name.endswith(".")
+            if layout is ALONE and n in self.stamped:  # Under a name, it is what they say.
+                above = found[n - 1].name if n - 1 in found and n - 1 not in self.stamped else ""
+                is_under_name = above and (
+                    self._is_sure(above) or counts[above.casefold()] > 1 or n - 1 in pair
+                )
+                return self._is_sure(name) or not (name.endswith(".") or is_under_name)
             if self._is_sure(name):
-                return True
+                return not (layout is ALONE and name.islower() and name.isalpha())
             if layout is SPACED:  # Any sentence begins with a word and a space.
                 return recurs and bool(INITIALS.fullmatch(name))
             if layout not in (COLON, TIMED):
-                return (recurs and looks_like_name(name)) or (is_led and is_known)
-            if recurs or is_known or every_row or n in self.stamped:
+                return (is_proper and (recurs or n in pair)) or bool(
+                    is_led and is_known and layout is not ALONE
+                )
+            if recurs or is_known or (every_row and name.count(" ") < 2) or n in self.stamped:
                 return True
             # "At 10:30 we left", or "Mother: she is washing up", is typed unlike the turns round it.
             is_alike = not shapes or _shape(label) in shapes
@@ -134,8 +139,21 @@ class _Page:
 
         found = {n: label for n, label in found.items() if is_name(n, label)}
         # In a word list, "Fish 0:05" is followed by another of its kind, and a speaker by what they say.
-        stops = {*self.stamped, *(found if layout is ALONE else matches), len(self.rows)}
+        stops = {*(found if layout is ALONE else matches), len(self.rows)}
+        stops |= {n + 1 for n in self.stamped if n + 1 in self.stamped}
         return {n: x for n, x in found.items() if layout is COLON or x.text.strip() or n + 1 not in stops}
+
+    def _matches(self, layout: Layout) -> Iterator[tuple[int, Label]]:
+        for n, row in enumerate(self.rows):
+            label = match_label(layout, row.text)
+            if label and (may_be_name(label.name) or is_called(label.name, self.speaker)):
+                yield n, label
+
+    def _opening_pair(self, found: Labels) -> list[int]:
+        """Whoever sets the task and whoever answers may each speak only once."""
+        rows = list(found)[:10]
+        pairs = ([a, b] for a, b in pairwise(rows) if gives_instruction(found[a].text or self._below(a)))
+        return next(pairs, [])
 
     def _below(self, n: int) -> str:
         return "".join(row.text for row in self.rows[n + 1 : n + 2])

@@ -51,9 +51,9 @@ def _bare(label: str) -> str:
     if doing := GOES_ON.fullmatch(label):
         return doing[1] or doing[2]
     remark = re.search(r"[(（](.*)[)）]$", label)
-    if not remark or role_of(remark[1]) or re.fullmatch(r"(?i:(?:fe)?male|(?:wo)?man)|.*\d.*", remark[1]):
+    if not remark or role_of(remark[1]) or re.fullmatch(r"(?i:(?:fe)?male|(?:wo)?man)|\D*\d+", remark[1]):
         return label
-    is_manner = remark[1][:1].islower() or re.match("(?i)cont|[^\0-\u024f]", remark[1])
+    is_manner = remark[1][:1].islower() or re.match("(?i)cont|[0-9]|[^\0-\u024f]", remark[1])
     return without_remark(label) if is_manner else label
 
 

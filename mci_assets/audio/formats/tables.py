@@ -17,7 +17,7 @@ from mci_assets.audio.formats.document import Document, Row
 from mci_assets.audio.formats.labels import is_talk
 from mci_assets.audio.formats.names import unite_names
 from mci_assets.audio.formats.stamps import STAMP, are_milliseconds, read_stamp, read_time
-from mci_assets.audio.formats.unspoken import is_footer
+from mci_assets.audio.formats.unspoken import header_rows, is_footer
 from mci_assets.audio.transcript import Line
 from mci_assets.core.errors import Unusable
 
@@ -33,13 +33,17 @@ def read_table(text: str, speaker: str | None) -> Document | None:
             body = [row for row in rows[place + 1 :] if row != header]
             if columns := by_headings(header, body, speaker):
                 _check_quotes(text, separator)
-                fitted = [_fitted(row, len(header), max(columns.texts), separator) for row in body]
+                fitted = [
+                    _fitted(n, row, len(header), max(columns.texts), separator)
+                    for n, row in enumerate(body, 1)
+                ]
                 return _document(fitted, columns, header)
     for rows in split.values():
         width = max(map(len, rows), default=0)
-        body = [row for row in rows if len(row) == width]
-        below = rows[rows.index(body[0]) :] if body else []
-        is_even = all(len(row) == width or is_footer(" ".join(row)) for row in below)
+        body = [row for row in rows if len(row) == width and any(row[1:])]
+        top = rows.index(body[0]) if body else 0
+        is_even = all(len(row) == width or is_footer(" ".join(row)) for row in rows[top:])
+        is_even = is_even and not any(is_talk(row[0]) and row[0][-1] in ".?!" for row in rows[:top])
         if is_even and (columns := by_content(body, speaker)):
             return _document(body, columns, [""] * width)
     return None
@@ -51,7 +55,8 @@ def is_grid(text: str, is_table: bool) -> bool:
         rows = _rows(text, separator)[-10:]
         if len(rows) == 1 and len(rows[0]) > 1 and sum(map(bool, map(heading_kind, rows[0]))) > 1:
             return True
-        is_prose = separator != "\t" and text.count(f"{separator} ") > text.count(separator) / 2
+        unquoted = re.sub(r'"[^"]*"', "", text)
+        is_prose = separator != "\t" and unquoted.count(f"{separator} ") > unquoted.count(separator) / 2
         widths = [sum(map(bool, row)) for row in rows]
         if not is_prose and sum(width > 1 for width in widths) >= max(2, len(rows) / 2):
             return True
@@ -96,12 +101,12 @@ def _check_quotes(text: str, separator: str) -> None:
         raise Unusable("a quotation mark in the transcript's table is not closed, or not doubled")
 
 
-def _fitted(row: list[str], width: int, text: int, separator: str) -> list[str]:
+def _fitted(number: int, row: list[str], width: int, text: int, separator: str) -> list[str]:
     """Mend a last cell whose separators were not quoted. Any other uneven row would lose words."""
     if any(row[width:]) and text == width - 1:
         return [*row[:text], f"{separator.strip()} ".join(row[text:])]
     if any(row[width:]) or (len(row) <= text and any(map(is_talk, row)) and not is_footer(" ".join(row))):
-        raise Unusable("a row of the transcript's table has more or fewer cells than its header")
+        raise Unusable(f"turn {number} of the transcript's table has more or fewer cells than its header")
     return row + [""] * (width - len(row))
 
 
@@ -110,6 +115,9 @@ def _document(rows: Rows, columns: Columns, header: list[str]) -> Document:
         return "" if place is None else row[place].rstrip(":： ")
 
     rows = [row for row in rows if any(row[place] for place in columns.texts) or cell(row, columns.end)]
+    # In Word, a table of facts may stand above that of the turns.
+    facts = header_rows([f"{cell(row, columns.speaker)}: {row[columns.texts[0]]}" for row in rows])
+    rows = [row for n, row in enumerate(rows) if n not in facts or any(header) or columns.start is not None]
     if len(set(column(rows, columns.person)) - {""}) > 1:
         raise Unusable("the transcript's table holds several people's interviews; give each its own file")
     names, aliases = unite_names([label for row in rows if (label := cell(row, columns.speaker))])

@@ -23,13 +23,13 @@ LONGEST_TITLE = 10
 """In words."""
 CLOSED = re.compile(r"[.?!…。？！)\]）][\"”’'*_]*\s*$")
 SPOKEN = re.compile(
-    r"\b(?:i|we|you|s?he|they|it|there|that|is|are|was|were|well|so|eu|ela|ele|era|é|está|tem|tinha)\b"
+    r"\b(?:i|we|you|s?he|they|it|there|that|is|are|was|were|well|so|oh|um|uh|eu|ela|ele|era|é|está|tem|tinha)\b"
     r"|[我你他她这那在了有是]|ที่|กำลัง|ครับ|ค่ะ|มี",
     re.IGNORECASE,
 )
 OF_THE_RECORD = re.compile(
     r"\b(?:patient|participant|examiner|interview\w*|description|duration|transcript\w*|verbatim|baseline"
-    r"|confidential|exported|pause|(?:visit|subject) \d+|session|scoring|score|total words|speech sample"
+    r"|confidential|exported|pause|(?:visit|subject|page) \d+|session|scoring|score|total words|speech sample"
     r"|audio file|descrição|transcrição|entrevista)\b|\w\.(?:wav|mp[34]|m4a)\b"
     r"|描述|[访訪][谈談]|[转轉][录錄写寫]|บรรยาย|บทสัมภาษณ์",
     re.IGNORECASE,
@@ -131,7 +131,11 @@ def unspoken_rows(rows: Sequence[Row], labels: Labels) -> set[int]:
     found, is_closed = set[int](), True
     for n, row in enumerate(rows):
         text = labels[n].text if n in labels else row.text.strip()
-        is_free = n not in labels and not (row.has_own_name or row.has_own_time) and is_closed
+        is_free = n not in labels and not (row.has_own_name or row.has_own_time)
+        is_awaited = n - 1 in labels and not labels[n - 1].text.strip()
+        is_free = is_free and (
+            is_closed or (row.is_apart and not is_awaited and bool(re.search(r"\d", text)))
+        )
         is_set_off = row.is_emphasised and not CLOSED.search(text) and len(text.split()) <= LONGEST_TITLE
         if is_free and (
             is_set_off or _is_written(text, len(found) == n) or (has_lower_case and is_heading(text))
