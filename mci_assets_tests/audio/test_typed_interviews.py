@@ -38,7 +38,8 @@ LAYOUTS = {
     "name inside the stamp": "[00:00:{start} - {who}] {text}",
     "number above": "{n}\n{who}: {text}\n",
     "f4": "{who}: {text} #00:00:{end}-3#\n",
-    "copied from Teams": "AB\n\n{who}\n0 minutes {start} seconds0:{start}\n{who} 0 minutes {start} seconds\n{text}",
+    "copied from Teams": "AB\n\n{who}\n0 minutes {start} seconds0:{start}\n"
+    "{who} 0 minutes {start} seconds\n{text}",
     "Tencent Meeting": "{who} 2024-03-01 10:15:{start}\n{text}\n",
     "MAXQDA": "00:00:{start}.5{who}: {text}\n",
     "Premiere": "00:00:{start}:05 - 00:00:{end}:10\n{who}\n{text}\n",

@@ -75,7 +75,7 @@ def by_headings(header: list[str], body: Rows, speaker: str | None) -> Columns |
             raise Unusable("the transcript's table has several columns of speech; keep one")
         texts = worded or texts
     elif "speaker" in found and (is_timed or _holds_speakers(column(body, found["speaker"]), speaker)):
-        filled = [place for place in rest if sum(map(bool, column(body, place))) >= MOST * len(body)]
+        filled = [place for place in rest if _is_worded(column(body, place))]
         texts = sorted(talking or filled, key=lambda place: -count_letters(column(body, place)))[:1]
     else:
         named = [place for place in rest if _heads_a_speaker(header[place])]
@@ -120,6 +120,10 @@ def by_content(rows: Rows, speaker: str | None) -> Columns | None:
 
 def count_letters(cells: Sequence[str]) -> int:
     return sum(map(str.isalpha, "".join(cells)))
+
+
+def _is_worded(cells: Sequence[str]) -> bool:
+    return sum(count_letters([cell]) > 0 for cell in cells) >= MOST * len(cells)
 
 
 def _talks(cells: Sequence[str]) -> bool:

@@ -78,7 +78,7 @@ class _Page:
             is_interview = (any(map(is_generic, sure)) and (talks or covers)) or (
                 len(counts) > 1
                 and (talks or sum(counts[name.casefold()] > 1 for name in sure) > 1)
-                and (sure or covers or self.has_instruction or self._opening_pair(labels))
+                and (sure or covers or self.has_instruction or bool(self._opening_pair(labels)))
             )
         return labels if is_interview else {}
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import dropwhile, pairwise
 
 from mci_assets.audio.formats.document import MOST_LINES, TOO_MANY_LINES, Document, Row
-from mci_assets.audio.formats.labels import ALONE, COLON, is_talk, looks_like_name, match_label, may_be_name
+from mci_assets.audio.formats.labels import COLON, is_talk, looks_like_name, match_label
 from mci_assets.audio.formats.markup import unwrap_notes
 from mci_assets.audio.formats.stamps import STAMP, read_stamp
 from mci_assets.audio.formats.tables import is_grid, read_table, single_column
@@ -106,21 +106,9 @@ def _unnumbered(rows: list[Row]) -> list[Row]:
     return [replace(row, text=LINE_NUMBER.sub("", row.text)) for row in rows] if counts else rows
 
 
-def _with_stamps_first(texts: list[str]) -> list[str]:
-    """Turn round a name and a time that have a row each, with the name above."""
-    filled = [row for row, text in enumerate(texts) if text.strip()]
-    alone = [place for place, row in enumerate(filled) if re.fullmatch(STAMP, texts[row].strip())]
-    names = [match_label(ALONE, texts[filled[place - 1]]) if place else None for place in alone]
-    if alone and all(name and may_be_name(name.name) for name in names) and any(map(is_talk, texts)):
-        for place in alone:
-            above, row = filled[place - 1], filled[place]
-            texts[above], texts[row] = texts[row], texts[above]
-    return texts
-
-
 def _with_times(rows: list[Row]) -> list[Row]:
     """Take the time off the start of each row. One that stands alone is that of the next."""
-    texts = _with_stamps_first([STAMP_AND_NAME.sub(r"[\1] [\2]", row.text) for row in rows])
+    texts = [STAMP_AND_NAME.sub(r"[\1] [\2]", row.text) for row in rows]
     stamps = [LEADING_STAMP.match(text) for text in texts]
     times = [read_stamp(stamp["stamp"]) for stamp in stamps if stamp]
     # "10:30 it was" may open one line of prose.
