@@ -80,6 +80,19 @@ def test_cookie_theft_units_come_with_the_words_that_earned_them():
     }
 
 
+@pytest.mark.parametrize(
+    ("text", "language", "units"),
+    [
+        ("There is no boy. That isn't a stool, and the water is not running", "en", {"water"}),
+        ("A girl, no, a boy. I hope he doesn't fall", "en", {"girl", "boy", "the stool tips"}),
+        ("She is not noticing the sink", "en", {"the woman does not notice", "sink"}),
+        ("没有男孩，是不是厨房？她没注意", "zh", {"kitchen", "the woman does not notice"}),
+    ],
+)
+def test_what_is_denied_earns_no_unit(text, language, units):
+    assert set(earned(text, language)) == units
+
+
 def test_chinese_units_need_their_characters_side_by_side():
     assert set(earned("男孩在拿那个饼干，厨师在房间", "zh")) == {"boy", "cookies", "the boy takes cookies"}
 

@@ -6,12 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from mci_assets.audio.battery.cues import WORDS_PER_STRAY, Answers, Cues, any_of, count_phrases, count_words
-from mci_assets.audio.words import find_words, one_script
+from mci_assets.audio.words import one_script
 from mci_assets.core.cells import folded
 from mci_assets.task.prompt_files import find_prompt_file
-from mci_assets.tasks.speech.measures.content_units import find_units
-from mci_assets.tasks.speech.measures.lexical import to_units
-from mci_assets.tasks.speech.measures.stems import split_words
+from mci_assets.tasks.speech.measures.content_units import find_units, words_and_stops
 from mci_assets.tasks.speech.settings import SpeechSettings
 from mci_assets.tasks.speech.unit_lists import COOKIE_THEFT, COOKIE_THEFT_LISTS, read_unit_list
 
@@ -79,7 +77,7 @@ def _counter(prompt: str, known: str, language: str, prompts: Path) -> Callable[
     units = read_unit_list(file, language)
 
     def count(text: str) -> Answers:
-        words = split_words(to_units(match[0] for match in find_words(one_script(text, language))), language)
+        words = words_and_stops(one_script(text, language), language)
         earned = sum(found is not None for found in find_units(words, units, language).values())
         return Answers(earned, count_words(text) // WORDS_PER_STRAY)
 

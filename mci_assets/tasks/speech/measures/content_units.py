@@ -1,7 +1,7 @@
 """Content units: which of the facts on a list a person mentions (Croisile et al., 1996)."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from mci_assets.audio.words import find_words
 from mci_assets.tasks.speech.measures.lexical import to_units
@@ -11,6 +11,12 @@ MOST_WORDS_BETWEEN = 3
 STOP = "."
 # A row of dots is a hesitation, within a sentence.
 SENTENCE_END = re.compile(r"(?<!\.)\.(?=\s|$)|[?!。？！]")
+# Model-labelled. A bare "no" corrects the word before, and "I hope he doesn't fall" does tell of the fall.
+DENIALS = {
+    "en": r"(?:not|never|nobody|(?:is|are|was|were|did)n't|(?:is|are|there's|see) no)(?: an?| any)?",
+    "zh": r"(?<!有 )没(?: 有)?|(?<!是 )不(?: 是)?",
+    "pt": r"não|nunca|ninguém",
+}
 
 Phrase = Sequence[Sequence[str]]
 """Its words in order, each as the parts that `split_words` gives: a Chinese word has one per character."""
@@ -31,13 +37,26 @@ def words_and_stops(text: str, language: str | None) -> list[str]:
 
 
 def find_units(words: Sequence[str], units: UnitList, language: str | None) -> dict[str, str | None]:
-    """Give each unit the first words that earned it, or None. "Water run" matches "water is running"."""
+    """Give each unit the first words that earned it, or None. "Water run" matches "water is running".
+
+    Raters credit a mention, but not a denial: "the water is not running".
+    """
     text = "".join(f" {stem(word, language)}" for word in words)
-    earned: dict[str, str | None] = dict.fromkeys(units)
-    for unit, phrases in units.items():
-        if found := re.search("|".join(_pattern(phrase, language) for phrase in phrases), text):
+    denied = _denied(words, language)
+
+    def mentions(phrase: Phrase) -> Iterator[range]:
+        parts = [part for word in phrase for part in word]
+        is_denial = bool(_denied(parts, language))  # As "not notice" is.
+        for found in re.finditer(_pattern(phrase, language), text):
             first = text.count(" ", 0, found.start())
-            earned[unit] = " ".join(w for w in words[first : first + found[0].count(" ")] if w != STOP)
+            places = range(first, first + found[0].count(" "))
+            if is_denial or denied.isdisjoint(places):
+                yield places
+
+    earned: dict[str, str | None] = {}
+    for unit, phrases in units.items():
+        places = min((one for phrase in phrases for one in mentions(phrase)), key=min, default=range(0))
+        earned[unit] = " ".join(words[place] for place in places if words[place] != STOP) or None
     return earned
 
 
@@ -48,6 +67,13 @@ def measure_units(earned: Mapping[str, str | None], word_count: float) -> dict[s
         "content_unit_share": count / len(earned),
         "content_units_per_100_words": 100 * count / word_count,
     }
+
+
+def _denied(words: Sequence[str], language: str | None) -> set[int]:
+    """Give the places of the words that come straight after a denial."""
+    text = " ".join(words)
+    found = re.finditer(rf"(?<!\S)(?:{DENIALS[language]}) ", text) if language in DENIALS else ()
+    return {text.count(" ", 0, match.end()) for match in found}
 
 
 def _pattern(phrase: Phrase, language: str | None) -> str:
