@@ -4,8 +4,8 @@ python -m benchmarks.battery              from the scripts' own words and times
 python -m benchmarks.battery FOLDER       the English visits, spoken by Piper (needs espeak-ng) and recognised
 python -m benchmarks.battery FOLDER cost  three of them, against plain transcription
 
-The first thirty in battery_visits.txt have shaped the method, and the last twelve have not: keep it so. Each
-visit is heard alone, with no other recording to show which voice is the examiner's.
+Both files of visits have shaped the method, so a change needs new ones to show how well it works.
+Each visit is heard alone, with no other recording to show which voice is the examiner's.
 """
 
 import json
@@ -36,7 +36,7 @@ from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
 from samples.scripts import NAMES, Visit, lay_out
 
-TEST_S, NEAR_S, HELD_OUT = 20, 1.5, 12
+TEST_S, LONG_TEST_S, NEAR_S = 20, 60, 1.5
 WOMAN, MAN, OTHER_WOMAN = "en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high"
 # The examiner, the participant and the relative.
 CASTS = ((WOMAN, MAN, OTHER_WOMAN), (MAN, WOMAN, OTHER_WOMAN), (WOMAN, OTHER_WOMAN, MAN))
@@ -62,11 +62,12 @@ class Case:
     recording: Recording
     starts_s: dict[str, float]
     end_s: float
+    described_s: float | None = None
 
 
-def scripts() -> Iterator[tuple[str, str]]:
+def scripts(name: str = "battery_visits.txt") -> Iterator[tuple[str, str]]:
     """Give each visit's language and script, with answers drawn for `@PROMPT` and `@poor PROMPT`."""
-    text, draw = Path(__file__).with_name("battery_visits.txt").read_text("utf-8"), random.Random(0)
+    text, draw = Path(__file__).with_name(name).read_text("utf-8"), random.Random(0)
     for language, script in re.findall(r"^# (\w+)\n([^#]+)", text, re.MULTILINE):
 
         def answers(match: re.Match[str], language: str = language) -> str:
@@ -77,17 +78,20 @@ def scripts() -> Iterator[tuple[str, str]]:
         yield language, re.sub(r"@(poor )?(.+)", answers, script)
 
 
-def case_of(language: str, starts_s: dict[str, float], end_s: float, **files: Path) -> Case:
+def case_of(
+    language: str, starts_s: dict[str, float], end_s: float, test_s: float = TEST_S, **files: Path
+) -> Case:
     tests = [{"task": "speech" if p == "cookie" else "fluency", "prompt": p} for p in PROMPTS[language]]
-    params = Params.model_validate({"battery": tests, "fluency": {"task_length_s": TEST_S}})
+    params = Params.model_validate({"battery": tests, "fluency": {"task_length_s": test_s}})
     return Case(params, Recording(task="battery", language=language, **files), starts_s, end_s)
 
 
-def typed(folder: Path) -> Iterator[Case]:
-    for number, (language, script) in enumerate(scripts()):
-        visit = lay_out(script, TEST_S)
-        (file := folder / f"{number}.vtt").write_text(visit.as_captions(), "utf-8")
-        yield case_of(language, visit.starts_s, visit.end_s, transcript=file)
+def typed(folder: Path, name: str, test_s: float) -> Iterator[Case]:
+    for number, (language, script) in enumerate(scripts(name)):
+        visit = lay_out(script, test_s)
+        (file := folder / f"{test_s}-{number}.vtt").write_text(visit.as_captions(), "utf-8")
+        case = case_of(language, visit.starts_s, visit.end_s, test_s, transcript=file)
+        yield replace(case, described_s=visit.described_s)
 
 
 def spoken(folder: Path) -> Iterator[Case]:
@@ -126,7 +130,7 @@ def score(cases: Sequence[Case], folder: Path) -> None:
         for test in case.params.battery:
             part, true_s = parts[test.key], case.starts_s.get(test.prompt)
             counts["tests given" if true_s else "tests skipped"] += 1
-            counts[outcome := _outcome(part, test.prompt, case.starts_s)] += 1
+            counts[outcome := _outcome(part, test.prompt, case)] += 1
             errors_s += [abs(part.start_s - true_s)] if true_s and not part.doubt else []
             if outcome not in ("scored, start within 1.5 s", "skipped, and not scored"):
                 print(f"Visit {number}, {test.prompt} at {true_s}: {part}", file=sys.stderr)
@@ -135,8 +139,8 @@ def score(cases: Sequence[Case], folder: Path) -> None:
     )
 
 
-def _outcome(part: Part, prompt: str, starts_s: dict[str, float]) -> str:
-    if prompt not in starts_s:
+def _outcome(part: Part, prompt: str, case: Case) -> str:
+    if prompt not in (starts_s := case.starts_s):
         return "skipped, and not scored" if part.doubt else "SCORED AS ANOTHER TEST"
     is_near = part.start_s is not None and abs(part.start_s - starts_s[prompt]) <= NEAR_S
     if part.doubt:
@@ -145,6 +149,9 @@ def _outcome(part: Part, prompt: str, starts_s: dict[str, float]) -> str:
     holds_another = any(first_s < at_s < last_s for other, at_s in starts_s.items() if other != prompt)
     if holds_another or part.end_s < starts_s[prompt]:
         return "SCORED AS ANOTHER TEST"
+    end_s = case.described_s if prompt == "cookie" else starts_s[prompt] + case.params.fluency.task_length_s
+    if is_near and case.params.fluency.task_length_s == LONG_TEST_S and abs(part.end_s - end_s) > NEAR_S:
+        return "scored, end further off"
     return "scored, start within 1.5 s" if is_near else "scored, start further off"
 
 
@@ -174,9 +181,11 @@ def cost(cases: Sequence[Case]) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         (kept := Path(sys.argv[1] if sys.argv[1:] else scratch)).mkdir(parents=True, exist_ok=True)
-        visits = list(spoken(kept) if sys.argv[1:] else typed(kept))
         if sys.argv[2:]:
+            visits = list(spoken(kept))
             cost([visits[n] for n in (23, 0, 1, 17)])
+        elif sys.argv[1:]:
+            score(list(spoken(kept)), kept)
         else:
-            score(visits[:-HELD_OUT], kept)
-            score(visits[-HELD_OUT:], kept)
+            score(list(typed(kept, "battery_visits.txt", TEST_S)), kept)
+            score(list(typed(kept, "battery_long_visits.txt", LONG_TEST_S)), kept)

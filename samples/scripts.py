@@ -1,7 +1,7 @@
 """Visits written as scripts, and laid out in time. A line is `E: words`, and `+4` is a silence in seconds.
 
 E is the examiner, P the participant and R a relative. In `P* a, b, c` each item is said on its own.
-`[F` marks where the test F starts, and `]` waits until its time is up.
+`[F` marks where the test F starts, and `]` waits until its time is up. `|` marks where a description ends.
 """
 
 from collections.abc import Callable
@@ -25,6 +25,8 @@ class Visit:
     starts_s: dict[str, float] = field(default_factory=dict)
     """By prompt: when its instruction ends."""
     end_s: float = 0.0
+    described_s: float | None = None
+    """When the description ends, if that is marked."""
 
     def as_captions(self) -> str:
         def clock(time_s: float) -> str:
@@ -45,6 +47,8 @@ def lay_out(script: str, test_s: float, length_s: Callable[[str, str], float] = 
             visit.end_s += float(step)
         elif step[0] == "[":
             started_s = visit.starts_s[step[1:]] = visit.lines[-1].end_s
+        elif step == "|":
+            visit.described_s = visit.lines[-1].end_s
         elif step == "]":
             visit.end_s = max(visit.end_s, started_s + test_s)
         else:

@@ -1,4 +1,4 @@
-"""Hearing a study's batteries and cutting them, through the store."""
+"""Transcribing a study's batteries and cutting them, through the store."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from mci_assets.audio.battery.cues import Answers, Cues, any_of, count_phrases
 from mci_assets.audio.battery.cutting import cut, who_answers
-from mci_assets.audio.battery.hearing import BatteryTranscriber, Heard
 from mci_assets.audio.battery.part import Part
+from mci_assets.audio.battery.transcription import BatteryTranscriber, TranscribedBattery
 from mci_assets.core.hardware import Hardware
 from mci_assets.store.fingerprints import fingerprint
 from mci_assets.store.runner import Runner
@@ -39,30 +39,30 @@ def cues_of(test: BatteryTest, language: str | None, settings: BaseModel, prompt
 
 
 def find_parts(
-    heard: Heard, tests: Sequence[tuple[BatteryTest, BaseModel]], prompts: Path, cue_code: str
+    visit: TranscribedBattery, tests: Sequence[tuple[BatteryTest, BaseModel]], prompts: Path, cue_code: str
 ) -> tuple[int | None, list[Part]]:
     """Give the participant's voice and the parts.
 
     `cue_code` is the hash of the tasks' cues, which the store cannot reach from here.
     """
-    cues = [cues_of(test, heard.language, settings, prompts) for test, settings in tests]
-    parts = cut(heard.lines, heard.participant, heard.end_s, cues)
-    if heard.open_voices and (voice := who_answers(heard.lines, parts, cues) or "") in heard.open_voices:
-        return int(voice), cut(heard.lines, voice, heard.end_s, cues)
-    return heard.voice, [replace(part, doubt=heard.doubt or part.doubt) for part in parts]
+    cues = [cues_of(test, visit.language, settings, prompts) for test, settings in tests]
+    parts = cut(visit.lines, visit.participant, visit.end_s, cues)
+    if visit.open_voices and (voice := who_answers(visit.lines, parts, cues) or "") in visit.open_voices:
+        return int(voice), cut(visit.lines, voice, visit.end_s, cues)
+    return visit.voice, [replace(part, doubt=visit.doubt or part.doubt) for part in parts]
 
 
 FIND_PARTS = Step("battery_parts", find_parts, in_workers=False)
 
 
 def cut_batteries(batteries: Batteries, battery_ids: Collection[str], runner: Runner) -> dict[str, Cut]:
-    """All are heard together, since a voice that recurs with other people is an examiner's."""
+    """All are transcribed together, since a voice that recurs with other people is an examiner's."""
     params, sources = batteries.params, {name: batteries.source(name) for name in battery_ids}
-    heard = transcriber_of(batteries, sources, runner).hear()
+    visits = transcriber_of(batteries, sources, runner).transcribe_everyone()
     tests = [(test, batteries.task_settings(test.task)) for test in params.battery]
     roots = sorted(filter(None, {declaration_of(test.task).battery_cues for test in params.battery}))
     code = fingerprint(*roots).with_libraries
-    found = runner.map(PARTS, (FIND_PARTS(one, tests, batteries.study.prompts, code) for one in heard))
+    found = runner.map(PARTS, (FIND_PARTS(one, tests, batteries.study.prompts, code) for one in visits))
     cuts = {}
     for (name, source), stored in zip(sources.items(), found, strict=True):
         voice, parts = (

@@ -127,6 +127,9 @@ SCRIPTS = {
         P* cow, pig, sheep
         ]""",
     "a relative speaks just before the go": F.replace(" Go.", "\nR: She is good at this.\nE: Go."),
+    "now": f"E: As many animals as you can.\nP: Now?\nE: Yes, now.\n[animals\n{ANIMAL_WORDS}\n]",
+    "glasses first": "E: Look at this picture.\nP: Wait, I need to find my glasses. There. What do I do?"
+    + COOKIE,
     "one answer": "E: As many words as you can with F. Go.\n[F\nP: Fish. I can't think.\n]\nE: Stop.",
     "go in the wrong voice": f"E: As many animals as you can.\nP: Go.\n[animals\n{ANIMAL_WORDS}\n]",
     "the letter is misheard": F.replace("letter F", "letter X"),
@@ -182,6 +185,30 @@ def test_a_timed_test_lasts_its_time_and_a_description_ends_with_its_last_word()
     assert parts["F"].end_s - parts["F"].start_s == pytest.approx(60, abs=0.02)
 
 
+SMALL_TALK = [
+    "E: OK, good. So how was your drive here?\nP: Fine. My daughter drove, and there was water on the road.",
+    "E: Good. Did your daughter bring you?\nP: She did, bless her.",
+    "E: Anything else? No? So how was the drive?\nP: Slow, there was a tree down.",
+    "E: Thank you. Would you like a biscuit?\nP: I had a biscuit and a cup of water outside.",
+    "E: Lovely. Awful weather.\nP: Yes, our garden is under water.",
+    "E: What can be recalled of the story that I read out earlier?\nP: A woman in a kitchen, with a boy.",
+]
+
+
+@pytest.mark.parametrize("talk", SMALL_TALK)
+def test_small_talk_after_a_description_is_no_part_of_it(talk):
+    visit, parts = assert_found_as_marked(COOKIE.replace("E: Thank you.", talk) + F)
+    (last,) = (line for line in visit.lines if "overflowing" in line.text)
+    assert parts["cookie"].end_s == pytest.approx(last.end_s, abs=0.5)
+
+
+@pytest.mark.parametrize("turn", ["Do you need your glasses?", "And on this side?", "Thank you."])
+def test_a_description_that_is_taken_up_again_goes_on(turn):
+    visit, parts = assert_found_as_marked(COOKIE.replace("Anything else?", turn) + F)
+    (last,) = (line for line in visit.lines if "overflowing" in line.text)
+    assert parts["cookie"].end_s == pytest.approx(last.end_s, abs=0.5)
+
+
 def test_a_skipped_test_has_no_edges():
     assert cut(COOKIE + F)[1]["animals"] == cutting.Part(None, None, cutting.NOT_FOUND)
 
@@ -210,6 +237,7 @@ LOOKALIKES = [
     f"E: Name as many farm animals as you can in one minute. Go.\n{ANIMAL_WORDS}",
     "E: Now as many animals as you can that begin with S. Go.\nP* snake, seal, sheep, shark, spider",
     f"E: Switch between fruits and animals.\nP: Okay.\nE: As many as you can. Go.\n{ANIMAL_WORDS}",
+    "E: As many words as you can with P. Go.\nP* pig, parrot, panda, penguin, puppy",
     "E: We will skip the one minute of animals. Any pets?\nP: A dog and a cat.",
 ]
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from mci_assets.audio.battery.cues import Answers, Cues, count_words
+from mci_assets.audio.battery import signals
+from mci_assets.audio.battery.cues import Answers, Cues, count_words, folded
 from mci_assets.audio.battery.turns import Dialogue, Turn
 from mci_assets.audio.instructions import is_acknowledgement
 
@@ -14,7 +15,7 @@ MOST_EXAMPLES = 2
 FEWEST_WORDS_OF_A_TELLING = 12
 # An instruction goes on through silences this short, and a second "go" this soon replaces the first.
 REPLY_S, SECOND_GO_S = 3.0, 10.0
-LONG_TURN_WORDS = 20
+LONGEST_PROMPT_WORDS, LONG_TURN_WORDS = 8, 20
 # Examiners start and stop their watches this far from the words.
 WATCH_S = 4.0
 
@@ -28,7 +29,7 @@ class Attempt:
     named: bool
     """Whether this prompt is the last that the instruction names. Earlier ones are recaps and examples."""
     names_another: bool
-    """Whether the last is that of another test of the battery."""
+    """Whether the last is that of another test."""
     says_go: bool
     is_repeat: bool
     answers: Answers = field(default_factory=Answers)
@@ -76,12 +77,12 @@ class Search:
                 break
             if is_examiners and (turn.restarts or self._instructs(attempt, index)):
                 attempt, last, doubted = self._instructed(attempt, index), index, []
-            elif self._reply_to(index).fitting > 1 or self._asks_about_it(turn):
+            elif self._goes_on(attempt, index):
                 doubted = []
             elif is_examiners and self._closes(turn):
                 attempt = replace(attempt, end_s=turn.start_s)
                 break
-            elif is_examiners and not (turn.urges or is_acknowledgement(turn.text)):
+            elif is_examiners and not turn.only_urges:
                 doubted.append(turn)
         if length_s:
             attempt = self._timed(attempt, last, length_s)
@@ -94,12 +95,13 @@ class Search:
 
     def _instructed(self, attempt: Attempt, index: int) -> Attempt:
         turn, subject = self.dialogue.turns[index], self._subjects[index]
+        is_other = subject == "listed" or (subject == "unlisted" and not self.cues.is_misheard)
         return replace(
             attempt,
             start_s=turn.end_s,
             asked=attempt.asked or attempt.is_repeat or self._asks(turn),
             named=subject == "this" if subject else attempt.named or attempt.is_repeat,
-            names_another=subject == "listed" if subject else attempt.names_another,
+            names_another=is_other if subject else attempt.names_another,
             says_go=turn.says_go,
         )
 
@@ -110,7 +112,11 @@ class Search:
         said = "\n".join(line.text for line in lines)
         answers, waited_s = self._count(said), turn.start_s - attempt.start_s
         is_telling = not self.cues.length_s and count_words(said) >= FEWEST_WORDS_OF_A_TELLING
-        if answers.fitting > MOST_EXAMPLES or (is_telling and not answers.fitting < answers.stray):
+        was_asked = bool(re.search(r"[?？吗嗎]|ไหม|มั้ย|หรือ", said))  # "Do birds count?" is no answer yet.
+        is_no_answer = answers.fitting < answers.stray or (
+            self.cues.count and not answers.fitting and said.endswith("?")
+        )
+        if answers.fitting > MOST_EXAMPLES or (is_telling and not is_no_answer):
             return False
         if self._subjects[index] == "this" and not attempt.named and not answers.fitting:
             return True
@@ -118,7 +124,6 @@ class Search:
             return turn.says_go and waited_s < SECOND_GO_S
         if turn.says_go:
             return not turn.urges and (waited_s < SECOND_GO_S or not answers.fitting or bool(attempt.named))
-        was_asked = bool(re.search(r"[?？吗嗎]|ไหม|มั้ย|หรือ", said))  # "Do birds count?" is no answer yet.
         if turn.urges or self._closes(turn, unless_long=True) or answers.fitting > was_asked:
             return False
         is_reply = turn.start_s - max([attempt.start_s, *(line.end_s for line in lines)]) < REPLY_S
@@ -153,21 +158,33 @@ class Search:
         said = self.dialogue.said_between(attempt.start_s, turn.start_s)
         if self.cues.length_s or turn.restarts or count_words(said) < FEWEST_WORDS_OF_A_TELLING:
             return False
-        is_answered = self._reply_to(index).identify
+        is_answered = self._count_reply(index).identify
         return self._asks(turn) and (not self._count(said).identify if is_answered else turn.moves_on)
 
-    def _asks_about_it(self, turn: Turn) -> bool:
-        """As in "what is the boy doing?"."""
-        is_question = turn.said.endswith("?") and not (turn.moves_on or turn.stops)
-        return is_question and not self.cues.length_s and self._count(turn.text).fitting > 0
+    def _goes_on(self, attempt: Attempt, index: int) -> bool:
+        """Say whether the test goes on through a turn. After small talk, it takes things not yet told."""
+        turn, reply, answers = self.dialogue.turns[index], self._reply_to(index), self._count_reply(index)
+        if self.cues.length_s:
+            return answers.fitting > 1
+        told = self.dialogue.said_between(attempt.start_s, turn.start_s)
+        news = self._count(f"{told}\n{reply}").fitting - self._count(told).fitting
+        leaves = turn.moves_on or turn.stops or bool(signals.PERSONAL.search(turn.said))
+        is_personal = bool(signals.PERSONAL.search(folded(reply))) and not turn.only_urges
+        if leaves or is_personal:
+            return answers.identify and news > leaves + (leaves and is_personal)
+        asks_about_it = turn.said.endswith("?") and self._count(turn.text).fitting > 0  # "And the boy?"
+        is_prompt = turn.only_urges or self._asks(turn) or count_words(turn.text) <= LONGEST_PROMPT_WORDS
+        return asks_about_it or (is_prompt and answers.fitting > 1) or (answers.identify and news > 0)
 
     def _asks(self, turn: Turn) -> bool:
         return bool(re.search(self.cues.asks, turn.said))
 
-    def _reply_to(self, index: int) -> Answers:
+    def _reply_to(self, index: int) -> str:
         turn, *later = self.dialogue.turns[index : index + 2]
-        reply = self.dialogue.said_between(turn.start_s, later[0].start_s if later else self.dialogue.end_s)
-        answers = self._count(reply)
+        return self.dialogue.said_between(turn.start_s, later[0].start_s if later else self.dialogue.end_s)
+
+    def _count_reply(self, index: int) -> Answers:
+        answers = self._count(self._reply_to(index))
         return Answers() if answers.stray > answers.fitting else answers
 
     def _count(self, said: str) -> Answers:

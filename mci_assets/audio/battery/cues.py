@@ -50,6 +50,8 @@ class Cues:
     """Names any prompt of this kind: "the letter B"."""
     lookalikes: str = NEVER
     """Sets another test in this one's words: "name these animals", or "as many farm animals"."""
+    is_misheard: bool = False
+    """Whether a recogniser often writes another prompt's name for this one's, as it does with letters."""
     count: Callable[[str], Answers] | None = None
     """Judges the participant's words, which are not folded. None where nothing is known of them."""
     length_s: float | None = None

@@ -133,13 +133,13 @@ def _choose(found: Sequence[Candidate]) -> Candidate | None:
     best = [one for one in found if one.rank == rank]
     fullest = max(best, key=lambda one: one.attempt.answers.fitting)
     # An announcement ("later I will ask for as many animals as you can") draws no answers.
-    rivals = [one for one in best if one.attempt.answers.fitting or not fullest.attempt.answers.fitting]
-    if fullest.doubt or all(map(fullest.overlaps, rivals)):
+    answered = [one for one in best if one.attempt.answers.fitting or not fullest.attempt.answers.fitting]
+    if fullest.doubt or all(map(fullest.overlaps, answered)):
         return fullest
-    first, last = rivals[0].attempt, rivals[-1].attempt
-    if last.is_repeat and len(rivals) == 2 and not first.answers.are_clear:
-        return rivals[-1]
-    return replace(rivals[0], doubt=GIVEN_TWICE)
+    first, last = answered[0].attempt, answered[-1].attempt
+    if last.is_repeat and len(answered) == 2 and not first.answers.are_clear:
+        return answered[-1]
+    return replace(answered[0], doubt=GIVEN_TWICE)
 
 
 def _part(found: Candidate | None, cues: Cues, dialogue: Dialogue) -> Part:

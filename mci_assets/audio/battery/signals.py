@@ -35,7 +35,7 @@ STOP = re.compile(
     r"|[时時][间間]到|(?<![别別要])停|หมดเวลา|(?<!อย่า)(?<!เพิ่ง)หยุด|ครบ(?:เวลา|หนึ่งนาที)"
 )
 MOVES_ON = re.compile(
-    r"\b(?:thanks?|next|now|mov(?:e|ing) on|let's|that(?:'ll| will) do"
+    r"\b(?:thanks?|next|now(?![.!?]|$)|mov(?:e|ing) on|let's|that(?:'ll| will) do"
     r"|that(?:'s| is) (?:it|all|enough|plenty)\b(?!\?)"
     r"|we(?:'re| are) (?:all )?(?:done|finished))\b"
     r"|\b(?:another|second|different) (?:picture|drawing|story)|另一[张張幅个個]|อีก(?:ภาพ|รูป|เรื่อง)"
@@ -48,4 +48,10 @@ URGES = re.compile(
     r"|you're doing|is that (?:all|it|everything)"
     r"|(?:what|how) about (?:over |down |up )?(?:here|there|this|her|him))\b"
     r"|[还還]有|[继繼][续續]|慢慢|再想|再看看|อีก(?:ไหม|มั้ย)|อะไรอีก|ค่อย ?ๆ|ยังมีเวลา|นึกต่อ|ต่อเลย"
+)
+# Talk about the participant's own life, which may well hold a daughter, a garden and a biscuit.
+PERSONAL = re.compile(
+    r"\b(?:your(?! time)|my|our|we)\b|\bi (?:had|was|went|came|used|have)\b"
+    r"|\b(?:did|do|have|are|were|would) you (?!(?:\w+ )?(?:see|notice|think|say|add|tell))"
+    r"|[您你](?!.{0,8}[看见見说說讲講])|我(?:的|[们們]|家|女儿|儿子|女兒|兒子)|วันนี้|ที่บ้าน|ของ(?:ผม|ฉัน|คุณ)"
 )

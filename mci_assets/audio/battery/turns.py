@@ -1,5 +1,6 @@
 """A visit as the cutting sees it: other people's turns, and between them the participant's lines."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -7,9 +8,11 @@ from functools import cached_property
 
 from mci_assets.audio.battery import signals
 from mci_assets.audio.battery.cues import count_words, folded
+from mci_assets.audio.instructions import is_acknowledgement
 from mci_assets.audio.transcript import Line
 
 TURN_GAP_S = 1.5
+FEW_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,15 @@ class Turn:
     @property
     def urges(self) -> bool:
         return bool(signals.URGES.search(self.said))
+
+    @property
+    def only_urges(self) -> bool:
+        """Not so "Anything else? No? So how was the drive?", which goes on to another question."""
+        last_question = re.findall(r"[^.?!]*\?", self.said)[-1:]
+        is_other = any(
+            count_words(one) > FEW_WORDS and not signals.URGES.search(one) for one in last_question
+        )
+        return is_acknowledgement(self.text) or (self.urges and not is_other)
 
     @property
     def moves_on(self) -> bool:

@@ -75,6 +75,7 @@ def battery_cues(prompt: str, language: str | None, settings: FluencySettings, p
         names=names,
         names_any="|".join([CATEGORIES, *NAMES.values(), _letter(None), _thai_letter(None)]),
         lookalikes=LOOKALIKES if prompt in NAMES or is_letter(prompt) else NEVER,
+        is_misheard=is_letter(prompt),
         count=_counter(prompt, scheme, language) if scheme or is_letter(prompt) else None,
         length_s=settings.task_length_s,
     )

@@ -22,7 +22,7 @@ NO_EXAMINER = "no examiner is heard, so the tests cannot be found; give the reco
 
 
 @dataclass(frozen=True)
-class Heard:
+class TranscribedBattery:
     lines: list[Line] = field(default_factory=list)
     """Everyone's, on the file's clock."""
     participant: str | None = None
@@ -38,16 +38,16 @@ class Heard:
 
 
 class BatteryTranscriber(Transcriber):
-    def hear(self) -> list[Heard]:
-        heard = []
+    def transcribe_everyone(self) -> list[TranscribedBattery]:
+        visits = []
         for row, one in enumerate(self.transcribe()):
             try:
-                heard.append(self._heard(row, one))
+                visits.append(self._with_everyone(row, one))
             except Unusable as unusable:
-                heard.append(Heard(doubt=str(unusable)))
-        return heard
+                visits.append(TranscribedBattery(doubt=str(unusable)))
+        return visits
 
-    def _heard(self, row: int, one: Transcribed | Exclusion) -> Heard:
+    def _with_everyone(self, row: int, one: Transcribed | Exclusion) -> TranscribedBattery:
         """A battery whose participant is not known is still cut, so that a person has only to choose."""
         recording, sound = self.recordings[row], self._finder.sound(row)
         offset_s, own = recording.start_s or 0.0, one if isinstance(one, Transcribed) else None
@@ -78,7 +78,9 @@ class BatteryTranscriber(Transcriber):
             raise Unusable(doubt or NO_EXAMINER)
         found = self._finder.separated(row) if one == UNSETTLED else []
         open_voices = [str(index) for index in range(len(found)) if is_distinct(found, index)]
-        return Heard(lines, participant if own else None, language, end_s, voice, doubt, open_voices)
+        return TranscribedBattery(
+            lines, participant if own else None, language, end_s, voice, doubt, open_voices
+        )
 
     def _transcripts(self, row: int) -> dict[str, Transcript]:
         """A relative whose words cannot be had, as in another language, is still a voice that is heard."""
