@@ -8,12 +8,37 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
-from scipy.special import ndtr, softmax
+from scipy.special import softmax
 from tokenizers import Tokenizer
 
 States = NDArray[np.float32]
 
 TOKEN_TABLE = "embeddings.word_embeddings.weight"
+# Half the log-odds of the normal distribution, fitted up to 6 as a polynomial in x^13, x^11 and so on to x.
+HALF_LOGIT = (
+    1.8093656e-9,
+    -1.3364697e-7,
+    3.9731148e-6,
+    -5.5277953e-5,
+    -3.2954725e-5,
+    0.036333911,
+    0.79788449,
+)
+
+
+def gelu(values: States) -> States:
+    """Give x times its normal probability, to single precision. SciPy's `ndtr` takes ten times as long."""
+    clipped = values.clip(-6, 6)
+    squares, result = clipped * clipped, np.full_like(values, HALF_LOGIT[0])
+    for coefficient in HALF_LOGIT[1:]:
+        result *= squares
+        result += coefficient
+    result *= clipped
+    np.tanh(result, out=result)
+    result += 1
+    result *= values
+    result /= 2
+    return result
 
 
 def is_plain_bert(folder: Path) -> bool:
@@ -68,7 +93,7 @@ class Bert:
             attended = self._attend(states, groups, f"{layer}.attention.self")
             states = self._add(states, attended, f"{layer}.attention.output")
             widened = self._dense(states, f"{layer}.intermediate.dense")
-            states = self._add(states, widened * ndtr(widened), f"{layer}.output")
+            states = self._add(states, gelu(widened), f"{layer}.output")
         return np.split(states, ends[:-1])
 
     def _attend(self, states: States, groups: list[NDArray[np.int64]], name: str) -> States:

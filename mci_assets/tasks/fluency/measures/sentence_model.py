@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from mci_assets.core.bert import Bert, States, is_plain_bert, read_tokenizer
+from mci_assets.core.bert import Bert, States, is_plain_bert
 from mci_assets.core.errors import InputError
 from mci_assets.core.hub import fetch_model
+from mci_assets.tasks.fluency.measures.word_pieces import WordPieces
 
 FILES = ["config.json", "tokenizer.json", "model.safetensors"]
 WORDS_PER_BATCH = 256
@@ -20,7 +21,7 @@ class SentenceModel:
             raise InputError(
                 "fluency.words.sentence_model must be a sentence-transformers model built on BERT."
             )
-        self._bert, self._tokenizer = Bert(folder), read_tokenizer(folder)
+        self._bert, self._pieces = Bert(folder), WordPieces(folder)
         self._vectors: dict[str, States] = {}
 
     def embed(self, words: Iterable[str]) -> Mapping[str, States]:
@@ -28,7 +29,7 @@ class SentenceModel:
         new = [word for word in dict.fromkeys(words) if word not in self._vectors]
         for start in range(0, len(new), WORDS_PER_BATCH):
             batch = new[start : start + WORDS_PER_BATCH]
-            states = self._bert.encode([self._tokenizer.encode(word).ids for word in batch])
+            states = self._bert.encode(self._pieces.encode(batch))
             self._vectors.update(zip(batch, (word.mean(axis=0) for word in states), strict=True))
         return self._vectors
 

@@ -1,6 +1,7 @@
 """MoCA's rule on stems: "love, lover, loving" is one word. Snowball alone takes it for two."""
 
 import re
+from functools import lru_cache
 
 from mci_assets.tasks.fluency.measures.asides import word_set
 
@@ -18,14 +19,18 @@ _OWN_STEMS = word_set(
 
 def english_stems(word: str) -> set[str]:
     """Give the stems that a word may have. Two forms of one word share one."""
-    from snowballstemmer import stemmer
-
-    stem = stemmer("english").stemWord
-    stems = {str(stem(word))}
+    stems = {_snowball_stem(word)}
     if _OWN_STEMS.isdisjoint({word, word.removesuffix("s")}):
         for base in _bases(word):
-            stems |= {str(stem(base)), *(english_stems(base) if base.endswith("y") else ())}
+            stems |= {_snowball_stem(base), *(english_stems(base) if base.endswith("y") else ())}
     return stems
+
+
+@lru_cache(maxsize=50_000)
+def _snowball_stem(word: str) -> str:
+    from snowballstemmer import stemmer
+
+    return str(stemmer("english").stemWord(word))
 
 
 def _bases(word: str) -> list[str]:

@@ -52,6 +52,8 @@ def read_header(
 ) -> Header | None:
     """Read a row as a header, unless it is likelier a title or a row of answers."""
     names = {place: heading(cell) for place, cell in enumerate(cells) if cell}
+    if len(names) < 2:
+        return None
     found = ((role, _place_of(spellings, names)) for role, spellings in ROLES.items())
     places = {role: place for role, place in found if place is not None}
     # `task: phonemic` and `letter: F` name a trial together.
