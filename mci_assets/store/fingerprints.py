@@ -170,11 +170,18 @@ def _version(library: str) -> str | None:
     """Leave out a build's mark, such as +cpu, since the device makes nothing stale."""
     with suppress(metadata.PackageNotFoundError):
         return metadata.version(library).partition("+")[0]
-    providers = sorted(set(_providers().get(library, [])))
-    return " ".join(metadata.version(name) for name in providers) or None
+    marks = [f"\n{library}{end}" for end in ("/", ".py,", "\n")]
+    providers = {package.name for package, listing in _listings() if any(m in listing for m in marks)}
+    return " ".join(map(metadata.version, sorted(providers))) or None
 
 
-_providers = cache(metadata.packages_distributions)
+@cache
+def _listings() -> list[tuple[metadata.Distribution, str]]:
+    """Give the names that each package installs. `packages_distributions` takes ten times as long."""
+    return [
+        (package, f"\n{package.read_text('top_level.txt') or package.read_text('RECORD')}\n")
+        for package in metadata.distributions()
+    ]
 
 
 def _hash(parts: Iterable[str]) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Import = ast.Import | ast.ImportFrom
+NAMING = (ast.Name, ast.Attribute)
 
 # Types say which classes are used, but change no result themselves.
 UNHASHED_FIELDS = {"annotation", "returns", "type_comment", "ctx", "kind"}
@@ -36,18 +37,22 @@ class Definition:
     @cached_property
     def names(self) -> set[str]:
         """The dotted names that it uses, with the imports inside it written out."""
-        inner = [node for top in self.nodes for node in ast.walk(top)]
+        inner = self._inner
         local = {alias: to for n in inner if isinstance(n, Import) for alias, to in self.module.imported(n)}
         continued = {node.value for node in inner if isinstance(node, ast.Attribute)}
-        dotted = filter(None, (_dotted(node) for node in inner if node not in continued))
+        dotted = {_dotted(n) for n in inner if isinstance(n, NAMING) and n not in continued} - {""}
         return {self.module.absolute(name, local) for name in dotted}
 
     @cached_property
     def words(self) -> set[str]:
         """Its attributes and strings, any of which may name a method or a file."""
-        inner = [node for top in self.nodes for node in ast.walk(top)]
+        inner = self._inner
         strings = {n.value for n in inner if isinstance(n, ast.Constant) and isinstance(n.value, str)}
         return strings | {node.attr for node in inner if isinstance(node, ast.Attribute)}
+
+    @cached_property
+    def _inner(self) -> list[ast.AST]:
+        return _within(self.nodes)
 
 
 class Module:
@@ -81,7 +86,7 @@ class Module:
         elif isinstance(statement, ast.ClassDef):
             self.definitions[statement.name].append(self._class(statement))
         elif not _is_docstring(statement):
-            inner = list(ast.walk(statement))
+            inner = _within([statement])
             imports = [node for node in inner if isinstance(node, Import)]
             self.imports.update(pair for node in imports for pair in self.imported(node))
             bound = {n.id for n in inner if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
@@ -105,6 +110,18 @@ class Module:
 read_module = cache(Module)
 
 
+def _within(nodes: list[ast.AST]) -> list[ast.AST]:
+    """List these nodes and all below them, as `ast.walk` does in three times as long."""
+    found = [*nodes]
+    for node in found:
+        for name in node._fields:
+            if isinstance(value := getattr(node, name, None), list):
+                found += [item for item in value if isinstance(item, ast.AST)]
+            elif isinstance(value, ast.AST) and name != "ctx":
+                found.append(value)
+    return found
+
+
 def _dotted(node: ast.AST) -> str:
     if isinstance(node, ast.Attribute):
         return (start := _dotted(node.value)) and f"{start}.{node.attr}"
@@ -123,6 +140,9 @@ def _spelt(node: object) -> str:
         return "f" + _spelt([part for part in node.values if getattr(part, "value", None) != ""])
     if not isinstance(node, ast.AST):
         return ascii(node)
-    filled = ((name, v) for name, v in ast.iter_fields(node) if v not in (None, []))
-    parts = (f"{name}={_spelt(value)}" for name, value in filled if name not in UNHASHED_FIELDS)
+    parts = [
+        f"{name}={_spelt(value)}"
+        for name in node._fields
+        if name not in UNHASHED_FIELDS and (value := getattr(node, name, None)) not in (None, [])
+    ]
     return f"{type(node).__name__}({','.join(parts)})"
