@@ -4,9 +4,10 @@ This imports neither Dagster nor pandas, so that finding nothing to do is quick.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from pydantic import ValidationError
 
@@ -15,10 +16,11 @@ from mci_assets.core.errors import InputError
 from mci_assets.core.files import read_json, write_json
 from mci_assets.core.recording import Recording
 from mci_assets.core.text import listed
+from mci_assets.store.assistant import hand_over
 from mci_assets.store.code_version import remembered_fingerprint
 from mci_assets.store.digests import Digests
 from mci_assets.store.runner import Count, Runner
-from mci_assets.store.tracking import Tracker, chosen_tracking_uri
+from mci_assets.store.tracking import Tracker, chosen_tracking_uri, with_tracker
 from mci_assets.store.versioning import dvc_data_version
 from mci_assets.study.folder import Study
 from mci_assets.study.inputs import Inputs, Theme, read_inputs
@@ -32,6 +34,7 @@ from mci_assets.task.registry import declaration_of
 if TYPE_CHECKING:
     from mci_assets.analysis.theme_run import ThemeRun
 
+T = TypeVar("T")
 Output = Literal["evaluation_reports", "final_model"]
 OUTPUTS: tuple[Output, ...] = ("evaluation_reports", "final_model")
 WRITERS = [f"mci_assets.report.theme_outputs:publish_{what}" for what in ("evaluation", "model")]
@@ -56,9 +59,9 @@ class OpenStudy:
         finally:
             self.digests.save()
 
-    @cached_property
-    def tracker(self) -> Tracker:
-        return Tracker(self.study.private, experiment=self.study.root.name)
+    def track(self, job: Callable[[Tracker], T]) -> Future[T]:
+        """Begin a job on the study's MLflow. Wait for its result, or it may never be done."""
+        return hand_over(with_tracker, self.study.private, self.study.root.name, job)
 
     def themes(self, task: str | None = None, name: str | None = None) -> list[Theme]:
         """Pick themes by task and name, and refuse a choice that matches none."""
@@ -126,7 +129,8 @@ class OpenStudy:
         if theme.awaits_cut:
             return "its batteries have to be cut"
         reasons = (
-            self._outdated(self._stamp_file(theme, output), self._fingerprint(theme)) for output in outputs
+            self._outdated(self._stamp_file(theme, output), lambda: self._fingerprint(theme))
+            for output in outputs
         )
         return next(filter(None, reasons), None)
 
@@ -134,7 +138,7 @@ class OpenStudy:
         return self.why_stale(theme, outputs) is None
 
     def report_is_current(self) -> bool:
-        return self._outdated(self._report_stamp, self._report_fingerprint()) is None
+        return self._outdated(self._report_stamp, self._report_fingerprint) is None
 
     def stamp(self, theme: Theme, output: Output, files: Iterable[Path]) -> None:
         """Record that an output now reflects the inputs, and what it took from the store."""
@@ -221,12 +225,12 @@ class OpenStudy:
         written = {file.relative_to(self.study.root).as_posix(): self.digests.of(file) for file in files}
         write_json(stamp, {"fingerprint": fingerprint, "files": written} | more)
 
-    def _outdated(self, stamp_file: Path, fingerprint: dict[str, str]) -> str | None:
+    def _outdated(self, stamp_file: Path, fingerprint: Callable[[], dict[str, str]]) -> str | None:
         stamp = read_json(stamp_file, None)
         if stamp is None:
             return "not run yet"
         if changed := [
-            part for part, digest in fingerprint.items() if stamp["fingerprint"].get(part) != digest
+            part for part, digest in fingerprint().items() if stamp["fingerprint"].get(part) != digest
         ]:
             return f"{listed(changed)} changed"
         intact = all(

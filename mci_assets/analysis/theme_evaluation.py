@@ -13,6 +13,7 @@ from mci_assets.evaluation.baselines import ConstantLearner, linear_baseline, wi
 from mci_assets.evaluation.calibration import calibrate_fold
 from mci_assets.evaluation.chance import permutation_test, shuffled_aucs
 from mci_assets.evaluation.comparison import beside_baseline
+from mci_assets.evaluation.effort import fit_is_brief
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
@@ -21,8 +22,8 @@ from mci_assets.evaluation.validation import ModelResult, person_scores, pool, s
 from mci_assets.evaluation.verdict import Judgement, judge
 from mci_assets.store.steps import Step
 
-SHUFFLES = Step("shuffled_aucs", shuffled_aucs)
-CALIBRATE_FOLD = Step("fold_calibration", calibrate_fold)
+SHUFFLES = Step("shuffled_aucs", shuffled_aucs, is_brief=fit_is_brief)
+CALIBRATE_FOLD = Step("fold_calibration", calibrate_fold, is_brief=fit_is_brief)
 SHUFFLES_PER_CALL = 10
 FIRST_SHUFFLES = 40
 """Most models that know nothing are found out within these."""

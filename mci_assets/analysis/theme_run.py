@@ -12,6 +12,7 @@ from mci_assets.analysis.visit_table import visits_of
 from mci_assets.evaluation.chance import shuffle_count
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.confounds import Confounds
+from mci_assets.evaluation.effort import fits_are_brief
 from mci_assets.evaluation.folds import Split, split_by_participant
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.statistics.visits import Visits
@@ -23,7 +24,7 @@ from mci_assets.study.theme_count import themes_tested
 from mci_assets.task.base import Measures, ModelSet, ThemeResults
 from mci_assets.task.registry import declaration_of
 
-FIT_FOLDS = Step("fold_fit", fit_folds, trains=True)
+FIT_FOLDS = Step("fold_fit", fit_folds, trains=True, is_brief=fits_are_brief)
 
 
 class ThemeRun:

@@ -101,7 +101,7 @@ class Ledger:
         kept = {self.opened.records_of(theme) for theme in self.inputs.themes}
         if set(self.opened.study.theme_records.glob("*/*")) - kept:  # A theme has left the study.
             names = {(theme.task, theme.name.casefold()) for theme in self.inputs.themes}
-            self.opened.tracker.retire(lambda run: theme_of(run) not in names)
+            self.opened.track(lambda t: t.retire(lambda run: theme_of(run) not in names)).result()
         publish_report(self.opened)
         outputs = nodes_of(self.tasks, "evaluate")
         versions = {node.key: short_hash(*sorted(self._recorded_of(node.key).values())) for node in outputs}

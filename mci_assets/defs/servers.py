@@ -58,7 +58,7 @@ class Servers:
             prepare_study(study)
             opened = OpenStudy(study)
             opened.themes()  # A wrong table is better named here than hinted at in the UI.
-            page = opened.tracker.runs_page
+            page = opened.track(lambda tracker: tracker.runs_page).result()
             close_dead_runs(study_instance(study), every=True)
         self._root = study.root
         self._environment = os.environ | {

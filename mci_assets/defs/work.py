@@ -83,7 +83,8 @@ def evaluate(opened: OpenStudy, theme: Theme, _: Collection[int]) -> Metadata:
         metadata["mlflow"] = dg.MetadataValue.url(summary.mlflow_url)
         metadata["plot"] = dg.MetadataValue.md(f"![{plot.title}]({data_uri(plot.svg)})")
     elif has_runs(opened.study.private):
-        opened.tracker.retire(lambda run: theme_of(run) == (theme.task, theme.name.casefold()))
+        name = theme.task, theme.name.casefold()
+        opened.track(lambda tracker: tracker.retire(lambda run: theme_of(run) == name)).result()
     return metadata
 
 

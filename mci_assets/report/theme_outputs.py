@@ -2,6 +2,7 @@
 
 from itertools import compress
 from pathlib import Path
+from typing import Any
 
 from mci_assets.analysis.final_model import write_model
 from mci_assets.analysis.held_out import HeldOut, apply_model
@@ -22,7 +23,7 @@ from mci_assets.report.findings import headline
 from mci_assets.report.methods import methods_text
 from mci_assets.report.statistics_files import write_statistics
 from mci_assets.report.statistics_sections import statistics_sections
-from mci_assets.report.theme_records import log_to_mlflow, theme_metrics, theme_settings
+from mci_assets.report.theme_records import mlflow_job, theme_metrics, theme_settings
 from mci_assets.report.theme_sections import cautions, inclusion_statuses, sections
 from mci_assets.study.inputs import Theme
 from mci_assets.study.result_files import MODEL
@@ -47,14 +48,15 @@ def publish_evaluation(opened: OpenStudy, theme: Theme) -> ThemeSummary:
     run, folder = opened.run(theme), opened.study.theme_results(theme.task, theme.name)
     evaluation = evaluate(run) if run.splits else None
     held_out = _held_out(opened, theme, folder / MODEL)
-    tried = (
-        opened.tracker.count_other_settings(theme.task, theme.name, theme_settings(run)) if evaluation else 0
-    )
     statistics = theme_statistics(run)
-    summary = _summarise(run, evaluation, held_out, statistics, tried)
+    metrics = theme_metrics(run, evaluation, held_out.metrics, statistics)
+    tried, logged = 0, None
     if evaluation:
-        model = (folder / MODEL).relative_to(opened.study.root)
-        summary.mlflow_url = log_to_mlflow(opened.tracker, run, summary.metrics, model)
+        about = theme.task, theme.name, theme_settings(run)
+        tried = opened.track(lambda tracker: tracker.count_other_settings(*about)).result()
+        logged = opened.track(mlflow_job(run, metrics, (folder / MODEL).relative_to(opened.study.root)))
+    summary = _summarise(run, evaluation, held_out, statistics, metrics, tried)
+    summary.mlflow_url = logged.result() if logged else None
 
     with opened.results.replacing(folder) as draft:
         _write_tables(draft, run, evaluation, held_out, summary)
@@ -98,9 +100,13 @@ def _unseen_scores(run: ThemeRun, held_out: HeldOut) -> dict[str, float]:
 
 
 def _summarise(
-    run: ThemeRun, evaluation: Evaluation | None, held_out: HeldOut, statistics: Statistics, tried: int
+    run: ThemeRun,
+    evaluation: Evaluation | None,
+    held_out: HeldOut,
+    statistics: Statistics,
+    metrics: dict[str, Any],
+    tried: int,
 ) -> ThemeSummary:
-    metrics = theme_metrics(run, evaluation, held_out.metrics, statistics)
     recordings = theme_tables.status_rows(run, held_out.declined)
     statuses, scores, roc = inclusion_statuses(run, recordings), {}, []
     confounds: dict[str, list[Row]] = {}

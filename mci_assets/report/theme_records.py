@@ -1,6 +1,6 @@
 """A theme's metrics, as metrics.json and MLflow hold them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.analysis.theme_statistics import Statistics
 from mci_assets.evaluation.validation import ModelResult
 from mci_assets.store.code_version import code_version
-from mci_assets.store.tracking import Record, Tracker, theme_of
+from mci_assets.store.tracking import Record, Tracker
 from mci_assets.store.versioning import dvc_data_version
 from mci_assets.study.params_file import all_settings
 
@@ -58,8 +58,8 @@ def theme_settings(run: ThemeRun) -> dict[str, Any]:
     return {name: value for name, value, _ in all_settings(run.params) if name.split(".")[0] in sections}
 
 
-def log_to_mlflow(tracker: Tracker, run: ThemeRun, metrics: Mapping[str, Any], model: Path) -> str:
-    """Log each model once per data and settings, mark those runs current, and link to the primary one."""
+def mlflow_job(run: ThemeRun, metrics: Mapping[str, Any], model: Path) -> Callable[[Tracker], str]:
+    """Give the job that logs each model once per data and settings, and links to the primary one."""
     settings = theme_settings(run)
     tags = {
         "task": run.theme.task,
@@ -73,7 +73,7 @@ def log_to_mlflow(tracker: Tracker, run: ThemeRun, metrics: Mapping[str, Any], m
     of_primary |= {name: metrics[name] for name in ("adjusted_p", "themes_tested")}
     tested = metrics.get("test", {})
     of_primary |= {f"test_{name}": value for name, value in tested.items() if isinstance(value, int | float)}
-    runs = {}
+    keys, records = {}, {}
     for name, of_model in metrics["models"].items():
         is_primary = name == run.model_set.primary
         record = Record(
@@ -85,12 +85,10 @@ def log_to_mlflow(tracker: Tracker, run: ThemeRun, metrics: Mapping[str, Any], m
             | ({"verdict": metrics["verdict"]} if is_primary else {}),
             children=_fold_records(run.results[name]) if name in run.results else [],
         )
-        key = run.runner.digests.of([record.name, settings, run.data_version, record.metrics])
-        runs[name] = tracker.log_once(key, record)
-    tracker.retire(lambda old: theme_of(old) == theme_of(tags))
-    for name, logged in runs.items():
-        tracker.mark_current(logged, model.as_posix() if name == run.model_set.primary else None)
-    return tracker.link_to(runs[run.model_set.primary])
+        keys[name] = run.runner.digests.of([record.name, settings, run.data_version, record.metrics])
+        records[keys[name]] = record
+    primary = keys[run.model_set.primary]
+    return lambda tracker: tracker.log_current(records, primary, model.as_posix())
 
 
 def _fold_records(result: ModelResult) -> list[Record]:

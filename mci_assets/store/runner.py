@@ -111,7 +111,8 @@ class Runner:
         here = not any(step.in_workers for step in steps) or (is_lone and not self._compute.cluster)
         jobs = [(call, entry, self._code[entry]) for entry, call in missing.items()]
         model_bytes = max(call.model_bytes for call in missing.values())
-        run_parallel(store.compute, jobs, asset, self._compute, here, self.store.parent, model_bytes)
+        brief = all(call.is_brief for call in missing.values())
+        run_parallel(store.compute, jobs, asset, self._compute, here, self.store.parent, model_bytes, brief)
         self._computed.update(missing)
         for entry, call in missing.items():
             if not self._load(call, entry):

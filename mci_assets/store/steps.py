@@ -28,6 +28,7 @@ class Step(Generic[P, T]):
     `in_workers=False` suits work too slight to pay for starting a process.
     `trains` marks fitting, whose result may vary with the number of threads.
     `model_bytes` is the memory of the network that it runs, or a function of its arguments by name.
+    `is_brief` tells from those arguments whether a call ends sooner than a worker would start.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Step(Generic[P, T]):
     in_workers: bool = True
     trains: bool = False
     model_bytes: int | Callable[..., int] = 0
+    is_brief: Callable[..., bool] | None = None
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> "Call[T]":
         outputs = [name for name, value in kwargs.items() if value is OUTPUT]
@@ -52,9 +54,15 @@ class Call(Generic[T]):
 
     @property
     def model_bytes(self) -> int:
-        if not callable(size := self.step.model_bytes):
-            return size
-        return size(**signature(self.step.function).bind_partial(*self.args, **self.kwargs).arguments)
+        return size(**self._by_name) if callable(size := self.step.model_bytes) else size
+
+    @property
+    def is_brief(self) -> bool:
+        return bool(self.step.is_brief and self.step.is_brief(**self._by_name))
+
+    @property
+    def _by_name(self) -> dict[str, Any]:
+        return signature(self.step.function).bind_partial(*self.args, **self.kwargs).arguments
 
 
 @dataclass(frozen=True)

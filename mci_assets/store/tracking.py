@@ -2,11 +2,21 @@
 
 import logging
 import os
+import sqlite3
 import time
+import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import urlsplit
+
+from mci_assets.core.files import write_bytes
+from mci_assets.core.storage_errors import storage_errors_named
+
+T = TypeVar("T")
 
 KEY_TAG = "mci.key"
 CURRENT_TAG, MODEL_TAG = "current", "model_path"
@@ -59,6 +69,18 @@ def theme_of(tags: Mapping[str, str]) -> tuple[str, str]:
     return tags["task"], tags["theme"].casefold()
 
 
+@cache
+def _empty_database() -> bytes:
+    """Have MLflow make a database in memory. On a disk, its migrations wait for a thousand writes."""
+    from mlflow import MlflowClient
+
+    name = "file:mci-empty-mlflow?mode=memory&cache=shared"
+    with closing(sqlite3.connect(name, uri=True)) as memory, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*mode=memory")  # Either kind of pool serves.
+        MlflowClient(f"sqlite:///{name}&uri=true").search_experiments()
+        return memory.serialize()
+
+
 class Tracker:
     """Create it under the study's lock: two first writers would both try to make the database."""
 
@@ -67,6 +89,8 @@ class Tracker:
 
         for chatty in ("mlflow", "alembic"):
             logging.getLogger(chatty).setLevel(logging.WARNING)
+        if not has_runs(folder):
+            write_bytes(folder / "mlflow.db", _empty_database())
         self._client = MlflowClient(tracking_uri(folder))
         found = self._client.get_experiment_by_name(experiment)
         if found and found.lifecycle_stage == "deleted":
@@ -84,10 +108,14 @@ class Tracker:
     def link_to(self, run: str) -> str:
         return f"{server_address()}/#/experiments/{self._experiment}/runs/{run}?{RUNS_VIEW}"
 
-    def mark_current(self, run: str, model: str | None) -> None:
-        self._client.set_tag(run, CURRENT_TAG, "true")
-        if model:
-            self._client.set_tag(run, MODEL_TAG, model)
+    def log_current(self, records: Mapping[str, Record], primary: str, model: str) -> str:
+        """Log a theme's records, by key, as its only current ones, and link to the primary one."""
+        runs = {key: self.log_once(key, record) for key, record in records.items()}
+        self.retire(lambda old: theme_of(old) == theme_of(records[primary].tags))
+        for run in runs.values():
+            self._client.set_tag(run, CURRENT_TAG, "true")
+        self._client.set_tag(runs[primary], MODEL_TAG, model)
+        return self.link_to(runs[primary])
 
     def retire(self, is_outdated: Callable[[Mapping[str, str]], bool]) -> None:
         """Unmark the runs with these tags, whose model's folder holds another model by now, or none."""
@@ -145,3 +173,8 @@ class Tracker:
             self._log(child, tags | {"mlflow.parentRunId": run})
         self._client.set_terminated(run)
         return str(run)
+
+
+def with_tracker(folder: Path, experiment: str, job: Callable[[Tracker], T]) -> T:
+    with storage_errors_named(folder):  # An error's causes would not reach another process.
+        return job(Tracker(folder, experiment))

@@ -1,18 +1,19 @@
 """Where calls run: local processes by default, or a Dask cluster."""
 
-import os
 import sys
-import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import BrokenExecutor
-from itertools import starmap
+from itertools import chain, starmap
 from pathlib import Path
 from typing import Any
 
 from mci_assets.core.errors import InputError
-from mci_assets.core.hardware import Hardware, collect_garbage_seldom
+from mci_assets.core.hardware import Hardware
 from mci_assets.core.progress import notify, with_progress
+from mci_assets.store.assistant import share
+from mci_assets.store.processes import start_worker
 from mci_assets.store.settings import ComputeSettings
 
 MEMORY_PER_WORKER = 3 * 2**30
@@ -45,11 +46,13 @@ def run_parallel(
     here: bool,
     folder: Path,
     model_bytes: int = 0,
+    brief: bool = False,
 ) -> None:
     """Call a function on each job, with progress on stderr. A finished job must be cheap to call again.
 
     A worker that dies, or a file system that falters, gets further attempts.
     `folder` is a private one that every worker can read. `model_bytes` is what each worker's network takes.
+    `brief` jobs are shared with the run's assistant, unless the user chose the workers.
     """
     if model_bytes and not compute.cluster:
         hardware = Hardware(compute.device)
@@ -57,9 +60,14 @@ def run_parallel(
         compute = compute.model_copy(
             update={"workers": worker_count(compute.workers, model_bytes, hardware.card_bytes())}
         )
+    is_shared = brief and not (here or compute.workers or compute.cluster)
     for attempt in range(1, ATTEMPTS + 1):
         try:
-            list(with_progress(_finish(function, jobs, compute, here, folder), label, len(jobs)))
+            left = deque(jobs)
+            ended = chain(
+                share(function, left) if is_shared else (), _finish(function, left, compute, here, folder)
+            )
+            list(with_progress(ended, label, len(jobs)))
             return
         except (OSError, BrokenExecutor) as fault:
             if attempt < ATTEMPTS:
@@ -81,12 +89,19 @@ def release_cluster() -> None:
 def _finish(
     function: Callable[..., None], jobs: Sequence[Job], compute: ComputeSettings, here: bool, folder: Path
 ) -> Iterable[None]:
-    if here:
-        return starmap(function, jobs)
-    if compute.cluster:
+    if here or not jobs:
+        yield from starmap(function, jobs)
+    elif compute.cluster:
         from mci_assets.store.cluster import finish_on_cluster
 
-        return finish_on_cluster(function, jobs, compute, folder)
+        yield from finish_on_cluster(function, jobs, compute, folder)
+    else:
+        yield from _finish_in_workers(function, jobs, compute)
+
+
+def _finish_in_workers(
+    function: Callable[..., None], jobs: Sequence[Job], compute: ComputeSettings
+) -> Iterable[None]:
     import joblib
 
     # The processes outlive this batch, so each loads a model once.
@@ -95,28 +110,7 @@ def _finish(
         return_as="generator_unordered",
         idle_worker_timeout=IDLE_WORKER_LIFE_S,
         max_nbytes=None,  # Memory-mapping would copy patient data to a shared temporary folder.
-        initializer=_start_worker,
+        initializer=start_worker,
     )
     finished: Iterable[None] = pool(joblib.delayed(function)(*job) for job in jobs)
     return finished
-
-
-def _start_worker() -> None:
-    from joblib.externals.loky import process_executor
-
-    # Loky takes a loaded model for a leak and replaces the worker. It has no public switch for that.
-    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
-    collect_garbage_seldom()
-    _end_with_parent()
-
-
-def _end_with_parent() -> None:
-    """Keep a killed run from leaving workers that hold its memory and cores."""
-    import psutil
-
-    def watch(parent: psutil.Process) -> None:
-        while parent.is_running() and os.getppid() == parent.pid:
-            time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=watch, args=[psutil.Process(os.getppid())], daemon=True).start()

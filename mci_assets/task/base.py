@@ -14,6 +14,7 @@ from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
 from mci_assets.core.review_view import Settled, View
 from mci_assets.evaluation.cohort import Cohort
+from mci_assets.evaluation.effort import fit_is_brief
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.linear import LinearLearner
 from mci_assets.evaluation.settings import EvaluationSettings
@@ -34,7 +35,7 @@ ENCODER_FOLDER = "encoder"
 PROMPTS_FOLDER = "prompts"
 """Within a model's folder: the tables of data/prompts that its recordings were measured by."""
 
-EXPLAIN = Step("shap_figure", shap_figure)
+EXPLAIN = Step("shap_figure", shap_figure, is_brief=fit_is_brief)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,80 @@
+"""The run's second process: what it does, and that it ends with the run."""
+
+import os
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from mci_assets.core.errors import InputError
+from mci_assets.store import assistant
+from mci_assets.store.assistant import assisting, hand_over
+from mci_assets.store.runner import Runner
+from mci_assets.store.steps import Step
+from mci_assets.store.tracking import Record, with_tracker
+
+
+def process_of(number: int, log: str) -> int:
+    """Job 0 waits until another has begun, so two processes have to take part."""
+    with Path(log).open("a") as lines:
+        lines.write(f"{number}\n")
+    deadline = time.monotonic() + 60
+    while Path(log).read_text() == "0\n" and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return os.getpid()
+
+
+def refuse(number: int) -> int:
+    if number == 3:
+        raise InputError("job 3 is wrong")
+    return number
+
+
+def brief(function):
+    return Step("brief", function, is_brief=lambda **_: True)
+
+
+def test_brief_jobs_are_shared_with_the_assistant_and_each_is_done_once(tmp_path):
+    log = tmp_path / "log"
+    with assisting():
+        done = Runner(tmp_path).require("asset", [brief(process_of)(n, str(log)) for n in range(6)])
+        theirs = hand_over(os.getpid).result()
+    assert (done[0].value, done[-1].value) == (os.getpid(), theirs)
+    assert sorted(log.read_text().split()) == list("012345")
+    assert not psutil.pid_exists(theirs)
+
+
+def test_an_error_in_the_assistant_s_share_reaches_the_run(tmp_path):
+    with assisting(), pytest.raises(InputError, match="job 3"):
+        Runner(tmp_path).require("asset", map(brief(refuse), range(4)))
+
+
+def test_a_busy_assistant_neither_delays_brief_jobs_nor_outlives_the_run(tmp_path):
+    with assisting():
+        theirs = hand_over(os.getpid).result()
+        hand_over(time.sleep, 3600)
+        done = Runner(tmp_path).require("asset", map(brief(refuse), range(4, 20)))
+    assert (len(done), psutil.pid_exists(theirs)) == (16, False)
+
+
+@pytest.mark.slow
+def test_brief_jobs_that_add_up_go_on_in_the_workers(tmp_path, monkeypatch):
+    monkeypatch.setattr(assistant, "BRIEF_JOBS_S", 1e-9)
+    with assisting():
+        done = Runner(tmp_path).require("asset", map(brief(refuse), range(4, 20)))
+    assert [one.value for one in done] == list(range(4, 20))
+
+
+@pytest.mark.slow
+def test_the_assistant_logs_to_mlflow_and_names_a_damaged_database(tmp_path):
+    from mlflow import MlflowClient
+
+    record = Record("run", {"auc": 0.75})
+    (damaged := tmp_path / "damaged").mkdir()
+    (damaged / "mlflow.db").write_bytes(b"no database" * 500)
+    with assisting():
+        run = hand_over(with_tracker, tmp_path, "study", lambda t: t.log_once("key", record)).result()
+        with pytest.raises(InputError, match=r"mlflow\.db is damaged"):
+            hand_over(with_tracker, damaged, "study", lambda t: t.runs_page).result()
+    assert MlflowClient(f"sqlite:///{tmp_path}/mlflow.db").get_run(run).data.metrics == {"auc": 0.75}
