@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from mci_assets.audio.attribution import first_to_answer
 from mci_assets.audio.battery.attempts import FEWEST_WORDS_OF_A_TELLING, Attempt, Search
 from mci_assets.audio.battery.cues import CLEAR_ANSWERS, Cues, folded
 from mci_assets.audio.battery.part import Part
@@ -67,7 +68,7 @@ def cut(lines: Sequence[Line], participant: str | None, end_s: float, tests: Seq
 
 
 def who_answers(lines: Sequence[Line], parts: Sequence[Part], tests: Sequence[Cues]) -> str | None:
-    """Name the one who answers first in every sure part. With a relative joining in, that takes two parts."""
+    """Name the one who answers first in the sure parts."""
     examiner = _examiner(lines, tests)
     said = sorted((x.start_s or 0, x.speaker) for x in lines if x.text and x.speaker not in (None, examiner))
     within = (
@@ -75,9 +76,7 @@ def who_answers(lines: Sequence[Line], parts: Sequence[Part], tests: Sequence[Cu
         for part in parts
         if not part.doubt
     )
-    answered = list(filter(None, within))
-    is_enough = len(answered) > 1 or any(len(set(speakers)) == 1 for speakers in answered)
-    return answered[0][0] if is_enough and len({speakers[0] for speakers in answered}) == 1 else None
+    return first_to_answer(within)
 
 
 def _examiner(lines: Sequence[Line], tests: Sequence[Cues]) -> str | None:
