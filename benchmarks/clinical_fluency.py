@@ -1,6 +1,6 @@
 """Category fluency on public cohorts, and the default model's direction on synthetic ones.
 
-Run `python -m benchmarks.clinical_fluency`. These cohorts hold no MCI: see docs/fluency.md.
+Run `python -m benchmarks.clinical_fluency`. These cohorts hold no MCI: see docs/validation.md.
 """
 
 import csv

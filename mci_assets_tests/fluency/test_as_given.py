@@ -73,3 +73,34 @@ def test_a_category_has_its_own_column_beside_a_letters_numbered_ones():
         "f": ["fig", "fox"],
         "animals": ["cow pig"],
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "prompt", "expected"),
+    [
+        ("goat, turnip, colander, duck", "animals", [2, 0, 2]),
+        ("goat, godwit, ungulate, duck", "animals", [4, 0, 0]),
+        ("goat, snorfle, duck", "animals", [2, 0, 1]),
+        ("goat spiny lobster duck", "animals", [3, 0, 0]),
+        ("goat, horse cow, duck", "animals", [4, 0, 0]),
+        ("goat, deer mouse, robin bird, cat fish, wasp, spider wasp", "animals", [6, 0, 0]),
+        ("friend, fox, freind, fether, feather", "F", [3, 2, 0]),
+        ("fox, flurgle, fan", "F", [2, 0, 1]),
+        ("park, parp, pallor, parlor", "P", [4, 0, 0]),
+        ("sun, city, sorry, sand", "S", [2, 0, 1]),
+        ("sad, sorry, sick", "S", [3, 0, 0]),
+        ("apple, and, arm, ask, and", "A", [3, 0, 0]),
+    ],
+)
+def test_rare_words_slips_and_small_talk_are_told_apart(text, prompt, expected):
+    assert counts(text, prompt) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "prompt"),
+    [("goat, horse cow", "animals"), ("fox, flurgle", "F"), ("fox, freind", "F"), ("sad, sorry, sick", "S")],
+)
+def test_a_guess_is_flagged_for_review(text, prompt):
+    scored = score_words(text, prompt)
+    assert sum(bool(word.doubt) for word in scored.words) == 1
+    assert any(note.endswith("Check them.") for note in scored.notes)

@@ -65,7 +65,7 @@ def test_a_compound_stays_whole_where_spaces_part_the_answers():
 
 
 def test_a_rare_word_that_the_scheme_lacks_counts_and_is_flagged():
-    scored = score_words("dog, olinguito, table, mouse deer", "animals")
+    scored = score_words("dog, hoatzin, table, mouse deer", "animals")
     assert [(word.ruling, word.doubt) for word in scored.words] == [
         ("counted", None),
         ("counted", "not in the scheme"),

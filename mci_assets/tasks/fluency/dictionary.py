@@ -36,7 +36,7 @@ WORD_FEATURES = PAPER_WORD_FEATURES | {
     "moca_word_count": "Letters: the same, without numbers and further forms of an earlier English word.",
     "moca_point": f"MoCA's point: 1 for at least {MOCA_WORDS} such words in {MOCA_LENGTH_S} s, else 0.",
     "repeat_count": "Number of answers that had been given before (perseverations).",
-    "intrusion_count": "Number of answers in another letter, or outside the category.",
+    "intrusion_count": "Number of answers in another letter or outside the category, or that are no words.",
     "mean_word_frequency": "Mean Zipf frequency of the different words: 3 is once in a million words.",
     **TOTALS,
 }

@@ -24,7 +24,11 @@ HEADLINE = {
     "intrusion_count": "Intrusions",
     "moca_word_count": "Words for MoCA",
 }
-DOUBTS = {"mended": "spelling mended", "not in the scheme": "not on the list of known answers"}
+DOUBTS = {
+    "mended": "spelling mended",
+    "not in the scheme": "not on the list of known answers",
+    "parted": "may be one answer with the word before",
+}
 PROMPT_FIELD = CellField("prompt", "Letter or category", "found from the words")
 # Such as "No silence features: there is no audio", which no checking can mend.
 # Audio of the wrong length is no such thing: the words are then not those of the time allowed.
@@ -84,4 +88,4 @@ def _remark(word: RuledWord, shown: str) -> str:
 
 
 def _doubt(word: RuledWord) -> str:
-    return "may be a name" if word.possible_name else DOUBTS.get(word.doubt or "", "")
+    return "may be a name" if word.possible_name else DOUBTS.get(doubt := word.doubt or "", doubt)

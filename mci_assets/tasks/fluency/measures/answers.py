@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from mci_assets.audio.word_frequency import word_shares, zipf
-from mci_assets.tasks.fluency.measures.asides import find_asides, is_search, is_talk
+from mci_assets.tasks.fluency.measures.asides import find_asides, is_interjection, is_search, is_talk
 from mci_assets.tasks.fluency.measures.question import Question
 from mci_assets.tasks.fluency.measures.scheme import built_in_scheme
 from mci_assets.tasks.fluency.measures.tokens import (
@@ -29,6 +29,7 @@ LONGEST_GAP_IN_A_COMPOUND_S = 0.5
 TWO_LETTER_WORD_ZIPF = 5.0
 """Rarer pairs of letters, such as "fi", are mostly abbreviations."""
 _IN_ONE_LETTER = {"ping pong", "flip flop", "french fries", "fish finger", "fish fingers", "fairy floss"}
+_HEADS = {"cub", "pup", "fish", "snake"}
 _KINDS = frozenset(
     {"black", "white", "grey", "gray", "brown", "red", "blue", "green", "yellow", "golden", "spotted", "wild"}
     | {"giant", "great", "sea", "water", "mountain", "tree", "african", "asian", "indian", "american"}
@@ -45,9 +46,16 @@ def find_answers(tokens: Sequence[Token], question: Question, spoken: bool = Fal
     spaced = spoken or len(said) == 1 or any(sum(map(question.fits, one)) >= SHORTEST_RUN for one in said)
     answers = []
     for stretch in (list(group) for cell in cells for _, group in groupby(cell, _kind_of_stretch)):
-        is_one = stretch[0].is_aside or (not spaced and _is_one_answer(stretch, question))
-        answers += [joined(stretch)] if is_one else _parted(stretch, question)
-    return _as_often(answers)
+        is_one = stretch[0].is_aside or (not spaced and _is_one_answer(stretch, question, said))
+        first, *others = [joined(stretch)] if is_one else _parted(stretch, question)
+        answers += [
+            first,
+            *(
+                replace(one, is_parted=not (spaced or is_no_word(one) or is_unspaced(one.word)))
+                for one in others
+            ),
+        ]
+    return _as_often(answers if question.scheme else _with_interjections(answers, question, spoken))
 
 
 def _as_often(answers: Sequence[Token]) -> list[Token]:
@@ -71,10 +79,41 @@ def _with_false_starts(tokens: list[Token], question: Question) -> list[Token]:
     return tokens
 
 
-def _is_one_answer(stretch: Sequence[Token], question: Question) -> bool:
-    # Thai and Chinese need nothing at all between two members.
-    is_run = is_unspaced(stretch[0].word) and sum(question.fits(token.word) for token in stretch) > 1
-    return not (is_run or is_no_word(stretch[0])) and len(stretch) <= LONGEST_ANSWER
+def _with_interjections(answers: list[Token], question: Question, spoken: bool) -> list[Token]:
+    """Tell the "sorry" of "city, sorry, sun" from that of "sad, sorry, sick", by its neighbours."""
+
+    def is_aside(place: int, word: str) -> bool:
+        beside = [answers[other] for other in (place - 1, place + 1) if 0 <= other < len(answers)]
+        fitting = [one.word for one in beside if not is_no_word(one) and question.fits(one.word)]
+        if word == "and":  # It joins any two answers, so it is one only among its like: "a, an, and".
+            return not any(one != word and len(one) <= len(word) and is_talk(one, "en") for one in fitting)
+        if word == "sorry" and len(fitting) < len(beside):
+            return True
+        return any(one.is_aside for one in beside) or (spoken and len(fitting) < 2)
+
+    return [
+        replace(one, is_aside=True)
+        if is_interjection(one.word, question.language) and is_aside(place, one.word)
+        else one
+        for place, one in enumerate(answers)
+    ]
+
+
+def _is_one_answer(stretch: Sequence[Token], question: Question, said: Sequence[list[str]]) -> bool:
+    """`said` holds the words of each cell."""
+    if is_no_word(stretch[0]) or len(stretch) > LONGEST_ANSWER:
+        return False
+    members = [token.word for token in stretch if question.fits(token.word)]
+    if len(members) < 2:
+        return True
+    if is_unspaced(members[0]):  # Thai and Chinese need nothing at all between two members.
+        return False
+    if not (scheme := question.scheme):
+        return True
+    # "Horse cow" lacks a comma. "Tiger snake" and "sparrow bird" do not, nor "spider wasp" beside "wasp".
+    phrase, head = joined(stretch).word, members[-1]
+    is_kind = head in _HEADS or f"{head}s" in scheme.subcategories_of(members[0]) or [head] in said
+    return is_kind or bool(scheme.find(phrase)) or scheme.is_rare_member(phrase)
 
 
 def _kind_of_stretch(token: Token) -> tuple[bool, bool]:
@@ -115,7 +154,8 @@ def _is_compound(tokens: Sequence[Token], question: Question) -> bool:
     all_fit = all(map(question.fits, words))
     if question.scheme:
         if not (form := question.scheme.find(phrase)):
-            return False
+            is_plain = not any(is_talk(word, question.language) for word in words)
+            return in_one_cell and is_plain and not all_fit and question.scheme.is_rare_member(phrase)
         if not all_fit:  # "Guinea, pig" can be nothing else.
             return not all(is_talk(word, question.language) for word in words)
         # "Cat fish" may well be two animals, and so may a tiger and a shark with a pause between.
@@ -152,8 +192,6 @@ def _with_asides(cell: list[Token], question: Question) -> list[Token]:
     found = find_asides(words, question.language, may_count, is_member)
     if question.scheme and is_search(words) and not any(map(is_member, words)):
         found = set(range(len(words)))
-    elif words == ["and"] and len(cell) > 1:  # "And, um" is no answer in A.
-        found = {0}
     asides = {places[number] for number in found}
     return [replace(token, is_aside=place in asides) for place, token in enumerate(cell)]
 

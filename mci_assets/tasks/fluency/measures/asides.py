@@ -32,6 +32,10 @@ _ENGLISH = word_set(
     "there these thing things think thinking those thought time type types up wait way well which who word "
     "words yeah yes yet blimey crikey damn golly heavens laughs laughter pause sighs total two three"
 )
+# Said while thinking, and yet words in a letter.
+_INTERJECTIONS = word_set(
+    "actually again alright already also and anyway finished okay please probably so sorry well"
+)
 _CHINESE_CLAUSE_WORDS = word_set(
     "我 你 想 说 是 不 没 没有 不是 什么 吗 了 知道 不知道 想想 想不到 想不出 想不起 想不起来 "
     "想不出来 记得 不记得 忘了 忘记 说过 我想 让 算 唔知 冇 谂"
@@ -42,7 +46,8 @@ _CHINESE = word_set(
     "这样 这么 大 小 仲有 同埋"
 )
 _THAI_CLAUSE_WORDS = word_set(
-    "ไม่ นึก คิด รู้ จำ ลืม อะไร ไหม มั้ย หรือยัง ผม ฉัน ดิฉัน พูด บอก หมด พอ นึกออก คิดออก จำได้ ไม่ได้ พอแล้ว ไม่รู้ ไม่มี"
+    "ไม่ นึก คิด รู้ จำ ลืม อะไร ไหม มั้ย หรือยัง ผม ฉัน ดิฉัน พูด บอก หมด พอ นึกออก คิดออก จำได้ ไม่ได้ พอแล้ว ไม่รู้ ไม่มี "
+    "นึกไม่ออก คิดไม่ออก จำไม่ได้"
 )
 _THAI = word_set(
     "แล้ว แล้วก็ และ กับ ก็ มี อีก ออก ได้ ไป ยัง หรือ เดี๋ยว นะ ครับ ค่ะ คะ จ้ะ ล่ะ สิ เลย ตัว สัตว์ พวก นี้ นั้น แค่ แค่นี้ เท่านี้ "
@@ -57,12 +62,13 @@ _TALK = {
 
 _IDIOMS = re.compile(
     r"\b(?:for (?:goodness|heaven|god|pete)(?:'?s)? sake|bear with me|good (?:grief|lord)|bloody hell"
-    r"|time flies|(?:feel )?such a fool|feel (?:so )?(?:stupid|silly|foolish)"
+    r"|(?:hang|hold) on|(?:sixty|thirty|ten) seconds|time flies"
+    r"|(?:feel )?such a fool|feel (?:so )?(?:stupid|silly|foolish)"
     r"|(?:something|anything) (?:else|with))\b"
 )
 # "On the farm" and "the one with the long neck" are a search for an answer, and no wrong one.
 _SEARCH = re.compile(
-    r"(?:on|in|at|from|under) the .+|.+ (?:animals?|ones?|things?)(?: with .+)?|.+ 的|(?:สัตว์|ตัว) ?ที่.+"
+    r"(?:on|in|at|from|under|with) the .+|.+ (?:animals?|ones?|things?)(?: with .+)?|.+ 的|(?:สัตว์|ตัว) ?ที่.+"
 )
 _SAID_BEFORE = re.compile(r"(?:\bsaid|\bi (?:already )?(?:say|had|done|got|mention(?:ed)?)|[说讲]过了?)$")
 _SAID_AFTER = re.compile(r"(?:已经|刚才|我)*[说讲](?:过|了)|(?:พูด|บอก)(?:ไป|แล้ว)")
@@ -72,6 +78,10 @@ WordTest = Callable[[str], bool]
 
 def is_talk(word: str, language: str | None) -> bool:
     return word in _TALK.get(language or "", ())
+
+
+def is_interjection(word: str, language: str | None) -> bool:
+    return language == "en" and word in _INTERJECTIONS
 
 
 def only_mentions(aside_before: str, aside_after: str) -> bool:

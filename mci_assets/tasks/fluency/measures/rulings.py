@@ -7,22 +7,31 @@ from functools import cache
 from typing import Literal
 
 from mci_assets.audio.spans import Span
-from mci_assets.tasks.fluency.measures.asides import only_mentions
+from mci_assets.tasks.fluency.measures.asides import is_interjection, only_mentions
 from mci_assets.tasks.fluency.measures.question import Question
+from mci_assets.tasks.fluency.measures.spelling import is_made_up, mend_english
 from mci_assets.tasks.fluency.measures.stems import english_stems
 from mci_assets.tasks.fluency.measures.tokens import NoWord, Token, squashed, why_no_word
 from mci_assets.tasks.fluency.prompts import is_thai
 
 Ruling = (
     Literal[
-        "counted", "repeat", "name", "number", "same stem", "wrong letter", "wrong category", "out of time"
+        "counted",
+        "repeat",
+        "name",
+        "number",
+        "same stem",
+        "wrong letter",
+        "wrong category",
+        "not a word",
+        "out of time",
     ]
     | NoWord
 )
 NEW: frozenset[Ruling] = frozenset({"counted", "name", "number", "same stem"})
 QUALIFYING: frozenset[Ruling] = NEW | {"repeat"}
-INTRUSIONS: frozenset[Ruling] = frozenset({"wrong letter", "wrong category"})
-Doubt = Literal["mended", "not in the scheme"]
+INTRUSIONS: frozenset[Ruling] = frozenset({"wrong letter", "wrong category", "not a word"})
+Doubt = Literal["mended", "not in the scheme", "not in the dictionary", "may be talk", "parted"]
 
 _NUMBER = re.compile(
     "(?:(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|thousand|[mb]illion"
@@ -50,7 +59,7 @@ def rulings_for(question: Question) -> list[Ruling]:
     own: list[Ruling] = (
         ["wrong category"] if question.scheme else ["wrong letter", "name", "number", "same stem"]
     )
-    return ["counted", "repeat", *own, "aside", "filler", "fragment", "out of time"]
+    return ["counted", "repeat", *own, "not a word", "aside", "filler", "fragment", "out of time"]
 
 
 def rule_on(answers: Sequence[Token], question: Question, window: Span | None = None) -> list[RuledWord]:
@@ -62,9 +71,11 @@ def rule_on(answers: Sequence[Token], question: Question, window: Span | None = 
     def key_of(word: str) -> str:
         return scheme.members.get(word, squashed(word).removesuffix("s")) if scheme else squashed(word)
 
-    def ruling_on(word: str) -> Ruling:
+    def ruling_on(word: str, doubt: Doubt | None) -> Ruling:
         if not question.may_count(word):
             return "wrong category" if scheme else "wrong letter"
+        if doubt == "not in the dictionary":
+            return "not a word"
         if (key := key_of(word)) in said:
             return "repeat"
         said.add(key)
@@ -86,8 +97,16 @@ def rule_on(answers: Sequence[Token], question: Question, window: Span | None = 
         ruled_out: Ruling | None = "out of time" if is_late else why_no_word(answer)
         given = next((ruling for ruling in rulings_for(question) if ruling == answer.ruled), None)
         ruled_out = (None if given in QUALIFYING else given) if given else ruled_out
-        word, doubt = (answer.word, None) if ruled_out else _listed(answer.word, question)
-        ruling = ruled_out or ruling_on(word)
+        word, doubt = (answer.word, None) if ruled_out else _spelt(answer.word, question)
+        ruling = ruled_out or ruling_on(word, doubt)
+        if (
+            ruling in ("counted", "aside")
+            and is_interjection(word, question.language)
+            and question.fits(word)
+        ):
+            doubt = "may be talk"
+        elif answer.is_parted and not doubt:
+            doubt = "parted"
         if ruling == "repeat" and _is_mentioned(answers, place):
             ruling = "aside"
         if given in QUALIFYING:
@@ -109,14 +128,22 @@ def _is_mentioned(answers: Sequence[Token], place: int) -> bool:
     return only_mentions(aside(place - 1, place), aside(place + 1, place + 1))
 
 
-def _listed(word: str, question: Question) -> tuple[str, Doubt | None]:
-    """Give an answer as the scheme spells it."""
-    if not question.scheme:
-        return word, None
-    if form := question.scheme.find(word):
+def _spelt(word: str, question: Question) -> tuple[str, Doubt | None]:
+    """Give an answer as the scheme or the dictionary spells it."""
+    scheme, language = question.scheme, question.language
+    if scheme and (form := scheme.find(word)):
         return form, None
-    mended = question.scheme.mend(word)
-    return (mended, "mended") if mended else (word, "not in the scheme")
+    if scheme:
+        mended = scheme.mend(word)
+    elif question.fits(word) and language == "en":
+        mended = mend_english(word)
+    else:
+        return word, None
+    if mended:
+        return mended, "mended"
+    if language == "en" and is_made_up(word) and not (scheme and scheme.is_rare_member(word)):
+        return word, "not in the dictionary"
+    return word, "not in the scheme" if scheme else None
 
 
 def _is_known_name(word: str) -> bool:

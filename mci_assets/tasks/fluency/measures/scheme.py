@@ -4,31 +4,37 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
-from mci_assets.audio.word_frequency import word_shares, zipf
+from mci_assets.audio.word_frequency import word_shares
 from mci_assets.audio.words import one_script
 from mci_assets.core.errors import InputError
 from mci_assets.study.headers import Columns
 from mci_assets.study.sheets import read_sheet
 from mci_assets.tasks.fluency.measures.asides import is_talk
 from mci_assets.tasks.fluency.measures.english_clusters import Phones, sounds
+from mci_assets.tasks.fluency.measures.spelling import (
+    EVERYDAY_ZIPF,
+    answer_zipf,
+    is_english,
+    is_made_up,
+    nearest_spellings,
+)
 from mci_assets.tasks.fluency.measures.tokens import is_unspaced, joined, split_list, squashed
-from mci_assets.tasks.fluency.prompts import is_thai
+from mci_assets.tasks.fluency.prompts import ANIMALS, is_thai
 
 BUILT_IN = Path(__file__).with_name("schemes")
+RARE_ANIMALS = Path(__file__).with_name("rare_animals.txt")
 NOT_MEMBERS = "intrusion"
 """The subcategory under which a study's table may list words that do not count."""
 MOST_ENTRIES = 20_000
 LONGEST_PIECE = 24
 LISTED_SURPRISE, UNKNOWN_SURPRISE = 2.0, 9.0
-# Zipf frequencies. "Carrot" is 3.6 and "orange" 4.6. A study's own list is likelier to lack a member.
-SPELT_RIGHT_ZIPF, EVERYDAY_ZIPF, BUILT_IN_EVERYDAY_ZIPF = 2.5, 4.5, 3.0
+SPELT_RIGHT_ZIPF = 2.5
+VERY_COMMON_ZIPF = 4.5
+"""As "orange" is. A study's own list is likelier to lack a member than a built-in one."""
 _PLURALS = [("s$", ""), ("(?<=[sxzho])es$", ""), ("ies$", "y"), ("ves$", "f"), ("(?<=...[^s])$", "s")]
 
 
@@ -41,25 +47,28 @@ class Scheme:
     """By member."""
     everyday_zipf: float
     """A word this common would be listed if it were a member."""
+    rare: frozenset[str] = frozenset()
+    """Further members, `squashed`, whose subcategories are not known."""
 
     def find(self, word: str) -> str | None:
         """Give the listed form of a word, whatever its number, spaces and hyphens."""
-        key = squashed(word)
-        spellings = (key, *(re.sub(ending, other, key) for ending, other in _PLURALS))
-        return next((self._forms[one] for one in spellings if one in self._forms), None)
+        return next((self._forms[one] for one in _singulars(word) if one in self._forms), None)
+
+    def is_rare_member(self, word: str) -> bool:
+        return not self.rare.isdisjoint(_singulars(word))
 
     def mend(self, word: str) -> str | None:
         """Give the form that an unlisted word sounds like, or plainly misspells."""
+        if self.is_rare_member(word):
+            return None
         if self.language == "en" and (alike := sorted(sounds(word) & self._by_sound.keys())):
             return self._by_sound[alike[0]]
-        key = squashed(word)
-        if len(key) < 4 or self.language == "zh" or answer_zipf(word, self.language) >= SPELT_RIGHT_ZIPF:
+        if self.language == "zh" or answer_zipf(word, self.language) >= SPELT_RIGHT_ZIPF:
             return None
-        slips = 1 if len(key) < 7 else 2
-        near = process.extract(key, list(self._forms), scorer=OSA.distance, score_cutoff=slips, limit=None)
-        ranked = [(distance, self._forms[one]) for one, distance, _ in near if one[0] == key[0]]
-        best = [form for distance, form in ranked if distance == ranked[0][0]]
-        return best[0] if len({self.members[form] for form in best}) == 1 else None
+        near = [self._forms[one] for one in nearest_spellings(squashed(word), self._forms)]
+        if len({self.members[form] for form in near}) == 1:
+            return near[0]
+        return min(nearest_spellings(squashed(word), self.rare), default=None) if is_made_up(word) else None
 
     def subcategories_of(self, word: str) -> frozenset[str]:
         """An unlisted kind, such as "grey seal", has those of the member that it names."""
@@ -72,6 +81,8 @@ class Scheme:
         """Say whether a word is a member, or rare enough to be one that the scheme lacks."""
         if subcategories := self.subcategories_of(word):
             return NOT_MEMBERS not in subcategories
+        if self.rare:  # With these, the scheme holds nearly every member that a dictionary does.
+            return self.is_rare_member(word) or not is_english(word)
         return answer_zipf(word, self.language) < self.everyday_zipf
 
     def cut(self, text: str) -> list[str]:
@@ -99,9 +110,9 @@ class Scheme:
         return {sound: form for form in self.members for sound in sounds(form)}
 
 
-def answer_zipf(word: str, language: str | None) -> float:
-    """An answer of several words is taken to be as rare as its rarest."""
-    return min((zipf(part, language) or 0 for part in word.replace("-", " ").split()), default=0)
+def _singulars(word: str) -> list[str]:
+    key = squashed(word)
+    return [key, *(re.sub(ending, other, key) for ending, other in _PLURALS)]
 
 
 @cache
@@ -111,7 +122,11 @@ def built_in_scheme(prompt: str, language: str | None) -> Scheme | None:
         return None
     sections = re.findall(r"^\[(.+)\]\n([^\[]+)", file.read_text("utf-8"), re.MULTILINE)
     entries = ((name, entry) for name, listed in sections for entry in listed.split(","))
-    return _scheme(entries, language, BUILT_IN_EVERYDAY_ZIPF)
+    scheme = _scheme(entries, language, EVERYDAY_ZIPF)
+    if (prompt, language) != (ANIMALS, "en"):
+        return scheme
+    rare = squashed(re.sub("#.*|\n", "", RARE_ANIMALS.read_text("utf-8")))
+    return replace(scheme, rare=frozenset(rare.split(",")))
 
 
 def read_scheme(file: Path, language: str | None, code_page: str) -> Scheme:
@@ -136,7 +151,7 @@ def _read_scheme(file: Path, modified_ns: int, language: str | None, code_page: 
     if problems:
         raise InputError(*problems)
     entries = ((row.cells["category"], entry) for row in rows for entry in row.cells["word"].split(","))
-    return _scheme(entries, language, EVERYDAY_ZIPF)
+    return _scheme(entries, language, VERY_COMMON_ZIPF)
 
 
 def _scheme(entries: Iterable[tuple[str, str]], language: str | None, everyday_zipf: float) -> Scheme:

@@ -19,8 +19,9 @@ from mci_assets.tasks.fluency.measures.clusters import find_links, has_clusters,
 from mci_assets.tasks.fluency.measures.meaning import semantic_similarities
 from mci_assets.tasks.fluency.measures.question import Question, find_question, require_an_attempt
 from mci_assets.tasks.fluency.measures.rulings import INTRUSIONS, NEW, QUALIFYING, RuledWord, rule_on
-from mci_assets.tasks.fluency.measures.scheme import answer_zipf, read_scheme
+from mci_assets.tasks.fluency.measures.scheme import read_scheme
 from mci_assets.tasks.fluency.measures.similarity import levenshtein_similarity, orthographic_similarity
+from mci_assets.tasks.fluency.measures.spelling import answer_zipf
 from mci_assets.tasks.fluency.measures.tokens import (
     Token,
     cut_if_unseparated,
@@ -126,8 +127,11 @@ def _doubts(ruled: Sequence[RuledWord], question: Question) -> list[str]:
     unlisted = [word.ruling in QUALIFYING for word in answers if word.doubt == "not in the scheme"]
     doubts = {
         "counted though the scheme lacks them": unlisted.count(True),
-        "taken for intrusions, being everyday words that the scheme lacks": unlisted.count(False),
+        "taken for intrusions, being ordinary words that the scheme lacks": unlisted.count(False),
         "mended in their spelling": sum(word.doubt == "mended" for word in answers),
+        "not counted, being in no dictionary": sum(word.ruling == "not a word" for word in answers),
+        "that may be only talk, as “sorry” may": sum(word.doubt == "may be talk" for word in ruled),
+        "parted though they share a cell": sum(word.doubt == "parted" for word in answers),
         "counted as one though they could be two": sum(
             " " in word.word and word.doubt != "mended" and all(map(question.fits, word.word.split()))
             for word in answers

@@ -55,6 +55,8 @@ class Token:
     opens_cell: bool = True
     """Whether more than a space parts it from the word before."""
     is_aside: bool = False
+    is_parted: bool = False
+    """Whether it shares its cell with the answer before, in a list whose other cells hold one each."""
     marked: NoWord | None = None
     """What the transcriber marked it as."""
     ruled: str | None = None
