@@ -19,7 +19,7 @@ from mci_assets.store.settings import ComputeSettings
 try:
     import distributed
 
-    from mci_assets.store.slurm import NoWorkers, Slurm
+    from mci_assets.store.slurm import Slurm
 except ModuleNotFoundError as error:
     raise InputError("`compute.cluster` needs Dask. Install mci-assets with its extra `cluster`.") from error
 
@@ -36,23 +36,19 @@ def finish_on_cluster(
     client, slurm = _connect(compute.model_dump_json(include={"cluster", "workers", "slurm"}), folder)
     # Bound into a partial, so that Dask neither looks into the arguments nor names a task after them.
     work = [partial(_run_same_code, code_version(), function, *job) for job in jobs]
-    left = {
-        client.submit(one, key=f"mci-{uuid.uuid4().hex}"): job for one, job in zip(work, jobs, strict=True)
-    }
+    futures = [client.submit(one, key=f"mci-{uuid.uuid4().hex}") for one in work]
     try:
-        for future in _as_completed(list(left), client, slurm):
-            del left[future]
+        for future in _as_completed(futures, client, slurm):
             yield future.result()
     except distributed.KilledWorker as error:
+        if slurm:  # Dask has already tried it in several jobs.
+            raise InputError(
+                "Slurm ended one job after another in the same piece of work, most likely for lack of time "
+                "or memory. Finished work is kept. Raise `walltime` or `memory` in `compute.slurm`."
+            ) from error
         raise BrokenExecutor from error
-    except NoWorkers:
-        if not (slurm and slurm.has_worked):
-            raise
     finally:
-        client.cancel(list(left))
-    if left:  # The Slurm jobs worked until their time limit, so new ones can go on.
-        disconnect()
-        yield from finish_on_cluster(function, list(left.values()), compute, folder)
+        client.cancel(futures)
 
 
 def _as_completed(futures: list[Any], client: Any, slurm: Slurm | None) -> Iterator[Any]:
@@ -65,13 +61,11 @@ def _as_completed(futures: list[Any], client: Any, slurm: Slurm | None) -> Itera
         with suppress(Empty):
             yield done.get(timeout=WATCH_EVERY_S)
             count -= 1
-            if slurm:
-                slurm.note_progress()
         if time.monotonic() - watched_at >= WATCH_EVERY_S:
-            has_workers, watched_at = bool(client.nthreads()), time.monotonic()
+            watched_at = time.monotonic()
             if slurm:
-                slurm.watch(has_workers)
-            elif not has_workers:
+                slurm.watch()
+            elif not client.nthreads():
                 notify("Dask's scheduler has no workers. Waiting for one.")
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import dask.config
 from dask_jobqueue.slurm import SLURMCluster, SLURMJob
+from distributed import Scheduler, SchedulerPlugin
 from distributed.deploy.spec import ProcessInterface
 
 from mci_assets.core.errors import InputError
@@ -22,10 +23,22 @@ WORKER_WITHIN_S = 300
 SQUEUE_WITHIN_S = 60
 # Reasons for which a job stays in the queue for good: it asks for more than any one job may have.
 NEVER_STARTS = re.compile(r"Partition(Time|Node)Limit|PartitionConfig|PerJob|PerNode|Invalid|NotAllowed")
+WAITING = {"PENDING", "CONFIGURING"}
 
 
-class NoWorkers(InputError):
-    """No job has a worker, and none waits for its turn."""
+class _Attendance(SchedulerPlugin):
+    """Which jobs have brought a worker. A worker's name starts with its job's id."""
+
+    def __init__(self) -> None:
+        self.present: dict[str, str] = {}
+        self.ever: set[str] = set()
+
+    def add_worker(self, scheduler: Scheduler, worker: str) -> None:
+        self.present[worker] = str(scheduler.workers[worker].name).partition("-")[0]
+        self.ever.add(self.present[worker])
+
+    def remove_worker(self, scheduler: Scheduler, worker: str, **_: Any) -> None:
+        self.present.pop(worker, None)
 
 
 class _Job(SLURMJob):
@@ -60,32 +73,44 @@ class Slurm:
         # The scheduler's own pages, with its logs, ask for no certificate.
         with dask.config.set({"distributed.scheduler.http.routes": []}):
             self.cluster = SLURMCluster(**_options(compute.slurm, folder, self._logs))
-        self.has_worked = False
-        self._hopeful_at = time.monotonic()
-        self._submit()
+        self._attendance, self._hopeful_at = _Attendance(), time.monotonic()
+        self.cluster.scheduler.add_plugin(self._attendance)
+        self.cluster.scale(jobs=self._jobs)
 
-    def note_progress(self) -> None:
-        self.has_worked, self._hopeful_at = True, time.monotonic()
-
-    def watch(self, has_workers: bool) -> None:
-        """Submit jobs where there are too few, and raise `NoWorkers` once waiting is of no use."""
-        self._submit()
-        jobs = list(self.cluster.workers.values())
-        if refusals := [job.refusal for job in jobs if job.refusal]:
+    def watch(self) -> None:
+        """Replace the jobs that worked and have ended, and raise `InputError` once waiting is of no use."""
+        jobs = dict(self.cluster.workers)
+        if refusals := [job.refusal for job in jobs.values() if job.refusal]:
             if len(refusals) == self._jobs:
-                raise NoWorkers(f"Slurm refused the job ({refusals[0]}). See `compute.slurm` in params.yaml.")
+                raise InputError(
+                    f"Slurm refused the job ({refusals[0]}). See `compute.slurm` in params.yaml."
+                )
             notify(f"Slurm refused some of the jobs ({refusals[0]}). The others do the work.")
-        reasons = set() if has_workers else _reasons_queued([job.job_id for job in jobs if job.job_id])
-        if has_workers or not all(map(NEVER_STARTS.search, reasons)):
+        working = set(self._attendance.present.values())
+        idle = {job.job_id: name for name, job in jobs.items() if job.job_id and job.job_id not in working}
+        queue = _queue(list(idle))
+        # Dask would miss a job of several cores. One that never worked is not repeated: it would fail again.
+        spent = (idle.keys() - queue.keys()) & self._attendance.ever
+        for job_id in spent:
+            notify(f"Slurm's job {job_id} has ended, so another takes its place.")
+            self.cluster.sync(self.cluster.workers.pop(idle[job_id]).close)
+            self.cluster.scale(jobs=self._jobs)
+        if working or spent or len(jobs) < self._jobs:
             self._hopeful_at = time.monotonic()
-        if reasons:
-            notify(f"The jobs wait in Slurm's queue ({', '.join(sorted(reasons))}).")
-        if time.monotonic() - self._hopeful_at > WORKER_WITHIN_S:
-            cause = f"Slurm holds the jobs for {', '.join(sorted(reasons))}" if reasons else self._log_end()
-            raise NoWorkers(
-                f"No Slurm job brought a worker within {WORKER_WITHIN_S / 60:.0f} minutes. {cause}. "
-                "Finished work is kept. See `compute.slurm` in params.yaml, and check that the nodes "
-                "can read the study and reach this machine."
+        else:
+            self._require_hope(queue)
+
+    def _require_hope(self, queue: dict[str, str | None]) -> None:
+        if reasons := sorted({reason for reason in queue.values() if reason}):
+            notify(f"The jobs wait in Slurm's queue ({', '.join(reasons)}).")
+        if not all(map(NEVER_STARTS.search, reasons)):
+            self._hopeful_at = time.monotonic()
+        if not queue or time.monotonic() - self._hopeful_at > WORKER_WITHIN_S:
+            cause = f"Slurm holds the jobs for {', '.join(reasons)}" if reasons else self._log_end()
+            when = f"within {WORKER_WITHIN_S / 60:.0f} minutes" if queue else "before it ended"
+            raise InputError(
+                f"No Slurm job brought a worker {when}. {cause}. Finished work is kept. See `compute.slurm` "
+                "in params.yaml, and check that the nodes can read the study and reach this machine."
             )
 
     def close(self) -> None:
@@ -93,15 +118,13 @@ class Slurm:
         self.cluster.close()
         shutil.rmtree(self._logs, ignore_errors=True)
 
-    def _submit(self) -> None:
-        """Dask's `adapt` would not replace a lost job while the number wanted stays the same."""
-        self.cluster.scale(jobs=self._jobs)
-
     def _log_end(self) -> str:
-        for log in sorted(self._logs.glob("*.err"), reverse=True):
+        logs = Path(self.cluster.new_spec["options"]["log_directory"] or ".")
+        ours = (log for job in self.cluster.workers.values() for log in logs.glob(f"*-{job.job_id}.err"))
+        for log in ours:
             if lines := log.read_bytes().decode(errors="replace").strip().splitlines():
                 return f"A job's log ends with: {' | '.join(lines[-3:])}"
-        return f"There is no log in {self._logs}"
+        return f"There is no log in {logs}"
 
 
 def _options(chosen: dict[str, Any], folder: Path, logs: Path) -> dict[str, Any]:
@@ -116,6 +139,7 @@ def _options(chosen: dict[str, Any], folder: Path, logs: Path) -> dict[str, Any]
     private = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     options["scheduler_options"] = private | options.get("scheduler_options", {})
     options["worker_extra_args"] = [
+        *("--name", "$SLURM_JOB_ID"),
         *("--dashboard-address", "127.0.0.1:0"),
         # Dask pauses a worker near its limit until memory is freed, and a model never is. Slurm's stays.
         *("--memory-limit", "0"),
@@ -124,15 +148,17 @@ def _options(chosen: dict[str, Any], folder: Path, logs: Path) -> dict[str, Any]
     return options
 
 
-def _reasons_queued(job_ids: list[str]) -> set[str]:
-    """Ask why these jobs have not started. There are no reasons if all have, or if Slurm does not answer."""
+def _queue(job_ids: list[str]) -> dict[str, str | None]:
+    """Give the jobs that have not ended, each with its reason if it waits. If Slurm is silent, none has."""
     if not job_ids:
-        return set()
-    command = ["squeue", "--noheader", "--states=PENDING,CONFIGURING", "--format=%r"]
+        return {}
+    command = ["squeue", "--noheader", "--format=%i|%T|%r", f"--jobs={','.join(job_ids)}"]
     try:
-        answer = subprocess.run(
-            [*command, f"--jobs={','.join(job_ids)}"], capture_output=True, text=True, timeout=SQUEUE_WITHIN_S
-        )
+        answer = subprocess.run(command, capture_output=True, text=True, timeout=SQUEUE_WITHIN_S)
     except (OSError, subprocess.TimeoutExpired):
-        return set()
-    return set(answer.stdout.splitlines())
+        return dict.fromkeys(job_ids)
+    # Asked about one job that ended minutes ago, Slurm answers with an error.
+    if answer.returncode and "Invalid job id" not in answer.stderr:
+        return dict.fromkeys(job_ids)
+    rows = re.findall(r"^(\d+)\|(\w+)\|(.*)", answer.stdout, re.MULTILINE)
+    return {job_id: reason if state in WAITING else None for job_id, state, reason in rows}

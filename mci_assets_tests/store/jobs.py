@@ -4,11 +4,22 @@ import os
 import time
 from pathlib import Path
 
+from mci_assets.store.steps import Step
+
 _HOARD: list[bytes] = []
+
+
+def values(runner, function, arguments):
+    step = Step(function.__name__, function)
+    return [stored.value for stored in runner.require("asset", [step(*each) for each in arguments])]
 
 
 def process_id(number: int) -> int:
     return os.getpid()
+
+
+def job_id(number: int) -> str:
+    return os.environ["SLURM_JOB_ID"]
 
 
 def hoard(number: int) -> int:
