@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import stat
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -29,11 +30,16 @@ def replacing(file: Path, temporary_name: str | None = None) -> Iterator[Path]:
         with storage_errors_named(file):
             temporary.touch(0o600 if file.exists() else 0o666)
             yield temporary
-        if file.exists():
-            _copy_access(file, temporary)
-        temporary.replace(file)
+            if file.exists():
+                _copy_access(file, temporary)
+            move_over(temporary, file)
     finally:
-        temporary.unlink(missing_ok=True)
+        remove(temporary)
+
+
+def move_over(new: Path, file: Path) -> None:
+    _allow_removal(file)
+    new.replace(file)
 
 
 def _copy_access(old: Path, new: Path) -> None:
@@ -43,12 +49,12 @@ def _copy_access(old: Path, new: Path) -> None:
         mode |= stat.S_IWUSR  # DVC's links are read-only to guard its cache, which the new file is not in.
     shutil.copystat(old, new)  # For the access control list.
     os.utime(new)
-    if new.stat().st_gid != before.st_gid:
+    if sys.platform != "win32" and new.stat().st_gid != before.st_gid:
         try:
             os.chown(new, -1, before.st_gid)
         except PermissionError:
             mode &= ~stat.S_IRWXG  # Those rights were given to another group.
-    if new.stat().st_uid != before.st_uid:
+    if sys.platform != "win32" and new.stat().st_uid != before.st_uid:
         with suppress(PermissionError):
             os.chown(new, before.st_uid, -1)
     with suppress(PermissionError):  # Some network and USB disks have no modes.
@@ -93,12 +99,21 @@ def content_hash(file: Path) -> str:
 def remove_half_written(folder: Path) -> None:
     """Call it only while nothing else writes below the folder."""
     for file in list(folder.rglob(HALF_WRITTEN)):
-        file.unlink()
+        remove(file)
 
 
 def remove(path: Path) -> None:
     """Remove a file, a link or a whole folder, if it is there."""
+    _allow_removal(path)
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def _allow_removal(path: Path) -> None:
+    """Windows neither deletes nor replaces a read-only file, as all in DVC's cache and in git's are."""
+    if sys.platform == "win32" and path.exists() and not path.is_symlink():
+        for each in (path, *path.rglob("*")):
+            if not each.is_symlink() and not (mode := each.stat().st_mode) & stat.S_IWUSR:
+                each.chmod(mode | stat.S_IWUSR)

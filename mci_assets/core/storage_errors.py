@@ -1,4 +1,4 @@
-"""A full disk or a damaged database, as one message that names the file."""
+"""A full disk, a file in use or a damaged database, as one message that names the file."""
 
 import errno
 import re
@@ -14,6 +14,8 @@ from mci_assets.core.errors import InputError
 NO_ROOM_CODES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 NEARLY_NOTHING_BYTES = 2**20
 DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# Windows says that access is denied, or that sharing is violated.
+IN_USE_CODES = (5, 32)
 
 
 class StorageError(InputError):
@@ -28,7 +30,7 @@ def storage_errors_named(place: Path) -> Iterator[None]:
     except StorageError:
         raise
     except Exception as error:
-        if problem := _full_disk(error, place) or _damaged_database(error, place):
+        if problem := _full_disk(error, place) or _in_use(error) or _damaged_database(error, place):
             raise StorageError(problem) from error
         raise
 
@@ -54,6 +56,17 @@ def _weights_file(error: Exception) -> object:
     for frame, _ in traceback.walk_tb(error.__traceback__):
         if frame.f_globals.get("__package__") == "safetensors":
             return frame.f_locals.get("filename")
+    return None
+
+
+def _in_use(error: Exception) -> str | None:
+    """Windows neither replaces nor deletes a file that a program has open."""
+    for cause in _causes(error):
+        if isinstance(cause, OSError) and getattr(cause, "winerror", None) in IN_USE_CODES:
+            return (
+                f"{cause.filename2 or cause.filename} is open in another program, such as Excel, or is "
+                "not yours to change. Finished work is kept: close it, and run again."
+            )
     return None
 
 

@@ -13,7 +13,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from mci_assets.core.files import content_hash, read_json, remove, write_json
+from mci_assets.core.files import content_hash, move_over, read_json, remove, write_json
 from mci_assets.store.digests import Digests
 from mci_assets.store.entries import store_in
 from mci_assets.study.folder import Study
@@ -88,7 +88,7 @@ class ResultFiles:
                 self._remove_empty((folder / name).parent)
         for name in new:
             if standing.get(name) != new[name]:
-                _move_over(folder / DRAFT / name, folder / name)
+                _put_in_place(folder / DRAFT / name, folder / name)
         if new:
             write_json(folder / WRITTEN, {name: [content] for name, content in new.items()})
         else:
@@ -159,8 +159,8 @@ def _hashes(folder: Path) -> dict[str, str]:
     return {file.relative_to(folder).as_posix(): content_hash(file) for file in _files(folder)}
 
 
-def _move_over(new: Path, file: Path) -> None:
+def _put_in_place(new: Path, file: Path) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     if file.is_file() and not file.is_symlink():
         shutil.copymode(file, new)
-    new.replace(file)
+    move_over(new, file)

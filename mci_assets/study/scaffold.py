@@ -3,7 +3,6 @@
 import codecs
 import os
 import re
-import shutil
 import sys
 import sysconfig
 from pathlib import Path
@@ -64,12 +63,12 @@ def prepare_study(study: Study) -> None:
     write_text(study.private / ".gitignore", "*\n")
     if not (study.dagster_home / "dagster.yaml").exists():
         write_text(study.dagster_home / "dagster.yaml", (TEMPLATES / "dagster.yaml").read_text())
-    _link(study.private / "bin" / "mci", Path(sysconfig.get_path("scripts"), "mci"))
     write_launcher(study)
     # The stage in dvc.yaml depends on this, so that any change of the code makes it stale.
-    if os.name == "nt":
+    if os.name == "nt":  # Links there need an administrator.
         write_text(study.private / "product-version", code_version())
     else:
+        _link(study.private / "bin" / "mci", Path(sysconfig.get_path("scripts"), "mci"))
         _link(study.private / "product-version", Path(mci_assets.__file__).parent)
     if outside_tasks() or any(is_linked for _, is_linked in files_under(study.data)):
         _always_run(study.root / "dvc.yaml")
@@ -101,10 +100,7 @@ def _link(link: Path, target: Path) -> None:
         return
     link.parent.mkdir(parents=True, exist_ok=True)
     remove(link)
-    if os.name == "nt":  # Links there need an administrator.
-        shutil.copyfile(target, link)
-    else:
-        link.symlink_to(target)
+    link.symlink_to(target)
 
 
 def _add_lines(file: Path, lines: list[str]) -> None:

@@ -66,8 +66,9 @@ def copy_files(study: Study, plan: Copying) -> None:
     if marks - (known := read_marks(study)):
         write_text(study.import_marks, marks_text(known | marks))
     for name, about in before.items():
-        with suppress(OSError):  # Only its owner may date a file. The next import then reads it again.
-            os.utime(study.data / name, ns=(about.st_atime_ns, about.st_mtime_ns), follow_symlinks=False)
+        if not (copy := study.data / name).is_symlink():  # Windows cannot date a link itself.
+            with suppress(OSError):  # Only its owner may date a file. The next import then reads it again.
+                os.utime(copy, ns=(about.st_atime_ns, about.st_mtime_ns))
 
 
 def is_start_of(part: Path, whole: Path) -> bool:

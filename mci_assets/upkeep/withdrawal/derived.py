@@ -133,7 +133,7 @@ class Derived:
         for theme in known:
             rows = read_json(study.theme_records / theme / "summary.json", {}).get("recordings", [])
             index = study.review / theme / "index.html"
-            is_reviewed = index.is_file() and f">{escape(self._person)}<" in index.read_text(errors="replace")
+            is_reviewed = index.is_file() and f">{escape(self._person)}<".encode() in index.read_bytes()
             if any(is_theirs(row, self._person, their_files) for row in rows) or (is_reviewed and not rows):
                 themes |= {theme, TOP}
         return themes

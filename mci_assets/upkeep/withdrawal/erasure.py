@@ -124,7 +124,7 @@ class Erasure:
         mark_withdrawn(study, self._person)
         remove_half_written(study.data)
         for file in self._files.unlisted:
-            file.unlink(missing_ok=True)
+            remove(file)
         KnownFiles(study).drop(self._files.own)
         self._derived.erase_paths(self._files.own, self._search(self._tables).names_them)
         self._derived.erase_store_and_results()
@@ -132,7 +132,7 @@ class Erasure:
             self._detach_from(self._cache)
             self._cache.rewrite(self._rewrite)
         for file in self._files.erased:
-            file.unlink(missing_ok=True)
+            remove(file)
         self._remove_their_empty_folders()
         self._derived.erase_records()
         for name in sorted(self._rewritten, key=lambda name: main_table(name) is not None):
