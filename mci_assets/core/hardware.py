@@ -85,5 +85,5 @@ def thread_count() -> int:
 
 def collect_garbage_seldom() -> None:
     """Large libraries make millions of lasting objects. Rescanning them slows start and exit by seconds."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)

@@ -1,6 +1,7 @@
 """Asset checks. Dagster shows one result per check, so each covers all themes, whichever ran last."""
 
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import Any
 
 import dagster as dg
@@ -9,6 +10,7 @@ from mci_assets.defs.graph import STUDY_REPORT, UP_TO_DATE, Check, Node, nodes_o
 from mci_assets.defs.inputs import ERRORS, count_faults
 from mci_assets.defs.ledger import Ledger, asset_key, latest_materializations, latest_of_partitions
 from mci_assets.defs.partitions import FOLDS, THEMES, fold_key, registered_keys
+from mci_assets.study.inputs import Theme
 
 
 def changed_checks(
@@ -30,7 +32,9 @@ def changed_checks(
 
 def _results(ledger: Ledger) -> Iterator[dg.AssetCheckEvaluation]:
     for task in ledger.tasks:
-        for name, faults in count_faults(ledger.inputs, ledger.findings, task).items():
+        for name, faults in count_faults(
+            ledger.inputs, ledger.findings, task, partial(_measured, ledger)
+        ).items():
             yield _result(f"{task}/raw_recordings", name, faults=faults)
     for node in nodes_of(ledger.tasks):
         for check in node.checks:
@@ -42,6 +46,11 @@ def _results(ledger: Ledger) -> Iterator[dg.AssetCheckEvaluation]:
         behind = [f"{theme.task}/{theme.name}" for theme in themes if not opened.is_current(theme)]
         behind = behind or ([] if opened.report_is_current() else ["the report"])
     yield _result(STUDY_REPORT, UP_TO_DATE.name, behind=behind)
+
+
+def _measured(ledger: Ledger, theme: Theme) -> Collection[str]:
+    is_current = ledger.is_readable and ledger.opened.is_current(theme, ["evaluation_reports"])
+    return summary.features.keys() if is_current and (summary := ledger.opened.summary(theme)) else ()
 
 
 def _failed_themes(ledger: Ledger, node: Node, check: Check) -> list[str]:

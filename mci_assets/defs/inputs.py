@@ -26,11 +26,16 @@ WARNINGS = {
 }
 
 
-def count_faults(inputs: Inputs, findings: Findings, task: str) -> dict[str, int]:
-    """Count the faults of each check. Errors stop every task, and warnings cover all of this one's themes."""
+def count_faults(
+    inputs: Inputs, findings: Findings, task: str, measured: Callable[[Theme], Collection[str]]
+) -> dict[str, int]:
+    """Count the faults of each check. Errors stop every task, and warnings cover all of this one's themes.
+
+    `measured` names the recordings that are known to be readable.
+    """
     themes = [theme for theme in inputs.themes if theme.task == task]
     found = (findings.settings, findings.tables, findings.files, findings.shared_media, findings.copies)
-    unreadable = sum(bool(probed.fault) for theme in themes for probed in probe_theme(inputs, theme))
+    unreadable = sum(bool(probed.fault) for t in themes for probed in probe_theme(inputs, t, but=measured(t)))
     too_small = sum(not theme.has_enough_people for theme in themes)
     return dict(zip(ERRORS | WARNINGS, [*map(len, found), unreadable, too_small], strict=True))
 

@@ -12,7 +12,7 @@ from mci_assets.core.errors import InputError
 from mci_assets.core.files import remove
 from mci_assets.defs.checks import changed_checks
 from mci_assets.defs.graph import nodes_of
-from mci_assets.defs.instance import PROCESS_TAG, close_dead_runs, study_instance
+from mci_assets.defs.instance import PROCESS_TAG, close_dead_runs, new_databases_unsynced, study_instance
 from mci_assets.defs.ledger import Events, Ledger
 from mci_assets.defs.resources import redact_errors, study_resource
 from mci_assets.defs.watching import wait_until_still
@@ -101,7 +101,7 @@ def update_job() -> None:
 
 def update_here(opened: OpenStudy, task: str | None, theme: str | None, announce: Announce) -> None:
     """Run the job in this process, which holds the study's lock, and raise what stopped it."""
-    with study_instance(opened.study) as instance:
+    with new_databases_unsynced(opened.study), study_instance(opened.study) as instance:
         close_dead_runs(instance)
         result = update_job.execute_in_process(
             QUIET | {"ops": {materialize_stale.name: {"config": {"task": task, "theme": theme}}}},

@@ -108,8 +108,11 @@ class Digests:
             return value.isoformat()
         if hasattr(value, "columns"):  # By duck typing, so that `mci status` need not import pandas.
             if id(value) not in seen.tables:
-                seen.tables[id(value)] = self.of([list(value.columns), value.to_numpy(object).tolist()])
+                columns = [[name, column.to_numpy()] for name, column in value.items()]
+                seen.tables[id(value)] = self.of([len(value), columns])
             return seen.tables[id(value)]
+        if value.ndim and value.dtype.kind in "biufU":
+            return [value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
         return self._describe(value.tolist(), seen)
 
     def _describe_path(self, path: Path) -> object:

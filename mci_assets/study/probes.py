@@ -3,6 +3,7 @@
 import hashlib
 import math
 import os
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -40,9 +41,11 @@ class Probed(NamedTuple):
     duration_s: float
 
 
-def probe_theme(inputs: Inputs, theme: Theme) -> list[Probed]:
-    recordings = [entry.recording for entry in theme.entries if not entry.left_out]
-    return _probe_all(inputs, recordings, theme.task, inputs.study.theme_records / theme.task / theme.key)
+def probe_theme(inputs: Inputs, theme: Theme, but: Collection[str] = ()) -> list[Probed]:
+    """Probe a theme's recordings, `but` for those with these ids."""
+    recordings = [e.recording for e in theme.entries if not (e.left_out or e.recording_id in but)]
+    folder = inputs.study.theme_records / theme.task / theme.key
+    return _probe_all(inputs, recordings, theme.task, folder, keep_others=bool(but))
 
 
 def probe_batteries(inputs: Inputs) -> list[Probed]:
@@ -50,10 +53,13 @@ def probe_batteries(inputs: Inputs) -> list[Probed]:
     return _probe_all(inputs, recordings, BATTERY, battery_records(inputs.study)) if recordings else []
 
 
-def _probe_all(inputs: Inputs, recordings: list[Recording], title: str, folder: Path) -> list[Probed]:
+def _probe_all(
+    inputs: Inputs, recordings: list[Recording], title: str, folder: Path, keep_others: bool = False
+) -> list[Probed]:
     """Findings are remembered under a hash of each file's name, size and time."""
     memory = folder / "probes.json"
-    remembered, current = read_json(memory, {}), {}
+    remembered = read_json(memory, {})
+    current = dict(remembered) if keep_others else {}
     audio, prompts = inputs.params.audio, inputs.study.prompts
     prompt_files = sorted(file.name for file in prompts.glob("*"))
 

@@ -132,6 +132,14 @@ def test_one_theme_s_passing_check_does_not_hide_another_s_failure(study, instan
     assert failing_checks(instance, "none_excluded") == {"transcripts": ["new"]}
 
 
+def test_a_run_reports_the_one_unreadable_file_among_those_that_it_measured(study, instance):
+    (study / f"data/lists/{person_id(1)}.txt").write_bytes(b"\0\1\2")
+    mci("run", "--study", study)
+    key = dg.AssetCheckKey(asset_key("fluency/raw_recordings"), "files_readable")
+    event = instance.get_latest_asset_check_evaluation_record(key).event.dagster_event
+    assert event.event_specific_data.metadata["faults"].value == 1
+
+
 def test_each_fold_shows_its_own_size_and_figures(instance):
     folds = [latest_of_partitions(instance, "fluency/trained_models", [f"{n}|letter-f"]) for n in (1, 2, 3)]
     assert sum(fold.metadata["test_people"].value for fold in folds) == 20

@@ -135,6 +135,12 @@ def test_a_table_s_hash_sees_every_cell_and_column_name(tmp_path):
     assert len({digests.of(t) for t in (table(), table(name="b"), table(last=2.000001))}) == 3
 
 
+def test_an_array_s_hash_sees_its_values_and_shape_but_not_its_layout(tmp_path):
+    digests, array = Digests(tmp_path), np.arange(6).reshape(2, 3)
+    assert digests.of(array) == digests.of(np.asfortranarray(array))
+    assert len({digests.of(a) for a in (array, array.reshape(3, 2), array + 1, array.view("f8"))}) == 4
+
+
 def test_the_device_makes_nothing_stale(tmp_path):
     assert Digests(tmp_path).of(Hardware("cpu")) == Digests(tmp_path).of(Hardware("cuda"))
 
