@@ -29,7 +29,18 @@ from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
 from mci_assets.store.runner import Runner
 from samples import DATA
-from samples.interview_studies import EXAMINERS, Half, Scripted, Speech, marked, pieces, studies, voices
+from samples.interview_studies import (
+    EXAMINERS,
+    SEEDS,
+    Half,
+    Scripted,
+    Speech,
+    marked,
+    pieces,
+    studies,
+    unanswered,
+    voices,
+)
 from samples.interviews import by_speaker, in_turn, utterances
 from samples.scoring import frames_right, splits_of, voices_of
 
@@ -69,13 +80,17 @@ def meetings() -> None:
 def interviews(half: Half, folder: Path) -> None:
     rows = []
     for language in (language for language, own in EXAMINERS if own == half):
-        made = studies(voices(language, half, folder), language, half, COUNTS[language])
+        people, random = voices(language, half, folder), np.random.default_rng(SEEDS[half])
+        made = studies(people, language, half, COUNTS[language])
         heard = [[(one, splits_of(one.samples)) for one in study] for study in made]
         alone = [[pair] for study in heard for pair in study]
         ways = {"in a study": (heard, language), "alone": (alone, language), "no text": (heard, None)}
         for name, (groups, written_in) in ways.items():
             kept = [pair for study in groups for pair in _attributed(study, written_in)]
             rows.append((f"{language}, {name}", *score(kept)))
+        lone = [unanswered(people[name], language, random) for name in EXAMINERS[language, half] * 8]
+        kept = [pair for one in lone for pair in _attributed([(one, splits_of(one.samples))], language)]
+        rows.append((f"{language}, an examiner alone", *score(kept)))
     print_table(COLUMNS, rows)
 
 

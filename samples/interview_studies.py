@@ -157,6 +157,14 @@ def scripted(
     return Scripted.of(patient, [turn for turn in turns if len(turn[2].samples)], random.uniform(0.3, 0.7))
 
 
+def unanswered(speech: Speech, language: str, random: np.random.Generator) -> Scripted:
+    """Splice an examiner who is alone, and says something else wherever an answer is due."""
+    order, texts = str(random.choice(PAIRS)), {role: iter(own) for role, own in SCRIPTS[language].items()}
+    length_s = min(random.uniform(6, 18), len(speech.samples) / RATE)
+    turns = zip(order, pieces(speech, length_s, len(order), random), strict=True)
+    return Scripted.of("", [("E", next(texts[role]), own) for role, own in turns if len(own.samples)], 0.5)
+
+
 def pieces(speech: Speech, length_s: float, count: int, random: np.random.Generator) -> list[Speech]:
     """Cut consecutive turns from anywhere in a person's speech, at quiet moments."""
     spare_s = max(0, length_s - count * SHORTEST_TURN_S)

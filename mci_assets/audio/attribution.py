@@ -31,6 +31,8 @@ LEAST_OTHER_PEOPLE = 2
 LEAST_SHARE_OF_PEOPLE = 0.05
 # Voices nearer than this may be one person's, or be mixed up in places.
 SURE_CONTRAST = 1.2
+# Up to this, the words must also bear out where the voices change.
+CLEAR_CONTRAST = 1.6
 GO_AHEAD_S = 3.0
 # The participant is first to answer this many times as often as anybody else.
 LEAST_LEAD = 3
@@ -145,7 +147,7 @@ def _hides_answers(one: Conversation, index: int, examiners: set[int]) -> bool:
     theirs = [line for line in one.lines if int(line.speaker or 0) in examiners]
     if not (cues := _cues(one, examiners)):
         return False
-    if _answers_own_question(one.lines, cues, index):
+    if _answers_itself(one, cues, index):
         return True
     spans = [merge((line.start_s or 0, line.end_s or 0) for line in lines) for lines in (theirs, cues)]
     other = [span for span in subtract(*spans) if span.start_s > spans[1][0].start_s]
@@ -166,13 +168,16 @@ def _cues(one: Conversation, examiners: set[int]) -> list[Line]:
     ]
 
 
-def _answers_own_question(lines: list[Line], cues: list[Line], index: int) -> bool:
-    """The examiner's voice goes on after a question, and the supposed participant follows no cue."""
-    replies = [(cue, reply) for cue, reply in pairwise(lines) if cue in cues and reply not in cues]
-    return all(reply.speaker != str(index) for _, reply in replies) and any(
-        reply.speaker == cue.speaker and cue.text[-1] in "?？吗嗎" and not is_acknowledgement(reply.text)
-        for cue, reply in replies
-    )
+def _answers_itself(one: Conversation, cues: list[Line], index: int) -> bool:
+    """Examiners do go on after a cue. It counts if the voices are alike, or only they follow a question."""
+    replies = [(cue, reply) for cue, reply in pairwise(one.lines) if cue in cues and reply not in cues]
+    own = [
+        cue for cue, reply in replies if reply.speaker == cue.speaker and not is_acknowledgement(reply.text)
+    ]
+    if min(one.voices[index].contrasts, default=CLEAR_CONTRAST) < CLEAR_CONTRAST:
+        return bool(own)
+    is_silent = all(reply.speaker != str(index) for _, reply in replies)
+    return is_silent and any(cue.text[-1] in "?？吗嗎" for cue in own)
 
 
 def _gives_go_ahead(one: Conversation) -> bool:
