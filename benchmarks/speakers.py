@@ -23,7 +23,7 @@ from mci_assets.audio.settings import AudioSettings
 from mci_assets.audio.spans import Span, merge
 from mci_assets.audio.transcript import Line, Transcript
 from mci_assets.audio.transcription import Transcribed, Transcriber
-from mci_assets.audio.voice_count import choose_split
+from mci_assets.audio.voice_count import choose_split, may_hide_a_voice
 from mci_assets.audio.voices import by_overlap
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
@@ -153,8 +153,9 @@ def _away_s(at_s: float, spans: Sequence[Span]) -> float:
 def _conversation(
     name: str, splits: list[list[Voice]], lines: list[Line], language: str | None
 ) -> Conversation:
-    found = choose_split(splits, [Transcript(lines=lines, language=language)] if language else [])
-    return Conversation(name, found, by_overlap(lines, found) if language else [])
+    words = [Transcript(lines=lines, language=language)] if language else []
+    found, is_open = choose_split(splits, words), may_hide_a_voice(splits, words)
+    return Conversation(name, found, by_overlap(lines, found) if language else [], may_hide_a_voice=is_open)
 
 
 def _attributed(study: Sequence[Heard], language: str | None) -> Iterator[tuple[Scripted, Kept]]:

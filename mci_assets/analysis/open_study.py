@@ -5,7 +5,7 @@ This imports neither Dagster nor pandas, so that finding nothing to do is quick.
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -33,11 +33,13 @@ from mci_assets.task.registry import declaration_of
 
 if TYPE_CHECKING:
     from mci_assets.analysis.theme_run import ThemeRun
+    from mci_assets.audio.attribution import Conversation
 
 T = TypeVar("T")
 Output = Literal["evaluation_reports", "final_model"]
 OUTPUTS: tuple[Output, ...] = ("evaluation_reports", "final_model")
 WRITERS = [f"mci_assets.report.theme_outputs:publish_{what}" for what in ("evaluation", "model")]
+OTHER_VOICES = "the recordings of other themes"
 
 
 class OpenStudy:
@@ -48,6 +50,7 @@ class OpenStudy:
         self.failure: Exception | None = None
         """What stopped an asset. Dagster is told only its kind, since the message may name a patient."""
         self._runs: dict[Theme, ThemeRun] = {}
+        self._sought_staff: set[Theme] = set()
         self._cutting: dict[str, Count] = {}
         self._code_versions: dict[str, str] = {}
         self._data_versions: dict[Theme, str] = {}
@@ -103,7 +106,9 @@ class OpenStudy:
 
         if theme not in self._runs:
             runner = self.runner([entry.recording for entry in theme.entries])
-            self._runs[theme] = ThemeRun(theme, self.inputs, runner, self.data_version(theme))
+            self._runs[theme] = ThemeRun(
+                theme, self.inputs, runner, self.data_version(theme), partial(self._elsewhere, theme)
+            )
         return self._runs[theme]
 
     def data_version(self, theme: Theme) -> str:
@@ -187,6 +192,23 @@ class OpenStudy:
     def records_of(self, theme: Theme) -> Path:
         return self.study.theme_records / theme.task / theme.key
 
+    def _elsewhere(self, theme: Theme) -> list["Conversation"]:
+        """Find the voices of the other themes, each through its own runner, which notes whose they are."""
+        self._sought_staff.add(theme)
+        return [one for other in self._other_sound(theme) for one in self.run(other).task.conversations()]
+
+    def _other_sound(self, theme: Theme) -> list[Theme]:
+        with_sound = (one for one in self.inputs.themes if declaration_of(one.task).media == "sound")
+        return [one for one in with_sound if (one.task, one.key) != (theme.task, theme.key)]
+
+    def _other_voices(self, theme: Theme) -> dict[str, str]:
+        """A theme depends on the others only once it has had to seek the staff among their voices."""
+        stamp = read_json(self._stamp_file(theme, OUTPUTS[0]), {})
+        if theme not in self._sought_staff and OTHER_VOICES not in stamp.get("fingerprint", {}):
+            return {}
+        heard = [[e.recording for e in one.entries if not e.left_out] for one in self._other_sound(theme)]
+        return {OTHER_VOICES: self.digests.of(heard)}
+
     def _fingerprint(self, theme: Theme) -> dict[str, str]:
         """Hash all that a theme's results depend on, under names that can say what changed."""
         params = self.inputs.params
@@ -195,7 +217,7 @@ class OpenStudy:
             "settings": self.digests.of([params.for_task(theme.task), params.labels, chosen_tracking_uri()]),
             "the code": self.code_version(theme.task),
             "the number of themes": str(themes_tested(self.inputs, theme)),
-        }
+        } | self._other_voices(theme)
 
     def _report_fingerprint(self) -> dict[str, str]:
         themes = [[self._fingerprint(theme), self.summary_file(theme)] for theme in self.inputs.themes]

@@ -1,6 +1,7 @@
 """One theme, from its recordings to its cross-validated models."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from mci_assets.analysis.sample import Sample, class_names
 from mci_assets.analysis.sample_confounds import confounds_of, own_moca_point, without_own_point
 from mci_assets.analysis.visit_table import visits_of
+from mci_assets.audio.attribution import Conversation
 from mci_assets.evaluation.chance import shuffle_count
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.confounds import Confounds
@@ -30,7 +32,14 @@ FIT_FOLDS = Step("fold_fit", fit_folds, trains=True, is_brief=fits_are_brief)
 class ThemeRun:
     """Each part is worked out once, from the store where it can be, whichever is asked for first."""
 
-    def __init__(self, theme: Theme, inputs: Inputs, runner: Runner, data_version: str) -> None:
+    def __init__(
+        self,
+        theme: Theme,
+        inputs: Inputs,
+        runner: Runner,
+        data_version: str,
+        elsewhere: Callable[[], Sequence[Conversation]],
+    ) -> None:
         self.theme = theme
         self.inputs = inputs
         self.study = inputs.study
@@ -41,7 +50,8 @@ class ThemeRun:
         self.class_names = class_names(theme.entries)
         recordings = [entry.recording for entry in theme.entries if not entry.left_out]
         self.declaration = declaration_of(theme.task)
-        self.task = self.params.task(theme.task, recordings, runner, self.study.prompts)
+        task = self.params.task(theme.task, recordings, runner, self.study.prompts)
+        self.task = replace(task, elsewhere=elsewhere)
 
     def asset(self, name: str) -> str:
         return f"{self.theme.task}/{name}"

@@ -34,6 +34,8 @@ SURE_CONTRAST = 1.2
 # Up to this, the words must also bear out where the voices change.
 CLEAR_CONTRAST = 1.6
 GO_AHEAD_S = 3.0
+# Where this share of recordings have several voices, a lone one that may be two is doubted.
+INTERVIEW_SHARE = 0.25
 # The participant is first to answer this many times as often as anybody else.
 LEAST_LEAD = 3
 # What sounds like answering: this many utterances with such pauses between them, or this much speech.
@@ -65,6 +67,7 @@ class Conversation:
     """The voice that the `speaker` column names."""
     is_battery: bool = False
     """In a whole visit the examiner says much else. The cutting checks who answers each test."""
+    may_hide_a_voice: bool = False
 
 
 def find_participants(
@@ -86,6 +89,11 @@ def _weigh(conversations: Sequence[Conversation], others: Sequence[Conversation]
         for one, staff in zip(conversations, find_staff(conversations, others), strict=True)
     ]
     found = [_by_conduct(one, own) for one, own in zip(conversations, examiners, strict=True)]
+    if sum(len(one.voices) > 1 for one in conversations) >= INTERVIEW_SHARE * len(conversations):
+        found = [
+            EXAMINER_ALONE if one.may_hide_a_voice and not one.voices[1:] and one.chosen is None else own
+            for one, own in zip(conversations, found, strict=True)
+        ]
     known: dict[str, dict[int, Voice]] = defaultdict(dict)
     for row, (one, index) in enumerate(zip(conversations, found, strict=True)):
         if one.participant and isinstance(index, int):

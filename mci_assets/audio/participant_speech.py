@@ -17,7 +17,7 @@ from mci_assets.audio.spans import Span, subtract, total_s
 from mci_assets.audio.supplied import Supplied, Wanted
 from mci_assets.audio.transcript import Line, Recognition, Transcript, Voices
 from mci_assets.audio.transcription_steps import Sound
-from mci_assets.audio.voice_count import choose_split
+from mci_assets.audio.voice_count import choose_split, may_hide_a_voice
 from mci_assets.audio.voices import by_named_turns, by_overlap, by_turns, by_voice
 from mci_assets.core.errors import Unusable
 from mci_assets.core.recording import BATTERY, Recording
@@ -169,8 +169,8 @@ class SpeechFinder:
         recording, named = self.recordings[row], _named(self.recordings[row])
         voices = choose_split(self._splits[row], words, 1 if named is None else max(2, named + 1))
         lines = by_overlap([line for transcript in words for line in transcript.lines], voices)
-        is_battery = recording.task == BATTERY
-        return Conversation(recording.participant, voices, lines, _chosen(recording), is_battery)
+        is_battery, is_open = recording.task == BATTERY, may_hide_a_voice(self._splits[row], words)
+        return Conversation(recording.participant, voices, lines, _chosen(recording), is_battery, is_open)
 
     @cached_property
     def _participants(self) -> dict[int, int | Exclusion]:

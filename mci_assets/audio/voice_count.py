@@ -18,18 +18,27 @@ UNPROMPTED_S, UNPROMPTED_SHARE = 3.0, 0.55
 def choose_split(splits: Sequence[list[Voice]], words: Sequence[Transcript], least: int = 1) -> list[Voice]:
     """Give the finest split in which all voices are apart, or else the coarsest with `least` voices."""
     lines = [line for transcript in words for line in transcript.lines]
-    is_understood = bool(lines) and all(one.language in LANGUAGES for one in words if one.lines)
     for voices in [own for own in splits if len(own) >= least] or splits[:1]:
-        weighed = _weighed(voices, by_overlap(lines, voices), is_understood)
+        weighed = _weighed(voices, by_overlap(lines, voices), _is_understood(words))
         if all(min(voice.contrasts, default=1) >= 1 for voice in weighed):
             break
     return weighed
 
 
-def _weighed(voices: list[Voice], lines: list[Line], is_understood: bool) -> list[Voice]:
+def may_hide_a_voice(splits: Sequence[list[Voice]], words: Sequence[Transcript]) -> bool:
+    """Say whether the sound allows more voices than are taken, with no words to rule that out."""
+    return not _is_understood(words) and len(splits[0]) > len(choose_split(splits, words))
+
+
+def _is_understood(words: Sequence[Transcript]) -> bool:
+    languages = {transcript.language for transcript in words if transcript.lines}
+    return bool(languages) and languages <= {*LANGUAGES}
+
+
+def _weighed(voices: list[Voice], lines: list[Line], are_cues_known: bool) -> list[Voice]:
     """Scale the contrasts by what the voices say."""
     conduct, examiners = conduct_of(lines), find_examiners(lines)
-    is_unprompted = is_understood and not any(one.points for one in conduct.values())
+    is_unprompted = are_cues_known and not any(one.points for one in conduct.values())
 
     def factor(*pair: int) -> float:
         if is_unprompted:

@@ -1,13 +1,14 @@
 """What a task must supply. Folds, training, evaluation, results and assets are shared by all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import pandas as pd
 
+from mci_assets.audio.attribution import Conversation
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.core.arrays import Ints
 from mci_assets.core.hardware import Hardware
@@ -120,6 +121,8 @@ class Task(ABC, Generic[S]):
     prompts: Path | None
     from_run: Settled = field(default_factory=dict)
     """In `mci review`: what `settled` gave in the last run."""
+    elsewhere: Callable[[], Sequence[Conversation]] = tuple
+    """Gives the `conversations` of the study's other themes."""
 
     def asset(self, name: str) -> str:
         """Name one of the task's assets, under which the runner counts its work."""
@@ -182,6 +185,10 @@ class Task(ABC, Generic[S]):
         What only a model needs may be left out. Without a view, the page shows the media and the measures.
         """
         return self.measure()[0], View()
+
+    def conversations(self) -> Sequence[Conversation]:
+        """Give the voices in each recording, by which other themes can know the staff."""
+        return ()
 
     def settled(self, theme_results: ThemeResults | None) -> Settled:
         """Give whatever `review_view` needs that only a whole theme can tell.

@@ -138,6 +138,12 @@ def test_staff_are_known_from_the_rest_of_the_study():
     assert find_participants([wordless("ann")], lambda: [wordless("ann"), wordless("cai")]) == [UNSETTLED]
 
 
+def test_a_lone_voice_that_may_be_two_is_doubted_among_interviews_but_not_among_monologues():
+    lone = replace(talk("ann", ("ann", 20)), may_hide_a_voice=True)
+    assert find_participants([lone, wordless("bob")])[0] == EXAMINER_ALONE
+    assert find_participants([lone, talk("bob", ("bob", 20))])[0] == 0
+
+
 def split_in_two(contrast, turns, language="en"):
     """Count the voices where the sound allows either these two, or one for all."""
     one = talk("", *turns)

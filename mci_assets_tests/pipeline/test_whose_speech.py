@@ -7,6 +7,7 @@ import av
 import numpy as np
 import pytest
 
+from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.audio.attribution import UNSETTLED
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, decode
@@ -18,9 +19,11 @@ from mci_assets.core.errors import Unusable
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
 from mci_assets.store.runner import Runner
+from mci_assets.study.folder import Study
 from mci_assets.study.probes import _probe
 from mci_assets_tests.audio.sounds import TINY, load, noise, write_wav
 from samples.interviews import in_turn
+from samples.studies import write_study
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +96,33 @@ def test_a_new_recording_shows_who_is_staff_and_nothing_else_is_computed_again(r
     assert added == ["recognition", "recognition", "sound", "speaker_separation"]
     assert grown.runner.counts() == {"transcripts": (1, 2)}
     assert len(grown.runner.entries()) == len(before) + len(added)
+
+
+def test_staff_are_known_across_themes_and_tasks_and_a_change_there_is_noticed(read, tmp_path):
+    (tmp_path / "data").mkdir()
+    rows = []
+    for n, name in enumerate(["2033-164914-0001", "2609-156975-0000", "1688-142285-0003"]):
+        spliced(tmp_path / f"data/{n}.wav", [read(f"1998-15444-000{n}", 0, 5), read(name, 0, 4)])
+        task, theme = [("fluency", "lists"), ("speech", "story"), ("speech", "picture")][n]
+        rows.append({"file": f"{n}.wav", "participant": f"P{n}", "task": task, "theme": theme, "prompt": "F"})
+
+    def lists_with(count):
+        people = [{"participant": f"P{n}", "diagnosis": "NC"} for n in range(3)]
+        params = {"audio": {"whisper": {"model": TINY}}}
+        write_study(tmp_path, people, [row | {"language": "en"} for row in rows[:count]], params)
+        opened = OpenStudy(Study(tmp_path))
+        return opened, opened.themes("fluency")[0]
+
+    opened, theme = lists_with(2)
+    assert opened.run(theme).task.transcripts() == [UNSETTLED]
+    opened.stamp(theme, "evaluation_reports", [])
+    opened, theme = lists_with(2)
+    assert opened.why_stale(theme, ["evaluation_reports"]) is None
+    opened, theme = lists_with(3)
+    assert opened.why_stale(theme, ["evaluation_reports"]) == "the recordings of other themes changed"
+    (found,) = opened.run(theme).task.transcripts()
+    assert found.voices.participant[0].start_s > 5.5
+    assert opened.run(theme).runner.counts() == {"fluency/transcripts": (0, 1)}
 
 
 @pytest.mark.slow

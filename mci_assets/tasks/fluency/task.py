@@ -6,6 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from mci_assets.audio.attribution import Conversation
 from mci_assets.audio.methods import transcription_methods
 from mci_assets.audio.review import sound_view
 from mci_assets.audio.transcription import Transcribed, Transcriber
@@ -93,6 +94,9 @@ class FluencyTask(Task[FluencySettings]):
             view = replace(view, words=list_rows(transcript, voices, setup, cells, trial))
         return _measures(transcribed, scored), view
 
+    def conversations(self) -> list[Conversation]:
+        return self._transcriber.conversations()
+
     def settled(self, theme_results: ThemeResults | None) -> Settled:
         return self._transcriber.settled()
 
@@ -135,7 +139,14 @@ class FluencyTask(Task[FluencySettings]):
 
         recordings = [self._narrowed(recording) for recording in self.recordings]
         return Transcriber(
-            recordings, self.audio, self.runner, self.hardware, TRANSCRIPTS, prompts, self.from_run
+            recordings,
+            self.audio,
+            self.runner,
+            self.hardware,
+            TRANSCRIPTS,
+            prompts,
+            self.from_run,
+            self.elsewhere,
         )
 
     def _narrowed(self, recording: Recording) -> Recording:

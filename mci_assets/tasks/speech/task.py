@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from mci_assets.audio.attribution import Conversation
 from mci_assets.audio.methods import transcription_methods
 from mci_assets.audio.review import sound_view
 from mci_assets.audio.transcription import Transcribed, Transcriber
@@ -120,6 +121,9 @@ class SpeechTask(Task[SpeechSettings]):
         shown = list(listings(features, recording.start_s or 0.0))
         return features.measures({}, recording.language), replace(view, listings=shown)
 
+    def conversations(self) -> list[Conversation]:
+        return self._transcriber.conversations()
+
     def settled(self, theme_results: ThemeResults | None) -> Settled:
         return self._transcriber.settled()
 
@@ -136,7 +140,13 @@ class SpeechTask(Task[SpeechSettings]):
     @cached_property
     def _transcriber(self) -> Transcriber:
         return Transcriber(
-            self.recordings, self.audio, self.runner, self.hardware, TRANSCRIPTS, from_run=self.from_run
+            self.recordings,
+            self.audio,
+            self.runner,
+            self.hardware,
+            TRANSCRIPTS,
+            from_run=self.from_run,
+            elsewhere=self.elsewhere,
         )
 
     @cached_property
