@@ -8,6 +8,7 @@ import pytest
 from mci_assets.audio.activity import silero_voice
 from mci_assets.audio.formats.files import read_document
 from mci_assets.audio.parakeet import engine as parakeet
+from mci_assets.audio.parakeet.decoding import Decoder, read_greedily, read_list
 from mci_assets.audio.recognition.choice import Recognisers
 from mci_assets.audio.recognition.engine import Encoded
 from mci_assets.audio.recognition.transcribe import recognise
@@ -129,6 +130,20 @@ def test_the_decoder_writes_the_tokens_of_transformers(data, network, engine, mo
 def test_a_window_reads_the_same_alone_and_among_others(data, engine):
     windows = [engine.encode(load(data / SENTENCE)[:end]) for end in (70000, 8000, 30000)]
     assert engine.read(windows, "en", "") == [engine.read([window], "en", "")[0] for window in windows]
+
+
+@pytest.mark.parametrize(
+    ("lead", "in_a_sentence", "in_a_list"), [(1, " hepper", " pepper"), (9, " hepper", " hepper")]
+)
+def test_in_a_list_only_an_unclear_word_gives_way_to_a_commoner_one(lead, in_a_sentence, in_a_list):
+    texts, lengths = [" h", " p", "epper", ""], [0, 1]
+    logits = np.array([[20 + lead, 20, 0, 0, 0, 20], [0, 0, 20, 0, 0, 20], [0, 0, 0, 20, 0, 20]], "f4")
+    decoder = Decoder(lambda states, _, memory: (states, memory), texts, np.zeros(4), lengths, np.zeros(1))
+    readings = *read_greedily(decoder, [logits], 10), read_list(decoder, logits)
+    assert ["".join(texts[one.token] for one in written) for written in readings] == [
+        in_a_sentence,
+        in_a_list,
+    ]
 
 
 @pytest.mark.parametrize(("language", "ruled_out"), [("en", {"▁да", "▁très"}), ("fr", {"▁да"})])

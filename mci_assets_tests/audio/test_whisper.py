@@ -220,7 +220,7 @@ class Scripted:
     def encode(self, samples):
         return Encoded(samples, samples)
 
-    def read(self, windows, language, prompt):
+    def read(self, windows, language, prompt, is_list):
         return [next(self.readings)]
 
 

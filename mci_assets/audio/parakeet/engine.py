@@ -1,4 +1,4 @@
-"""Parakeet TDT: 8-bit weights on a processor, and greedy decoding of several windows at once."""
+"""Parakeet TDT: 8-bit weights on a processor, and 16 on a card."""
 
 import json
 import re
@@ -9,12 +9,15 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
+from scipy.special import softmax
 from tokenizers import Tokenizer
 
 from mci_assets.audio.decode import Samples
+from mci_assets.audio.parakeet.decoding import Decoder, Written, read_greedily, read_list
 from mci_assets.audio.recognition.choice import PARAKEET_LANGUAGES
 from mci_assets.audio.recognition.engine import Encoded, Piece, Reading
 from mci_assets.audio.spectra import HOP_S, WINDOW, band_power
+from mci_assets.core.arrays import Ints
 from mci_assets.core.hardware import thread_count
 from mci_assets.core.hub import CONFIG, converted_model, fetch_model
 
@@ -49,7 +52,8 @@ class ParakeetEngine:
         folder = converted_model(model, [*(source / file for file in FILES), *CONVERTER], _convert)
         self._config = json.loads((source / CONFIG).read_bytes())
         tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
-        self._texts = tuple(tokenizer.id_to_token(token) or "" for token in range(self._config["vocab_size"]))
+        tokens = map(tokenizer.id_to_token, range(self._config["vocab_size"]))
+        self._texts = tuple((token or "").replace(WORD_START, " ") for token in tokens)
         self._encoder = _on_processor(folder) if device == "cpu" else on_card(source, device)
         # A step is too small to gain from a second thread, or from a card.
         self._decoder = _session(folder / "decoder.onnx", threads=1)
@@ -59,38 +63,31 @@ class ParakeetEngine:
             samples, self._encoder(log_mel(samples, self._config["encoder_config"]["num_mel_bins"]))
         )
 
-    def read(self, windows: Sequence[Encoded], language: str, prompt: str) -> list[Reading]:
-        """At each step the model gives a token or a blank, and how far to move on (Xu et al., 2023)."""
-        config, blank, rows = self._config, self._config["blank_token_id"], np.arange(len(windows))
-        penalties = _penalties(self._texts, blank, language)
-        ends, places, stalled = np.array([len(w.states) for w in windows]), rows * 0, rows * 0
-        last, width = (
-            np.full(len(rows), blank),
-            2 * config["num_decoder_layers"] * config["decoder_hidden_size"],
+    def read(
+        self, windows: Sequence[Encoded], language: str, prompt: str, is_list: bool = False
+    ) -> list[Reading]:
+        config = self._config
+        penalties = _penalties(self._texts, config["blank_token_id"], language)
+        memory = np.zeros(2 * config["num_decoder_layers"] * config["decoder_hidden_size"], np.float32)
+        decoder = Decoder(self._step, self._texts, penalties, config["durations"], memory)
+        if is_list and language == "en":  # The only language in which it has been measured.
+            found = [read_list(decoder, window.states) for window in windows]
+        else:
+            found = read_greedily(
+                decoder, [window.states for window in windows], config["max_symbols_per_step"]
+            )
+        return [Reading([self._piece(one) for one in written]) for written in found]
+
+    def _step(self, states: Samples, tokens: Ints, memory: Samples) -> Sequence[Samples]:
+        outputs: list[Samples] = self._decoder.run(
+            None, {"states": states, "tokens": tokens, "memory": memory}
         )
-        memory = np.zeros((len(rows), width), np.float32)
-        pieces: list[list[Piece]] = [[] for _ in windows]
-        while len(rows := rows[places[rows] < ends[rows]]):
-            states = np.stack([windows[row].states[places[row]] for row in rows.tolist()])
-            inputs = {"states": states, "tokens": last[rows], "memory": memory[rows]}
-            outputs, memory_after = self._decoder.run(None, inputs)
-            for row, output, after in zip(rows, outputs, memory_after, strict=True):
-                logits, place = output[: len(penalties)], int(places[row])
-                token = (logits - penalties).argmax()
-                length = config["durations"][output[len(penalties) :].argmax()]
-                if token != blank:
-                    last[row], memory[row] = token, after
-                    times = place * STATE_S, (place + max(length, 1)) * STATE_S
-                    probability = float(
-                        np.exp(logits[token] - logits.max()) / np.exp(logits - logits.max()).sum()
-                    )
-                    pieces[row].append(
-                        Piece(self._texts[token].replace(WORD_START, " "), *times, probability)
-                    )
-                stays = not length and token != blank and stalled[row] + 1 < config["max_symbols_per_step"]
-                stalled[row] = stalled[row] + 1 if stays else 0
-                places[row] += 0 if stays else max(length, 1)
-        return [Reading(found) for found in pieces]
+        return outputs
+
+    def _piece(self, written: Written) -> Piece:
+        token, place, length, logits = written
+        probability = float(softmax(logits)[token])
+        return Piece(self._texts[token], place * STATE_S, (place + max(length, 1)) * STATE_S, probability)
 
 
 def on_card(source: Path, device: str) -> Callable[[Samples], Samples]:

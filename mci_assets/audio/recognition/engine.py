@@ -39,7 +39,9 @@ class Engine(Protocol):
 
     def encode(self, samples: Samples) -> Encoded: ...
 
-    def read(self, windows: Sequence[Encoded], language: str, prompt: str) -> list[Reading]: ...
+    def read(
+        self, windows: Sequence[Encoded], language: str, prompt: str, is_list: bool = False
+    ) -> list[Reading]: ...
 
 
 @runtime_checkable

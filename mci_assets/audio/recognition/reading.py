@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from mci_assets.audio.decode import Samples
-from mci_assets.audio.recognition.engine import Engine, Piece, Reading
+from mci_assets.audio.recognition.engine import Encoded, Engine, Piece, Reading
 from mci_assets.audio.recognition.windows import Window
 
 REPEATED = re.compile(r"(.{1,200}?)\1{3,}", re.DOTALL)
@@ -27,6 +27,7 @@ class WindowDecoder:
     samples: Samples
     language: str
     prompt: str
+    is_list: bool = False
     loops: int = 0
     unread_s: list[float] = field(default_factory=list)
 
@@ -36,7 +37,10 @@ class WindowDecoder:
 
     def read(self, window: Window, tries: int = MOST_REREADINGS) -> list[Piece]:
         encoded = self.engine.encode(window.sound(self.samples))
-        return self._mended(window, self.engine.read([encoded], self.language, self.prompt)[0], tries)
+        return self._mended(window, self.readings([encoded])[0], tries)
+
+    def readings(self, windows: Sequence[Encoded]) -> list[Reading]:
+        return self.engine.read(windows, self.language, self.prompt, self.is_list)
 
     def _mended(self, window: Window, reading: Reading, tries: int) -> list[Piece]:
         pieces = _whole_words(reading.pieces)

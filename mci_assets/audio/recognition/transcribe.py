@@ -103,7 +103,8 @@ def _decode(
     is_small = models.model_for(language) == models.small
     judge = engine if isinstance(engine, Whisper) else models.load_small()
     check = LanguageCheck(engine, judge, samples, language, is_list=prompts is not None)
-    decoders = {language: (main := WindowDecoder(engine, samples, language, by_language.get(language, "")))}
+    main = WindowDecoder(engine, samples, language, by_language.get(language, ""), check.is_list)
+    decoders = {language: main}
     # Parakeet needs no prompt for fillers, but has only been seen to keep English ones.
     decoded = Decoded(language, keeps_fillers=bool(main.prompt))
     for first in range(0, len(windows), WINDOWS_AT_ONCE):
@@ -114,9 +115,7 @@ def _decode(
         ]
         if is_small:  # The sound embedding then needs no pass of its own.
             decoded.states += map(voiced_sum, batch, encoded)
-        for window, one, reading in zip(
-            batch, encoded, engine.read(encoded, language, main.prompt), strict=True
-        ):
+        for window, one, reading in zip(batch, encoded, main.readings(encoded), strict=True):
             for part, spoken in check.parts(window, one, reading):
                 decoded.spoken_ms[spoken] += round(1000 * part.voiced_s(0, part.length_s))
                 decoder = decoders.setdefault(spoken, WindowDecoder(judge, samples, spoken, ""))

@@ -84,7 +84,9 @@ class FastEngine:
         (probabilities,) = self._model.detect_language(ctranslate2.StorageView.from_array(states[None]))
         return {mark.strip("<|>"): chance for mark, chance in probabilities}
 
-    def read(self, windows: Sequence[Encoded], language: str, prompt: str) -> list[Reading]:
+    def read(
+        self, windows: Sequence[Encoded], language: str, prompt: str, is_list: bool = False
+    ) -> list[Reading]:
         start = [self._token("startoftranscript")]
         if self._model.is_multilingual:
             start += [self._token(language), self._token("transcribe")]

@@ -87,7 +87,9 @@ class OriginalEngine:
         filled = np.resize(states, (self._model.dims.n_audio_ctx, states.shape[1]))
         return dict(self._model.detect_language(torch.from_numpy(filled).to(self._model.device))[1])
 
-    def read(self, windows: Sequence[Encoded], language: str, prompt: str) -> list[Reading]:
+    def read(
+        self, windows: Sequence[Encoded], language: str, prompt: str, is_list: bool = False
+    ) -> list[Reading]:
         return [self._read(window.samples, language, prompt) for window in windows]
 
     def _read(self, samples: Samples, language: str, prompt: str) -> Reading:
