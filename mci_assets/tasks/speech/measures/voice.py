@@ -20,8 +20,10 @@ from mci_assets.tasks.speech.measures.resampling import sound_at_rate
 from mci_assets.tasks.speech.settings import VoiceSettings
 
 PITCH_STEP_S = 0.01
-# Only the means and SDs of formants and MFCCs are kept, and those do not need every frame.
+# Only the means and SDs of formants and MFCCs are kept, and those do not need every frame. Nor
+# does the first search, for the range of the pitch.
 SPECTRUM_STEP_S = 0.02
+RANGE_STEP_S = 0.04
 CHUNK = 30 * RATE
 BLOCK = RATE // 20
 PRAAT_SILENCE_THRESHOLD = 0.03
@@ -141,7 +143,7 @@ def _fit_pitch(sounds: Iterable[Any], heard: Floats, peaks: Floats, settings: Vo
     floor_hz, ceiling_hz = settings.pitch_floor_hz, settings.pitch_ceiling_hz
     found = [np.empty((2, 0))]
     for sound in sounds:
-        pitch = _pitch(sound, SPECTRUM_STEP_S, min(LOWEST_HZ, floor_hz), ceiling_hz)
+        pitch = _pitch(sound, RANGE_STEP_S, min(LOWEST_HZ, floor_hz), ceiling_hz)
         times, chosen = pitch.xs(), pitch.selected_array
         loudness = peaks.take((times * RATE / BLOCK).astype(int), mode="clip") * _within(times, heard)
         found.append(np.array([chosen["frequency"], loudness * chosen["strength"] ** 2]))
