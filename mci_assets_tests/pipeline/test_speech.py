@@ -142,7 +142,8 @@ def described(folder):
     """Twelve typed descriptions through the real BERT. Every other one hedges."""
     texts = (describe_picture("wording" if n % 2 else None, np.random.default_rng(n), 3) for n in range(12))
     recordings = [typed(folder, f"p{n}", text, prompt="harbour") for n, text in enumerate(texts)]
-    task = task_of(folder, *recordings, prompts=write_reference(folder), speech={"networks": {"epochs": 2}})
+    speech = {"primary": "text", "networks": {"epochs": 2}}
+    task = task_of(folder, *recordings, prompts=write_reference(folder), speech=speech)
     cohort = Cohort.of(range(12), np.arange(12) % 2, ["en"] * 6 + ["xx"] * 6, 29 - np.arange(12) % 4)
     return task, learner_inputs(task.measure()), cohort
 

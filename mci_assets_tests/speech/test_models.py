@@ -176,10 +176,15 @@ def test_a_mixed_theme_is_fitted_and_a_model_declines_what_it_cannot_read(theme,
     assert declined == (set(range(7)) if name.startswith("multimodal") else expected)
 
 
+@pytest.mark.parametrize(("people", "fitted"), [(14, False), (16, True)])
+def test_networks_are_compared_only_where_a_verdict_can_be_given(make_theme, people, fitted):
+    assert ("audio" in model_set_of(*make_theme(people=people)).models) == fitted
+
+
 @pytest.mark.parametrize("people", [4, 6, 8])
 def test_every_model_of_a_tiny_theme_can_be_fitted(make_theme, people):
     inputs, cohort = make_theme(people=people)
-    model_set = model_set_of(inputs, cohort, epochs=1)
+    model_set = model_set_of(inputs, cohort, "multimodal", epochs=1)
     assert {*model_set.models, *model_set.unfitted} == set(MODELS)
     for learner in model_set.models.values():
         assert len(cross_validate(learner, inputs, cohort, 5).fits) == people // 2

@@ -10,7 +10,7 @@ from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.families import Family
 from mci_assets.evaluation.folds import Split
 from mci_assets.evaluation.learner import Learner, Target
-from mci_assets.evaluation.settings import TOO_LARGE
+from mci_assets.evaluation.settings import FEWEST_PER_CLASS, TOO_LARGE
 from mci_assets.task.base import ModelSet
 from mci_assets.tasks.speech.columns import (
     CORE_WORDS,
@@ -52,6 +52,9 @@ def choose_models(
     no_words = _shortage(words, "words", cohort, splits) or _too_many_languages(words, cohort, splits)
     no_sound = _shortage(sound, "sound", cohort, splits)
     chosen = settings.primary if _most(words) or settings.primary == "families" else "audio"
+    no_use = None if every_network else TOO_LARGE
+    if settings.primary not in PARTS and cohort.class_sizes.min() < FEWEST_PER_CLASS:
+        no_use = "there are too few people to judge it"
 
     models: dict[str, Learner] = {}
     unfitted: dict[str, str] = {}
@@ -69,7 +72,7 @@ def choose_models(
                 words if parts.text else sound,
                 (no_words if parts.text else None)
                 or (no_sound if parts.voice else None)
-                or (None if every_network or network == chosen else TOO_LARGE),
+                or (None if network == chosen else no_use),
             )
         for name, (learner, fed, reason) in candidates.items():
             if reason := reason or (_too_few_scores(fed, cohort, splits) if target == "mmse" else None):
