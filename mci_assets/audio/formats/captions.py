@@ -25,6 +25,7 @@ REPEATING = re.compile(r"<\d\d:[\d:.]+><c>|<u>")
 
 def read_captions(text: str) -> Document:
     """Give a line for each row of a caption, since a name may open any. SRT is read as WebVTT."""
+    text = re.sub(r"\n(?=\d+\n[\d:.,]+ -->)", "\n\n", text)
     blocks = re.split(r"\n\s*\n", re.sub(r"(-->.*\n)[ \t]+\n(?=.*[^\W\d])", r"\1", text.strip()))
     cues = [block for block in blocks if not re.match(r"WEBVTT(?!(?s:.*)-->)|NOTE\b|STYLE|REGION", block)]
     for number, cue in enumerate(cues, 1):  # webvtt-py would pass over such a block without a sign.
@@ -35,7 +36,7 @@ def read_captions(text: str) -> Document:
     regular = TIMES.sub(lambda m: " --> ".join(map(_clock, m.groups())), "\n\n".join(["WEBVTT", *cues]))
     lines: list[Line] = []
     shown: list[tuple[str | None, str]] = []
-    repeats = bool(REPEATING.search(text))
+    repeats = len(REPEATING.findall(text)) > max(1, len(cues) / 3)
     for caption in webvtt.from_buffer(io.StringIO(regular)).captions:
         times = read_stamp(f"{caption.start} --> {caption.end}")
         # Webex puts the speaker, in quotes, after the caption's number.
@@ -46,8 +47,7 @@ def read_captions(text: str) -> Document:
             lines = [replace(x, end_s=times[1]) if x.end_s == lines[-1].end_s else x for x in lines]
         lines += [Line(said, *times, voice) for voice, said in new]
         shown = rows
-    voices = [next(group).speaker for _, group in groupby(lines, _caption)]
-    voices = list(filter(None, voices))
+    voices = [voice for (_, _, voice), _ in groupby(lines, _caption) if voice]
     if len(voices) > 1 and all(a != b for a, b in pairwise(voices)):  # Tags mark only the changes.
         lines = list(accumulate(lines, lambda last, x: replace(x, speaker=x.speaker or last.speaker)))
     # Captioning services remove most fillers, so one that slipped through proves nothing.

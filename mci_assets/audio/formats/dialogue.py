@@ -104,6 +104,8 @@ def _without_header(rows: Sequence[Row], labels: Labels) -> Labels:
     """Drop "Present: Ann, Tom" and the like: no sentence, above a dialogue in which its label has no part."""
     said = {n: labels[n].text or "".join(row.text for row in rows[n + 1 : n + 2]) for n in sorted(labels)}
     start = next((n for n, text in said.items() if CLOSED.search(text) or is_talk(text)), 0)
+    if start and rows[start].is_apart and gives_instruction(said[start]):
+        return {n: label for n, label in labels.items() if n >= start}
     later = {label.name.casefold() for n, label in labels.items() if n >= start}
     return {n: x for n, x in labels.items() if len(later) < 2 or x.name.casefold() in later}
 
@@ -130,12 +132,17 @@ def _turns(
     """A speaker lasts until the next name, a stamp until the next turn, and a task until the next heading."""
     turn, sections, in_appendix = Row(""), tuple[str, ...](), False
     has_tasks = is_speech or sum(is_talk(row.text) for row in rows) > len(rows) / 10
+    top = min(set(range(len(rows))) - unspoken, default=0)
     stand_alone = sum(not label.text.strip() for label in labels.values()) > len(labels) / 2
     for n, row in enumerate(rows):
         sections = row.sections or sections
         awaited = n - 1 in labels and not labels[n - 1].text.strip()
         is_free = not (awaited or row.has_own_name or (row.has_own_time and not labels))
-        is_set_off = has_tasks and (not n or row.is_apart) and not row.text.rstrip().endswith(".")
+        is_set_off = (
+            has_tasks
+            and (n <= top or (row.is_apart and bool(sections)))
+            and not row.text.rstrip().endswith(".")
+        )
         if label := labels.get(n):
             start_s, end_s = read_stamp(label.stamp) if label.stamp else (row.start_s, row.end_s)
             turn, in_appendix = Row("", start_s, end_s, names[label.name], is_apart=row.is_apart), False

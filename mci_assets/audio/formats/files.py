@@ -1,6 +1,5 @@
 """Choosing the reader for a file of words or of turns."""
 
-import csv
 import math
 import re
 import unicodedata
@@ -13,7 +12,7 @@ from mci_assets.audio.formats.document import MOST_LINES, TOO_MANY_LINES, TRANSC
 from mci_assets.audio.formats.markup import with_notes
 from mci_assets.audio.formats.plain import read_plain
 from mci_assets.audio.formats.segments import read_segments
-from mci_assets.audio.formats.tables import read_table
+from mci_assets.audio.formats.tables import read_table, read_turn_table
 from mci_assets.audio.transcript import Line
 from mci_assets.core.errors import Unusable
 from mci_assets.core.text import read_text
@@ -112,12 +111,9 @@ def read_turns(file: Path, code_page: str, speaker: str | None = None) -> dict[s
             if fields[:1] == ["SPEAKER"]:
                 start, length = _times(fields[3:5] if len(fields) > 7 else [], number)
                 turns.setdefault(fields[1], []).append(Line("", start, start + length, fields[7]))
-    elif file.suffix.lower() == ".csv" and (rows := _rows_of_turns(_text(file, code_page))):
-        for row in rows:
-            begin, end = _times([row["begin"], row["end"]], rows.line_num)
-            turns.setdefault("", []).append(Line("", begin / 1000, end / 1000, row["speaker"]))
     else:
-        lines = read_document(file, code_page, speaker).lines
+        lines = read_turn_table(_text(file, code_page)) if file.suffix.lower() == ".csv" else []
+        lines = lines or read_document(file, code_page, speaker).lines
         if timed := [line for line in lines if line.speaker and line.end_s is not None]:
             turns[""] = [Line(line.speech, line.start_s, line.end_s, line.speaker) for line in timed]
         elif file.suffix.lower() == ".csv":
@@ -133,12 +129,6 @@ def turns_of_recording(turns: Mapping[str, list[Line]], sound: Path) -> list[Lin
     return turns.get(sound.stem) or next(iter(turns.values()))
 
 
-def _rows_of_turns(text: str) -> "csv.DictReader[str] | None":
-    """Read ADReSSo's table, whose times are in milliseconds."""
-    rows = csv.DictReader(text.split("\n"), restval="")
-    return rows if {"speaker", "begin", "end"} <= set(rows.fieldnames or ()) else None
-
-
 def _times(fields: Iterable[str], number: int) -> tuple[float, float]:
     try:
         first, second = map(float, fields)
@@ -152,7 +142,7 @@ def _times(fields: Iterable[str], number: int) -> tuple[float, float]:
 def _sheet_text(file: Path) -> str:
     sheets = [text for text in worksheets(file).values() if re.search(r"\w", text)]
     if len(sheets) > 1:  # The others may hold notes.
-        sheets = [text for text in sheets if read_table(text, None)] or sheets
+        sheets = [text for text in sheets if read_table(text, None, True)] or sheets
     if len(sheets) > 1:
         raise Unusable(
             f"the transcript's workbook has {len(sheets)} filled sheets; save the one that is meant as CSV"

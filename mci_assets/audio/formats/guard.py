@@ -23,7 +23,7 @@ LONGEST_ANSWER = 3
 # Signs of a table, of CHAT, SALT or HTML, or of a label.
 _SIGN = re.compile(
     r"[|\\@]|\w *\t\s*\w|\w_\d|://|-->|[A-Z]\w* ?[=>]+ |^\W*[:：] ?\w|&[-+*]\w|&#?\w+;|\b0[a-z]{2}|\+\.\.|\+/"
-    r"|[a-z]/(?:3s|ing|ed|'?s|z)\b"
+    r"|[a-z]/(?:3s|ing|ed|'?s|z)\b|\? ?:|\d\.\d+s\b"
 )
 _CODE = re.compile(r"\b[A-Z]+[_-]?(?:0\d|\d{3})|\d[/.-]\d+[/.-]\d")
 _BEFORE_COLON = re.compile(r"(?:^|[.?!…/。？！])\W*(\w[^.?!…/。？！:：]{0,40})(?::(?![\d:])|：)")
@@ -103,6 +103,9 @@ def _labels(said: Sequence[tuple[Row, str]]) -> Doubts:
 def _markup(said: Sequence[tuple[Row, str]]) -> Doubts:
     for row, text in said:
         names = [name.strip() for name in _BEFORE_COLON.findall(text)]
+        names += [
+            x for x in re.findall(r"(\w+):", text) if role_of(x) and (row.speaker or not is_relative(x))
+        ]
         if role_of(row.speaker or "") == OTHER:  # Their words matter only if they hide the participant's.
             text, names = "", [name for name in names if role_of(name) or not row.has_own_name]
         if any(map(looks_like_name, names)):

@@ -63,10 +63,12 @@ class _Page:
             n for n in self.matches[TIMED] if layout is TIMED and n >= min(labels, default=0)
         }
         timed = len(stamped & set(labels))
+        # Alone, "Tom: The boy" is a turn, and "Kitchen: there is" a sentence.
+        is_opened = 0 in labels and (labels[0].text or self._below(0))[:1].isupper()
         if layout is COLON:
             is_interview = (
                 sure
-                or (talks and any(map(looks_like_name, names)) and (len(labels) > 1 or 0 in labels))
+                or (talks and any(map(looks_like_name, names)) and (len(labels) > 1 or is_opened))
                 or (talks and recurs and (len(counts) > 1 or 0 in labels))
                 or (sum(map(looks_like_name, names)) > 1 and (recurs or _opens_with_sentence(labels)))
                 or timed > max(1, len(stamped) / 2)

@@ -26,6 +26,7 @@ LINE_NUMBER = re.compile(r"^\s*([0-9]{1,5})([.)]?)[ \t]+")
 STAMP_AND_NAME = re.compile(rf"^\s*\[({STAMP})\s*[-–,]?\s*([^\W\d][^\[\]]{{0,40}})\]:?")
 # Text copied from Teams' window has initials, the name and the time above the same again.
 COPIED_FROM_TEAMS = re.compile(r"^(?:[A-Z]{1,2}\n+)?(.{1,80})\n\d+ minute.*\d\n(?=\1 \d)", re.MULTILINE)
+PERSON = re.compile(r"(?im)^(?:(?:participant|patient|subject) ?)?id ?: *(\S+) *$")
 _INVISIBLE = str.maketrans("\u00a0\u202f\u2028\f\v﹕︰∶", "  \n\n\n：：：", "\ufeff\u200e\u200f\u202a\u202c")
 
 
@@ -40,12 +41,14 @@ def read_plain(
     text = text.translate(_INVISIBLE).rstrip("\n")
     if about := re.search(rf"^\s*# {MARK}.*", text, re.MULTILINE):
         return marked(_read_export(text[about.end() :], speaker), about[0])
-    if table := read_table(text, speaker):
+    if table := read_table(text, speaker, is_table):
         return table
     typed = COPIED_FROM_TEAMS.sub(
         lambda m: "\n" * m[0].count("\n"), single_column(text) if is_table else text
     )
     texts = unwrap_notes(typed).split("\n")
+    if len(set(PERSON.findall(typed))) > 1:
+        raise Unusable("the transcript holds several people's interviews; give each its own file")
     unsaid = header_rows(texts) | _numbering(texts)
     rows = [
         Row(text, place=f"line {n + 1}", is_apart=not above.strip(), is_emphasised=text.strip() in emphasised)
@@ -113,7 +116,8 @@ def _with_times(rows: list[Row]) -> list[Row]:
     times = [read_stamp(stamp["stamp"]) for stamp in stamps if stamp]
     # "10:30 it was" may open one line of prose.
     is_word = any(s and s["stamp"][0].isdigit() and s.string[s.end() :][:1].islower() for s in stamps)
-    if not times or (len(times) == 1 and is_word):
+    is_late = times and times[0][0] > 60 and is_talk(rows[0].text) and not stamps[0]
+    if not times or (is_word and (len(times) == 1 or is_late)):
         return rows
     # A score sheet's quarters of a minute are not on the recording's clock.
     are_bins = all(end_s and start_s % BIN_S < 2 and end_s % BIN_S == 0 for start_s, end_s in times)

@@ -25,7 +25,7 @@ class TimedText(BaseModel):
     text: str = Field(validation_alias=AliasChoices("text", "word"))
     start: Time | None = Field(None, validation_alias=AliasChoices("start", AliasPath("timestamp", 0)))
     end: Time | None = Field(None, validation_alias=AliasChoices("end", AliasPath("timestamp", 1)))
-    speaker: str | None = None
+    speaker: str | None = Field(None, validation_alias=AliasChoices("speaker", "name", "channel"))
 
     @model_validator(mode="before")
     @classmethod

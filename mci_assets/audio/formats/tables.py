@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from dataclasses import replace
 
 from mci_assets.audio.formats.columns import (
     Columns,
@@ -22,10 +23,12 @@ from mci_assets.audio.transcript import Line
 from mci_assets.core.errors import Unusable
 
 SEPARATORS = "\t,;|"
+MISSING = ("NA", "N/A", "#N/A", "NaN")
 MOST_TITLE_ROWS = 30
+SHORTEST_TURN_S = 0.2
 
 
-def read_table(text: str, speaker: str | None) -> Document | None:
+def read_table(text: str, speaker: str | None, is_table: bool) -> Document | None:
     """Give None for anything else, a table of single words without speakers included."""
     split = {separator: _rows(text, separator) for separator in SEPARATORS if separator in text}
     for separator, rows in split.items():
@@ -38,7 +41,9 @@ def read_table(text: str, speaker: str | None) -> Document | None:
                     for n, row in enumerate(body, 1)
                 ]
                 return _document(fitted, columns, header)
-    for rows in split.values():
+    for separator, rows in split.items():
+        if separator in ",;" and not is_table and re.search(f"(?m)^[^{separator}\n]*{separator} ", text):
+            continue  # It is punctuation.
         width = max(map(len, rows), default=0)
         body = [row for row in rows if len(row) == width and any(row[1:])]
         top = rows.index(body[0]) if body else 0
@@ -47,6 +52,21 @@ def read_table(text: str, speaker: str | None) -> Document | None:
         if is_even and (columns := by_content(body, speaker)):
             return _document(body, columns, [""] * width)
     return None
+
+
+def read_turn_table(text: str) -> list[Line]:
+    """Read ADReSSo's table, which has no words, and whose times are in milliseconds."""
+    for rows in (_rows(text, separator) for separator in SEPARATORS if separator in text):
+        for place, header in enumerate([cell.lower() for cell in row] for row in rows[:MOST_TITLE_ROWS]):
+            if {"speaker", "begin", "end"} <= set(header) and "text" not in map(heading_kind, header):
+                who, start, end = map(header.index, ("speaker", "begin", "end"))
+                body = [row + [""] * len(header) for row in rows[place + 1 :]]
+                header[start] = "begin ms"
+                lines = _document(body, Columns([who], who, start, end), header).lines
+                if all((x.end_s or 0) - (x.start_s or 0) < SHORTEST_TURN_S for x in lines):
+                    raise Unusable("the file of turns needs `begin` and `end` in milliseconds")
+                return [replace(line, text="") for line in lines]
+    return []
 
 
 def is_grid(text: str, is_table: bool) -> bool:
@@ -114,6 +134,7 @@ def _document(rows: Rows, columns: Columns, header: list[str]) -> Document:
     def cell(row: list[str], place: int | None) -> str:
         return "" if place is None else row[place].rstrip(":： ")
 
+    rows = [["" if one in MISSING else one for one in row] for row in rows]
     rows = [row for row in rows if any(row[place] for place in columns.texts) or cell(row, columns.end)]
     # In Word, a table of facts may stand above that of the turns.
     facts = header_rows([f"{cell(row, columns.speaker)}: {row[columns.texts[0]]}" for row in rows])

@@ -63,10 +63,11 @@ _COMMENT = re.compile(
 )
 _FOOTER = re.compile(
     r"\W*(?:transcri(?:bed|ption) (?:by|with) .*"
-    r"|[^:]{1,60} (?:started|stopped) (?:the )?(?:transcription|recording)"
+    r"|(?!(?:s?he|i|we|they) )[^:?!]{1,60} (?:(?:started|stopped) (?:the )?(?:transcription|recording)"
+    r"|(?:joined|left) the meeting)(?!\.)"
     r"|(?:the )?end of (?:the )?(?:transcript(?:ion)?|interview|recording|audio|file|tape)|(?-i:END|ENDS)"
     r"|(?:recording|interview|audio|tape) (?:ends|ended|stops|stopped)(?: at [\d:]+)?|page \d+(?: of \d+)?"
-    r"|(?:subtitle|caption)s (?:\w+ )?by .*|(?-i:[A-Z][^:.?!]{1,40}) (?:joined|left) the meeting"
+    r"|(?:subtitle|caption)s (?:\w+ )?by .*"
     r"|(?:transcription|meeting) ended after [\d:]+|this editable transcript was computer generated.*"
     r"|.{1,60} (?:começou|iniciou|parou|interrompeu) a transcrição|fim da (?:entrevista|transcrição|gravação)"
     r"|.{1,30}(?:[开開]始|停止)了?(?:[听聽转轉][录錄]|[转轉][写寫])|(?:[访訪][谈談]|[录錄]音)[结結]束"
@@ -100,6 +101,8 @@ def header_rows(texts: Sequence[str]) -> set[int]:
         if not label:
             if is_talk(texts[row]) and (facts or people):
                 break
+        elif is_talk(label.text) and re.fullmatch(r"(?i:transcript\w*): .*|[^:]*: [a-z].*\.", texts[row]):
+            break  # The words themselves.
         elif _FACT.fullmatch(label.name) or _explains_initials(label):
             facts.add(row)
         elif _names_somebody(label) and label.name not in {other.name for other in people.values()}:

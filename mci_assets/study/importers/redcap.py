@@ -149,7 +149,7 @@ def _decoded(column: str, codes: Sequence[str], meanings: Cells, request: Reques
     return " + ".join(
         code
         if column == "diagnosis" and group_named(code, request.params.labels)
-        else meanings.get(code.casefold(), code)
+        else meanings.get(code.casefold()) or meanings.get(code.removesuffix(".0"), code)
         for code in codes
         if not is_missing_code(column, code, request.params)
     )
