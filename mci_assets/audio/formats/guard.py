@@ -7,7 +7,7 @@ so that a layout or a language that nobody foresaw is refused rather than counte
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from mci_assets.audio.formats.document import Row
 from mci_assets.audio.formats.labels import INITIALS, is_generic, is_talk, looks_like_name
@@ -29,7 +29,7 @@ _CODE = re.compile(r"\b[A-Z]+[_-]?(?:0\d|\d{3})|\d[/.-]\d+[/.-]\d")
 _BEFORE_COLON = re.compile(r"(?:^|[.?!…/。？！])\W*(\w[^.?!…/。？！:：]{0,40})(?::(?![\d:])|：)")
 _FIRST_WORD = re.compile(r"\W*([^\W\d_][^\W_]*(?:[ _]?\d+)?|\d+)([^\w,'’.?!]+|(?<=\b\w)\.\W*)(\w+)")
 _TIME_FIRST = re.compile(r"\W*(?:[A-Z]\w*\W+){0,3}(?:\d+[:.'’]\d|\d+ ?(?:m|min|m?s|secs?)(?![a-z]))")
-_OPENS_SENTENCES = {"the", "and", "there", "now", "well", "okay", "tell", "what", "yes", "she", "he", "um"}
+_COMMON = {"the", "and", "there", "now", "well", "okay", "tell", "what", "yes", "she", "he", "um"}
 _NAME_AT_EDGE = re.compile(r"(?:^\s*|(?=.{0,22}\S\s*$))[(\[<]([A-Z][\w .]{0,20})[)\]>]")
 _REMARK = re.compile(
     r"^(--|\*\*|~~|==).*\1$"
@@ -44,17 +44,9 @@ def refuse_doubtful(rows: Sequence[Row], is_speech: bool) -> None:
     """Check the rows that were kept. A word list has no sentences, and is checked only for unread labels."""
     said = [(row, text) for row in rows if find_words(text := with_notes(row).speech.strip())]
     is_prose = not any(row.speaker for row in rows) and sum(is_talk(x) for _, x in said) >= len(said) / 4
-    for row, below in pairwise(rows if is_speech else ()):
-        meanwhile = re.match(r"\s*\[([^\]]*[^\W\d][^\]]*)", below.text)
-        is_said = meanwhile and (is_acknowledgement(meanwhile[1]) or SPOKEN.search(meanwhile[1]))
-        if is_said and row.speaker != below.speaker and "[" in row.text:
-            raise Unusable(
-                f"{row.place} of the transcript has overlapping words in brackets; remove the brackets"
-            )
     checks = [_labels] * (is_speech or is_prose) + [_markup, _other_speakers, _titles] * is_speech
-    for check in checks:
-        for row, cause in check(said):
-            raise Unusable(f"{row.place} of the transcript {cause}")
+    for row, cause in chain(*(check(said) for check in checks), _overlaps(rows if is_speech else ())):
+        raise Unusable(f"{row.place} of the transcript {cause}")
 
 
 def marks_changes_of_speaker(texts: Sequence[str], is_list: bool) -> bool:
@@ -73,9 +65,7 @@ def _labels(said: Sequence[tuple[Row, str]]) -> Doubts:
     cause = "seems to name a speaker, in a layout that is not known; begin each turn with a name and a colon"
     bare = [(row, text) for row, text in said if not row.has_own_name]
     # "Then Cinderella" is no fresh start, since that word always has its capital.
-    common = {
-        word for _, text in said for word in re.findall(r"\w+", text) if word.islower()
-    } | _OPENS_SENTENCES
+    common = set(filter(str.islower, re.findall(r"\w+", " ".join(text for _, text in said)))) | _COMMON
     openings = [(row, m[1], m[2], m[3]) for row, text in bare if (m := _FIRST_WORD.match(text))]
     roles = {role_of(name) for _, name, _, _ in openings if not (name.islower() or is_relative(name))}
     marks: Counter[str] = Counter()
@@ -85,12 +75,8 @@ def _labels(said: Sequence[tuple[Row, str]]) -> Doubts:
         is_code = bool(INITIALS.fullmatch(name)) and name not in "IAEO" and not row.text.isupper()
         marks[mark := re.sub(r"\d+", "0", name)] += is_fresh or is_code or (is_parted and not word.islower())
         is_role = role_of(name) and (is_parted or is_fresh or len(roles - {None}) > 1)
-        if (
-            marks[mark] > 1
-            or is_role
-            or (is_generic(name) and name[-1].isdigit())
-            or (is_code and ":" in gap)
-        ):
+        is_numbered = is_generic(name) and name[-1].isdigit()
+        if marks[mark] > 1 or is_role or is_numbered or (is_code and ":" in gap):
             yield row, cause
     if len(timed := [row for row, text in bare if _TIME_FIRST.match(text)]) > max(1, len(bare) / 5):
         yield timed[0], "seems to open with a time, in a layout that is not known; write it as [0:05]"
@@ -102,10 +88,8 @@ def _labels(said: Sequence[tuple[Row, str]]) -> Doubts:
 
 def _markup(said: Sequence[tuple[Row, str]]) -> Doubts:
     for row, text in said:
-        names = [name.strip() for name in _BEFORE_COLON.findall(text)]
-        names += [
-            x for x in re.findall(r"(\w+):", text) if role_of(x) and (row.speaker or not is_relative(x))
-        ]
+        roles = [x for x in re.findall(r"(\w+):", text) if role_of(x) and (row.speaker or not is_relative(x))]
+        names = [name.strip() for name in _BEFORE_COLON.findall(text)] + roles
         if role_of(row.speaker or "") == OTHER:  # Their words matter only if they hide the participant's.
             text, names = "", [name for name in names if role_of(name) or not row.has_own_name]
         if any(map(looks_like_name, names)):
@@ -113,6 +97,15 @@ def _markup(said: Sequence[tuple[Row, str]]) -> Doubts:
         sentences = re.split(r"[.?!] |[。？！]", text)
         if _SIGN.search(text) or any(_CODE.search(one) and not SPOKEN.search(one) for one in sentences):
             yield row, "holds a code or a sign among its words; put what nobody said in brackets"
+
+
+def _overlaps(rows: Sequence[Row]) -> Doubts:
+    """Conversation analysts put words that two people say at once in brackets, which are no note."""
+    for row, below in pairwise(rows):
+        meanwhile = re.match(r"\s*\[([^\W\d][^\]]*)", below.text)
+        is_said = meanwhile and (is_acknowledgement(meanwhile[1]) or SPOKEN.search(meanwhile[1]))
+        if is_said and row.speaker != below.speaker and "[" in row.text:
+            yield row, "has overlapping words in brackets; remove the brackets"
 
 
 def _other_speakers(said: Sequence[tuple[Row, str]]) -> Doubts:
@@ -152,9 +145,8 @@ def _titles(said: Sequence[tuple[Row, str]]) -> Doubts:
         is_wrapped = not (below.has_own_name or below.is_apart) and goes_on[0].islower()
         # A timed file may be a whole visit, whose word lists have an answer on each row.
         is_answer = row.start_s is not None and len(text.split()) <= LONGEST_ANSWER
-        if not (
-            row.has_own_name or row.has_own_time or runs_on or is_wrapped or is_answer or _is_sentence(text)
-        ):
+        opens_turn = row.has_own_name or row.has_own_time
+        if not (opens_turn or runs_on or is_wrapped or is_answer or _is_sentence(text)):
             doubtful.append(n)
     closed = [n for n, (_, text) in enumerate(said) if CLOSED.search(text)]
     if closed and len(closed) >= (len(said) - len(doubtful)) / 2:
@@ -165,12 +157,8 @@ def _titles(said: Sequence[tuple[Row, str]]) -> Doubts:
 
 
 def _is_sentence(text: str) -> bool:
-    if (
-        text[0].islower()
-        or SPOKEN.search(text)
-        or is_acknowledgement(text)
-        or re.match(r"(?:An?|And) [a-z]|\w+(?:, [a-z]+)+$", text)
-    ):
+    is_phrase = text[0].islower() or re.match(r"(?:An?|And) [a-z]|\w+(?:, [a-z]+)+$", text)
+    if is_phrase or SPOKEN.search(text) or is_acknowledgement(text):
         return True
     if CLOSED.search(text):
         return text.isupper() or not is_heading(text.removesuffix("."))

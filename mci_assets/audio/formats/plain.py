@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import dropwhile, pairwise
 
 from mci_assets.audio.formats.document import MOST_LINES, TOO_MANY_LINES, Document, Row
-from mci_assets.audio.formats.labels import COLON, is_talk, looks_like_name, match_label
+from mci_assets.audio.formats.labels import is_talk, looks_like_name
+from mci_assets.audio.formats.layouts import COLON, match_label
 from mci_assets.audio.formats.markup import unwrap_notes
 from mci_assets.audio.formats.stamps import STAMP, read_stamp
 from mci_assets.audio.formats.tables import is_grid, read_table, single_column

@@ -15,8 +15,7 @@ from mci_assets.audio.formats.columns import (
     heading_kind,
 )
 from mci_assets.audio.formats.document import Document, Row
-from mci_assets.audio.formats.labels import is_talk
-from mci_assets.audio.formats.names import unite_names
+from mci_assets.audio.formats.labels import is_talk, unite_names
 from mci_assets.audio.formats.stamps import STAMP, are_milliseconds, read_stamp, read_time
 from mci_assets.audio.formats.unspoken import header_rows, is_footer
 from mci_assets.audio.transcript import Line
@@ -63,8 +62,9 @@ def read_turn_table(text: str) -> list[Line]:
                 body = [row + [""] * len(header) for row in rows[place + 1 :]]
                 header[start] = "begin ms"
                 lines = _document(body, Columns([who], who, start, end), header).lines
-                if all((x.end_s or 0) - (x.start_s or 0) < SHORTEST_TURN_S for x in lines):
-                    raise Unusable("the file of turns needs `begin` and `end` in milliseconds")
+                lengths_s = [x.end_s - (x.start_s or 0) for x in lines if x.end_s is not None]
+                if len(lengths_s) < len(body) or max(lengths_s, default=0) < SHORTEST_TURN_S:
+                    raise Unusable("each of the turns needs `begin` and `end`, in milliseconds")
                 return [replace(line, text="") for line in lines]
     return []
 

@@ -4,16 +4,8 @@ import re
 from collections.abc import Sequence
 
 from mci_assets.audio.formats.document import Row
-from mci_assets.audio.formats.labels import (
-    COLON,
-    INITIALS,
-    Label,
-    is_talk,
-    looks_like_name,
-    match_label,
-    may_be_name,
-)
-from mci_assets.audio.formats.layouts import Labels
+from mci_assets.audio.formats.labels import INITIALS, is_talk, looks_like_name, may_be_name
+from mci_assets.audio.formats.layouts import COLON, Label, Labels, match_label
 from mci_assets.audio.instructions import is_acknowledgement
 from mci_assets.audio.roles import role_of
 
@@ -53,7 +45,7 @@ _FACT = re.compile(
     r"|วันที่|เวลา|สถานที่|รหัส.*|ชื่อ|อายุ|เพศ",
     re.IGNORECASE,
 )
-_COMMENT = re.compile(
+COMMENT = re.compile(
     r"\s*(?:(?:(?:transcriber|typist)(?:'s)? )?(?:notes?|comments?)|n\.?b\.?|obs\.?|observação|nota"
     r"|[备備]?[注註]|หมายเหตุ|%\w+|@\w+)\s*[:：]"
     r"|\s*(?:(?:\d+[ -]?(?:s|secs?|seconds?)|long|short) (?:pause|silence)|(?:pause|silence),? \d+ ?\w*"
@@ -74,7 +66,8 @@ _FOOTER = re.compile(
     r"|จบการ(?:สัมภาษณ์|สนทนา|บันทึก\S*))\W*",
     re.IGNORECASE,
 )
-_APPENDIX = re.compile(
+# A heading under which somebody wrote about the interview.
+APPENDIX = re.compile(
     r"\W*(?:(?:field|interviewer(?:'s)?|examiner(?:'s)?|transcriber(?:'s)?) (?:notes|comments)|observações"
     r"|(?-i:Notes|NOTES|Comments|COMMENTS|Observations|OBSERVATIONS)|[备備][注註]|หมายเหตุ)\W*",
     re.IGNORECASE,
@@ -134,15 +127,11 @@ def unspoken_rows(rows: Sequence[Row], labels: Labels) -> set[int]:
     found, is_closed = set[int](), True
     for n, row in enumerate(rows):
         text = labels[n].text if n in labels else row.text.strip()
-        is_free = n not in labels and not (row.has_own_name or row.has_own_time)
         is_awaited = n - 1 in labels and not labels[n - 1].text.strip()
-        is_free = is_free and (
-            is_closed or (row.is_apart and not is_awaited and bool(re.search(r"\d", text)))
-        )
+        opens = is_closed or (row.is_apart and not is_awaited and re.search(r"\d", text))
         is_set_off = row.is_emphasised and not CLOSED.search(text) and len(text.split()) <= LONGEST_TITLE
-        if is_free and (
-            is_set_off or _is_written(text, len(found) == n) or (has_lower_case and is_heading(text))
-        ):
+        is_title = is_set_off or _is_written(text, len(found) == n) or (has_lower_case and is_heading(text))
+        if opens and is_title and not (n in labels or row.has_own_name or row.has_own_time):
             found.add(n)
         else:
             is_closed = bool(CLOSED.search(text))
@@ -152,17 +141,8 @@ def unspoken_rows(rows: Sequence[Row], labels: Labels) -> set[int]:
     return found if said else set()
 
 
-def is_comment(text: str) -> bool:
-    return bool(_COMMENT.match(text))
-
-
 def is_footer(text: str) -> bool:
     return len(text) < 200 and bool(_FOOTER.fullmatch(text))
-
-
-def opens_appendix(text: str) -> bool:
-    """Know a heading under which somebody wrote about the interview."""
-    return len(text) < 80 and bool(_APPENDIX.fullmatch(text))
 
 
 def task_heading(text: str) -> str | None:
