@@ -201,7 +201,7 @@ def _transcript(lines: Sequence[Line], document: Document, wanted: Wanted) -> Tr
 
 def _refuse_instructions(lines: Sequence[Line]) -> None:
     texts = [line.speech for line in lines]
-    unlabelled = re.sub(r"\W+(?=[A-Z][a-z])", ". ", " . ".join(texts))  # An unread label may stand before it.
+    unlabelled = re.sub(r"\W(?=[A-Z][a-z])", ". ", " . ".join(texts))  # An unread label may stand before it.
     if gives_instruction(f"{' '.join(texts)} . {' . '.join(texts)} . {unlabelled}"):
         raise Unusable(EXAMINER_UNMARKED)
 

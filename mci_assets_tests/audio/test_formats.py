@@ -56,6 +56,11 @@ def test_every_chat_sample_gives_the_words_of_talkbanks_own_parse(data):
         assert found == expected, file.name
 
 
+def test_an_utterance_with_a_bullet_on_each_word_runs_to_the_last(data):
+    (line,) = read_document(data / "formats/chat/snd-multiple.cha", "cp1252").lines
+    assert (line.start_s, line.end_s) == (0, 9.565)
+
+
 def test_chat_keeps_old_fillers_and_repeats_and_ignores_a_broken_mor_tier(read):
     body = (
         "*INV:\twhat do you see ?\n*PAR:\t&uh the &-um boy [/] boy &=laughs\n\tfalls .\n%mor:\tn| [\n@End\n"

@@ -55,6 +55,7 @@ def test_cantonese_has_no_count_by_mandarins_lists(tmp_path):
             "a.cha",
             chat("*PAR:\t&-so sun sea .\n*INV:\tsuper .\n*PAR:\t&+sto sock .\n*PAR:\tsaid six ? [+ exc]"),
         ),
+        ("a.txt", "sun\nsea (stopped, said sand first)\nsock"),
         ("a.txt", "Participant: 12\nDate: 3 September\n\n0:02 Sun\n0:09 Sea\n0:31 Sock"),
     ],
 )
@@ -79,6 +80,9 @@ def test_check_names_each_fault_of_a_transcript(tmp_path):
             "speech,,,kite",
             "names none of the 2",
         ),
+        "sign.srt": ("1\n00:01:05,000 --> 00:01:09,000\nA dog | a cat.", "speech,,,", "at 1:05"),
+        "title.txt": (f"{SAID[0]}\n\nAcme typing office", "speech,,,", "line 3"),
+        "tone.json": ('[{"text": "A dog &-um runs."}]', "speech,,,", "turn 1"),
         "list.csv": ("word,time\nsun,1\nsea,2", "fluency,,,S", None),
         "trials.csv": ("C,F,L\ncat,fig,leg\ncup,fan,lid", "fluency,,,S", "several trials"),
         "pets.txt": ("cat\ndog", "fluency,,,animals", None),

@@ -134,6 +134,12 @@ def test_a_dictionary_is_used_only_if_it_is_the_exports_own(root, source, export
     assert any("is not used" in note for note in plan.notes) != is_own
 
 
+def test_codes_saved_with_a_decimal_point_are_decoded(root, source):
+    files = {"M_DATA.csv": "record_id,dx,sex\nL1,2.0,1.0\n", "M_DataDictionary.csv": WEB + ID + DX + SEX}
+    bring(root, "redcap", write(source, files))
+    assert people(root, "diagnosis", "sex") == [("MCI", "F")]
+
+
 def test_the_access_group_is_the_site_and_adds_no_rows(root, source):
     export = "record_id,redcap_event_name,redcap_data_access_group,dx\n1,a,lyon,MCI\n1,b,lyon,\n2,a,oslo,\n"
     bring(root, "redcap", write(source, {"e.csv": export}))

@@ -26,7 +26,7 @@ _SIGN = re.compile(
     r"|[a-z]/(?:3s|ing|ed|'?s|z)\b|\? ?:|\d\.\d+s\b"
 )
 _CODE = re.compile(r"\b[A-Z]+[_-]?(?:0\d|\d{3})|\d[/.-]\d+[/.-]\d")
-_BEFORE_COLON = re.compile(r"(?:^|[.?!…/。？！])\W*(\w[^.?!…/。？！:：]{0,40})(?::(?![\d:])|：)")
+_BEFORE_COLON = re.compile(r"(?:^|[.?!…/。？！])\W{0,9}(\w[^.?!…/。？！:：]{0,40})(?::(?![\d:])|：)")
 _FIRST_WORD = re.compile(r"\W*([^\W\d_][^\W_]*(?:[ _]?\d+)?|\d+)([^\w,'’.?!]+|(?<=\b\w)\.\W*)(\w+)")
 _TIME_FIRST = re.compile(r"\W*(?:[A-Z]\w*\W+){0,3}(?:\d+[:.'’]\d|\d+ ?(?:m|min|m?s|secs?)(?![a-z]))")
 _COMMON = {"the", "and", "there", "now", "well", "okay", "tell", "what", "yes", "she", "he", "um"}
@@ -88,7 +88,9 @@ def _labels(said: Sequence[tuple[Row, str]]) -> Doubts:
 
 def _markup(said: Sequence[tuple[Row, str]]) -> Doubts:
     for row, text in said:
-        roles = [x for x in re.findall(r"(\w+):", text) if role_of(x) and (row.speaker or not is_relative(x))]
+        roles = [
+            x for x in re.findall(r"\b(\w+):", text) if role_of(x) and (row.speaker or not is_relative(x))
+        ]
         names = [name.strip() for name in _BEFORE_COLON.findall(text)] + roles
         if role_of(row.speaker or "") == OTHER:  # Their words matter only if they hide the participant's.
             text, names = "", [name for name in names if role_of(name) or not row.has_own_name]

@@ -16,6 +16,7 @@ from mci_assets.audio.instructions import gives_instruction
 from mci_assets.audio.roles import is_called, is_relative, role_of
 
 MOST = 0.8
+LONGEST_OPENING = 200
 # Line numbers, bullets and bold type.
 _LEAD = r"\s*+(?:\d{1,4}[.)]?\s++(?=[^\W\d])|[-–•>#]{1,3}\s*+)?[*_\"]{0,2}"
 _NAME = r"(?P<name>\w[^:：\t?!？！。，;\"“…\[\]]{0,79}?(?:(?<=peaker )\?)?)"
@@ -53,7 +54,7 @@ Labels = dict[int, Label]
 
 
 def match_label(layout: re.Pattern[str], text: str, below: str = "") -> Label | None:
-    if not (match := layout.match(text)):
+    if not (match := layout.match(text[:LONGEST_OPENING])):
         return None
     found, rest = match.groupdict(), text[match.end() :]
     return Label(

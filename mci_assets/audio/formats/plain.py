@@ -40,7 +40,7 @@ def read_plain(
     if text.count("\n") > MOST_LINES:
         raise Unusable(TOO_MANY_LINES)
     text = text.translate(_INVISIBLE).rstrip("\n")
-    if about := re.search(rf"^\s*# {MARK}.*", text, re.MULTILINE):
+    if about := re.search(rf"^[ \t]*# {MARK}.*", text, re.MULTILINE):
         return marked(_read_export(text[about.end() :], speaker), about[0])
     if table := read_table(text, speaker, is_table):
         return table
