@@ -7,6 +7,8 @@ from pydantic import Field
 from mci_assets.core.hardware import Device
 from mci_assets.core.settings import Settings
 
+SLURM_LOGS = "slurm-logs"
+
 
 class ComputeSettings(Settings):
     workers: int | None = Field(None, ge=1)

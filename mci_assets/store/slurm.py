@@ -14,7 +14,7 @@ from distributed.deploy.spec import ProcessInterface
 
 from mci_assets.core.errors import InputError
 from mci_assets.core.progress import notify
-from mci_assets.store.settings import ComputeSettings
+from mci_assets.store.settings import SLURM_LOGS, ComputeSettings
 
 JOBS = 10
 GB_PER_CORE = 4
@@ -68,7 +68,7 @@ class Slurm:
             raise FileNotFoundError("this machine has no `sbatch`")
         if re.search(r"\s", str(folder := folder.resolve())):  # dask-jobqueue quotes no path in its scripts.
             raise ValueError("the study's path has a space in it")
-        self._logs, self._jobs = folder / "slurm-logs", compute.workers or JOBS
+        self._logs, self._jobs = folder / SLURM_LOGS, compute.workers or JOBS
         shutil.rmtree(self._logs, ignore_errors=True)
         # The scheduler's own pages, with its logs, ask for no certificate.
         with dask.config.set({"distributed.scheduler.http.routes": []}):

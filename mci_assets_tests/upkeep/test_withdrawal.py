@@ -52,6 +52,13 @@ def test_a_row_that_names_a_folder_or_another_s_file_deletes_neither(tmp_path, c
     assert [row["participant"] for row in rows(root / "data/participants.csv")] == ["BOB02", "CYD03"]
 
 
+def test_the_slurm_logs_that_a_killed_run_left_are_erased(tmp_path):
+    (logs := three(tmp_path) / ".mci/slurm-logs").mkdir(parents=True)
+    (logs / "mci-7.err").write_text("OSError: data/ANN01.wav")
+    forget(tmp_path, "ANN01")
+    assert not holding(tmp_path, "ANN01")
+
+
 def test_a_file_that_another_s_link_leads_to_stays(tmp_path):
     root = three(tmp_path, BOB02="link.txt")
     (root / "data/link.txt").symlink_to("lists/a.txt")

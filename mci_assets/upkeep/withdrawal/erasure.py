@@ -11,6 +11,7 @@ from mci_assets.core.files import copy_file, remove, remove_half_written, write_
 from mci_assets.store.dvc_cache import DvcCache, Rewrite, is_cached
 from mci_assets.store.git_history import read_history
 from mci_assets.store.linked_folders import MIRROR, files_under
+from mci_assets.store.settings import SLURM_LOGS
 from mci_assets.store.versioning import record_data_version
 from mci_assets.study.correction_files import correction_files
 from mci_assets.study.folder import Study
@@ -138,6 +139,7 @@ class Erasure:
         for name in sorted(self._rewritten, key=lambda name: main_table(name) is not None):
             write_bytes(study.data / name, self._rewritten[name])
         remove(study.last_failure)
+        remove(study.private / SLURM_LOGS)  # A killed run leaves them.
         if self._params.automation.version_data:
             try:
                 record_data_version(study.root)
