@@ -22,12 +22,15 @@ LONGEST_ANSWER = 3
 """In words."""
 # Signs of a table, of CHAT, SALT or HTML, or of a label.
 _SIGN = re.compile(
-    r"[|\\@]|\w *\t\s*\w|\w_\d|://|-->|[A-Z]\w* ?[=>]+ |^\W*[:：] ?\w|&[-+*]\w|&#?\w+;|\b0[a-z]{2}|\+\.\.|\+/"
-    r"|[a-z]/(?:3s|ing|ed|'?s|z)\b|\? ?:|\d\.\d+s\b"
+    r"[|\\@]|\w *\t\s*\w|\w_\d|://|-->|\b[A-Z]\w* ?[=>]+ |^\W*[:：] ?\w|&[-+*]\w|&#?\w+;"
+    r"|\b0[a-z]{2}|\+\.\.|\+/|[a-z]/(?:3s|ing|ed|'?s|z)\b|\? ?:|\d\.\d+s\b"
 )
 _CODE = re.compile(r"\b[A-Z]+[_-]?(?:0\d|\d{3})|\d[/.-]\d+[/.-]\d")
 _BEFORE_COLON = re.compile(r"(?:^|[.?!…/。？！])\W{0,9}(\w[^.?!…/。？！:：]{0,40})(?::(?![\d:])|：)")
-_FIRST_WORD = re.compile(r"\W*([^\W\d_][^\W_]*(?:[ _]?\d+)?|\d+)([^\w,'’.?!]+|(?<=\b\w)\.\W*)(\w+)")
+# A Thai or Indic vowel is no \w, so what may part a label from its text is listed.
+_FIRST_WORD = re.compile(
+    r"\W*([^\W\d_][^\W_]*(?:[ _]?\d+)?|\d+)([-–—…\s:：;/|>=~*#@)）\]】]+|(?<=\b\w)\.\s*)[\"“'‘]?(\w+)"
+)
 _TIME_FIRST = re.compile(r"\W*(?:[A-Z]\w*\W+){0,3}(?:\d+[:.'’]\d|\d+ ?(?:m|min|m?s|secs?)(?![a-z]))")
 _COMMON = {"the", "and", "there", "now", "well", "okay", "tell", "what", "yes", "she", "he", "um"}
 _NAME_AT_EDGE = re.compile(r"(?:^\s*|(?=.{0,22}\S\s*$))[(\[<]([A-Z][\w .]{0,20})[)\]>]")
@@ -150,8 +153,9 @@ def _titles(said: Sequence[tuple[Row, str]]) -> Doubts:
         opens_turn = row.has_own_name or row.has_own_time
         if not (opens_turn or runs_on or is_wrapped or is_answer or _is_sentence(text)):
             doubtful.append(n)
-    closed = [n for n, (_, text) in enumerate(said) if CLOSED.search(text)]
-    if closed and len(closed) >= (len(said) - len(doubtful)) / 2:
+    own = [n for n, (row, _) in enumerate(said) if role_of(row.speaker or "") != OTHER]
+    closed = [n for n in own if CLOSED.search(said[n][1])]
+    if closed and len(closed) >= (len(own) - len(doubtful)) / 2:
         is_habit = any(closed[0] < n < closed[-1] and not said[n][0].is_apart for n in doubtful)
         for row, text in (said[n] for n in doubtful):
             if row.speaker or row.is_apart or not is_habit or re.search(r"\d", text):

@@ -169,7 +169,7 @@ def _is_phrase(text: str) -> bool:
 def _is_written(text: str, is_at_top: bool) -> bool:
     if _REMARK.match(text):
         return True
-    bare = re.sub(r"\s*\([^()]*\)$", "", text)
+    bare = re.sub(r"\([^()]*\)$", "", text).rstrip()
     if not bare or CLOSED.search(bare) or SPOKEN.search(bare) or len(bare.split()) > LONGEST_TITLE:
         return False
     fact = match_label(COLON, bare)
