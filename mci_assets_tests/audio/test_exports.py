@@ -129,7 +129,8 @@ def test_prose_with_codes_colons_or_short_lines_keeps_every_word(tmp_path, text)
 
 
 @pytest.mark.parametrize(
-    "text", ["图里有两个人：他和她。", "小男孩，他在跑。\n小男孩，他摔倒了。", "เด็กวิ่งไปที่บ้าน\nเด็กนั่งอยู่ที่บ้าน\nเด็กกินข้าว"]
+    "text",
+    ["图里有两个人：他和她。", "小男孩，他在跑。\n小男孩，他摔倒了。", "เด็กวิ่งไปที่บ้าน\nเด็กนั่งอยู่ที่บ้าน\nเด็กกินข้าว"],
 )
 def test_how_a_line_of_chinese_or_thai_prose_opens_is_no_name(tmp_path, text):
     assert supplied(tmp_path, text).transcript.text == text
