@@ -190,14 +190,19 @@ def _check_lines(checked: "Checked") -> list[str]:
         lines.append(f"{t.task}/{t.theme}: {t.recordings} recordings{length}; people: {', '.join(shown)}")
     if checked.expected_s is None or checked.expected_bytes is None:
         return [*lines, "Time and disk are estimated for the default preset only. The paper's wants a GPU."]
-    minutes = checked.expected_s / 60
-    time = f"{minutes / 60:,.1f} hours" if minutes > 90 else f"{math.ceil(minutes)} min"
+    time = _duration(checked.expected_s)
     return [*lines, f"A first run should take roughly {time} and {_size(checked.expected_bytes)} of disk."]
 
 
 def _indented(items: Sequence[str]) -> list[str]:
     more = [f"and {len(items) - MOST_LISTED} more, which --json lists"] if len(items) > MOST_LISTED else []
     return [f"  {item}" for item in (*items[:MOST_LISTED], *more)]
+
+
+def _duration(seconds: int) -> str:
+    if seconds < 90:
+        return f"{5 * math.ceil(seconds / 5)} s"
+    return f"{round(seconds / 60)} min" if seconds < 90 * 60 else f"{seconds / 3600:,.1f} hours"
 
 
 def _size(size_bytes: int) -> str:

@@ -10,7 +10,7 @@ from itertools import chain
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.store.digests import Digests
 from mci_assets.store.workers import worker_count
-from mci_assets.study.estimate import batteries_cost_s, expected_parts, theme_cost
+from mci_assets.study.estimate import START_UP_S, batteries_cost_s, expected_parts, theme_cost
 from mci_assets.study.findings import Findings, abridged
 from mci_assets.study.folder import Study
 from mci_assets.study.inputs import Inputs, Theme, examine
@@ -112,7 +112,7 @@ def _cost(
     params = inputs.params
     cores = worker_count(params.compute.workers)
     costs = [theme_cost(t.task, ps, params, cores) for t, ps in zip(inputs.themes, probed, strict=True)]
-    costs.append((batteries_cost_s(batteries, params, cores), 0))
+    costs.append((START_UP_S + batteries_cost_s(batteries, params, cores), 0))
     versioned = {*inputs.listed_files, *inputs.matched_files} if params.automation.version_data else set()
     in_dvc_cache = sum(file.stat().st_size for file in versioned if os.access(file, os.R_OK))
     return sum(seconds for seconds, _ in costs), in_dvc_cache + sum(size for _, size in costs)

@@ -1,5 +1,6 @@
 """Roughly what a first run will take, from rates that follow the benchmarks on two cores."""
 
+import os
 from collections.abc import Sequence
 
 from mci_assets.audio.recognition.choice import PARAKEET_LANGUAGES
@@ -9,6 +10,7 @@ from mci_assets.study.probes import Probed
 from mci_assets.task.registry import declaration_of
 
 MEASURED_ON_CORES = 2
+START_UP_S = 5
 USUAL_TEST_S = 60
 RECOGNITION_S_PER_MINUTE = {"parakeet": 1.5, "turbo": 19, "chosen whisper": 5}
 
@@ -35,10 +37,19 @@ def theme_cost(task: str, probed: Sequence[Probed], params: Params, cores: int) 
     minutes = sum(p.duration_s for p in usable) / 60
     unrecognised = [p for p in usable if declaration_of(task).media == "sound" and not p.recording.whole]
     measuring_s = minutes * rates.s_per_minute + _recognition_s(unrecognised, params)
-    share_of_fits = (params.folds(task) + 1) / (Params().folds(task) + 1)
-    training_s = share_of_fits * len(usable) * rates.training_s_per_recording
+    training_s = len(usable) * rates.training_s_per_recording
+    if params.evaluation.fits_all_models(len(usable)):
+        training_s += (
+            len(usable) * rates.slow_models_s_per_recording + minutes * rates.slow_models_s_per_minute
+        )
+    training_s *= (params.folds(task) + 1) / (Params().folds(task) + 1)
+    serial_s = rates.training_s + len(usable) * rates.s_per_recording
+    if rates.s_per_kb:
+        serial_s += (
+            rates.s_per_kb * sum(p.file.stat().st_size for p in usable if os.path.isfile(p.file)) / 1000
+        )
     return (
-        rates.training_s + (measuring_s + training_s) * MEASURED_ON_CORES / cores,
+        serial_s + (measuring_s + training_s) * MEASURED_ON_CORES / cores,
         minutes * rates.bytes_per_minute + len(usable) * rates.bytes_per_recording,
     )
 

@@ -69,8 +69,15 @@ class Cost:
     """Wall seconds on two cores and stored bytes, under the default settings."""
 
     s_per_minute: float = 0
+    s_per_recording: float = 0
+    """Work in one process, which more cores do not shorten."""
+    s_per_kb: float = 0
+    """The same, for files whose size tells the work, such as a row of a table."""
     training_s: float = 10
     training_s_per_recording: float = 0.05
+    slow_models_s_per_minute: float = 0
+    slow_models_s_per_recording: float = 0
+    """With the one above, what a theme past `evaluation.all_models_up_to` is spared."""
     bytes_per_minute: float = 0
     bytes_per_recording: float = 5e3
 

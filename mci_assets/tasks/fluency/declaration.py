@@ -53,8 +53,11 @@ TASK = Declaration(
     ],
     cost=Cost(
         s_per_minute=0.4,
-        training_s=13,
-        training_s_per_recording=0.27,
+        s_per_recording=0.008,
+        training_s=3,
+        training_s_per_recording=0.004,
+        slow_models_s_per_minute=0.02,
+        slow_models_s_per_recording=0.01,
         bytes_per_minute=8e5,
         bytes_per_recording=2e4,
     ),

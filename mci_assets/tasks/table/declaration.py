@@ -18,7 +18,7 @@ TASK = Declaration(
     implementation=f"{HERE}.task:TableTask",
     try_file=f"{HERE}.row_files:read_measures",
     row_problem=_row_problem,
-    cost=Cost(training_s_per_recording=0.03, bytes_per_recording=2e3),
+    cost=Cost(s_per_kb=0.006, training_s=1, training_s_per_recording=0.001, bytes_per_recording=1e4),
     importers={"features": f"{HERE}.importer:read_features"},
     demo=f"{HERE}.demo",
 )
