@@ -45,9 +45,8 @@ def theme_cost(task: str, probed: Sequence[Probed], params: Params, cores: int) 
     training_s *= (params.folds(task) + 1) / (Params().folds(task) + 1)
     serial_s = rates.training_s + len(usable) * rates.s_per_recording
     if rates.s_per_kb:
-        serial_s += (
-            rates.s_per_kb * sum(p.file.stat().st_size for p in usable if os.path.isfile(p.file)) / 1000
-        )
+        sizes = (p.file.stat().st_size for p in usable if os.access(p.file, os.R_OK))
+        serial_s += rates.s_per_kb * sum(sizes) / 1000
     return (
         serial_s + (measuring_s + training_s) * MEASURED_ON_CORES / cores,
         minutes * rates.bytes_per_minute + len(usable) * rates.bytes_per_recording,

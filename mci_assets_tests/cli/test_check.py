@@ -126,6 +126,26 @@ def test_a_thai_theme_is_printed_even_where_the_console_has_no_thai(tmp_path):
     assert r"fluency/\u0e01: 2 recordings" in tool(tmp_path, "mci", "check", env=narrow)
 
 
+def test_a_theme_that_is_spared_the_networks_is_expected_to_take_less(tmp_path):
+    recording = Recording(task="speech", file=tmp_path / "a.wav", language="en")
+    probed = [Probed(recording, recording.file, None, 60)] * 2000
+    usual, with_networks = (
+        theme_cost("speech", probed, Params(evaluation={"all_models_up_to": most}), 2)[0]
+        for most in (1000, None)
+    )
+    assert with_networks - usual > 2000 * 0.5
+
+
+def test_a_wide_table_is_expected_to_take_longer_than_a_narrow_one(tmp_path):
+    def seconds(measures):
+        (file := tmp_path / "row.csv").write_text("measure,0.1234," * measures)
+        return theme_cost(
+            "table", [Probed(Recording(task="table", file=file), file, None, 0)] * 500, Params(), 2
+        )[0]
+
+    assert seconds(768) > 5 * seconds(40)
+
+
 def test_mandarin_is_expected_to_take_longer_to_recognise_than_english(tmp_path):
     def seconds(language):
         recording = Recording(task="speech", file=tmp_path / "a.wav", language=language)
