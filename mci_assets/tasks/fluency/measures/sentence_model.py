@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from mci_assets.core.bert import Bert, States, is_plain_bert
 from mci_assets.core.errors import InputError
 from mci_assets.core.hub import fetch_model
@@ -29,7 +31,8 @@ class SentenceModel:
         new = [word for word in dict.fromkeys(words) if word not in self._vectors]
         for start in range(0, len(new), WORDS_PER_BATCH):
             batch = new[start : start + WORDS_PER_BATCH]
-            states = self._bert.encode(self._pieces.encode(batch))
+            with threadpool_limits(1, "blas"):  # Threads that share a few words only wait for each other.
+                states = self._bert.encode(self._pieces.encode(batch))
             self._vectors.update(zip(batch, (word.mean(axis=0) for word in states), strict=True))
         return self._vectors
 
