@@ -111,4 +111,7 @@ def update_here(opened: OpenStudy, task: str | None, theme: str | None, announce
             resources={"study": opened, "announce": dg.ResourceDefinition.hardcoded_resource(announce)},
         )
     if not result.success:
+        errors = (getattr(event.event_specific_data, "error", None) for event in result.all_events)
+        if any(error and error.cls_name == dg.DagsterExecutionInterruptedError.__name__ for error in errors):
+            raise KeyboardInterrupt
         raise opened.failure or RuntimeError(f"Dagster's run {result.run_id} failed")

@@ -1,6 +1,9 @@
 """The run's second process: what it does, and that it ends with the run."""
 
 import os
+import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -13,6 +16,7 @@ from mci_assets.store.assistant import assisting, hand_over
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Step
 from mci_assets.store.tracking import Record, with_tracker
+from mci_assets_tests.studies import change_params, make_study
 
 
 def process_of(number: int, log: str) -> int:
@@ -78,3 +82,21 @@ def test_the_assistant_logs_to_mlflow_and_names_a_damaged_database(tmp_path):
         with pytest.raises(InputError, match=r"mlflow\.db is damaged"):
             hand_over(with_tracker, damaged, "study", lambda t: t.runs_page).result()
     assert MlflowClient(f"sqlite:///{tmp_path}/mlflow.db").get_run(run).data.metrics == {"auc": 0.75}
+
+
+@pytest.mark.slow
+def test_ctrl_c_ends_a_run_and_its_assistant_without_a_traceback(tmp_path):
+    change_params(make_study(tmp_path), compute={"workers": 2})
+    command = [sys.executable, "-m", "mci_assets", "run", "--study", tmp_path]
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        next(line for line in run.stderr if "fluency: measure" in line)
+        children = psutil.Process(run.pid).children()
+        os.killpg(run.pid, signal.SIGINT)
+        assert "Traceback" not in run.stderr.read()  # It ends once no child holds the pipe.
+    assert (run.returncode, bool(children)) == (130, True)
