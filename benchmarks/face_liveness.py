@@ -40,6 +40,9 @@ def main() -> None:
             "Photo, 6 s": [[photo] * 150 for photo in photos],
             "Only blinking, 6 s": [spoilt.sitting_still(clip[0], boxes[0], 6) for clip, boxes in people[:2]],
         }
+        videos["The same, frozen for 4 s more after a blink"] = [
+            c[:65] + [c[65]] * 100 + c[65:] for c in videos["Only blinking, 6 s"]
+        ]
         rows = [
             [
                 encoding,
@@ -52,6 +55,7 @@ def main() -> None:
         changes = {"None": lambda image, face: image}
         changes |= {f"Mask, {n}": lambda i, f, c=c: spoilt.masked(i, f, c) for n, c in spoilt.MASKS.items()}
         changes |= {f"Beard, level {n}": lambda i, f, n=n: spoilt.bearded(i, f, n) for n in (40, 190)}
+        changes |= {"Thick glasses": spoilt.with_glasses}
         changes |= {f"Skin x {s}": lambda i, f, s=s: spoilt.with_darker_skin(i, f, s) for s in (0.5, 0.25)}
         changes |= {f"Picture x {s}": lambda i, f, s=s: (i * s).astype("uint8") for s in (0.5, 0.25)}
         rows = [

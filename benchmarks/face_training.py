@@ -19,10 +19,10 @@ from mci_assets.evaluation.learner import Fitting
 from mci_assets.tasks.face.measures.crops import Crops
 from mci_assets.tasks.face.measures.extraction import extract_crops
 from mci_assets.tasks.face.measures.source import Source
-from mci_assets.tasks.face.models.classifier import Video, VideoClassifier
+from mci_assets.tasks.face.models.classifier import VideoClassifier, VideoSequences
 from mci_assets.tasks.face.models.latents import fit_autoencoder, load_half, to_tensor
 from mci_assets.tasks.face.models.stored import DECODER, ENCODER, save_latents
-from mci_assets.tasks.face.models.transformer import PlaceEmbedding
+from mci_assets.tasks.face.models.transformer import PositionEmbedding
 from mci_assets.tasks.face.settings import AutoencoderSettings, CropSettings, TransformerSettings
 from samples import DATA
 
@@ -35,7 +35,9 @@ class PlainTransformer(nn.Module):
         self.token = nn.Parameter(torch.zeros(1, 1, 128))
         self.frame = nn.Parameter(0.1 * torch.randn(16, 128))
         self.sequence, self.segment = (
-            nn.Embedding.from_pretrained(PlaceEmbedding(count, slice(first, None, 2)).vectors, freeze=False)
+            nn.Embedding.from_pretrained(
+                PositionEmbedding(count, slice(first, None, 2)).vectors, freeze=False
+            )
             for first, count in enumerate((100, 1))
         )
         self.layers = nn.Sequential(
@@ -111,7 +113,8 @@ def compare_transformers(folder: Path, seed: int, epochs: int = 4) -> list[float
 
     def tensors(rows: range) -> list[torch.Tensor]:
         parts = [
-            (*Video(folders[r], settings).read(np.arange(100)), np.full(100, labels[r], "f4")) for r in rows
+            (*VideoSequences(folders[r], settings).read(np.arange(100)), np.full(100, labels[r], "f4"))
+            for r in rows
         ]
         return [torch.from_numpy(np.concatenate(column)) for column in zip(*parts, strict=True)]
 

@@ -83,6 +83,15 @@ def bearded(image, face, level):
     return np.where(hair[..., None], strands.clip(0, 255).astype(np.uint8), image)
 
 
+def with_glasses(image, face):
+    """Draw thick, black frames."""
+    image, axes = image.copy(), (round(0.19 * face.width), round(0.09 * face.height))
+    for x in (0.28, 0.72):
+        centre = round(face.left + x * face.width), round(face.top + 0.39 * face.height)
+        cv2.ellipse(image, centre, axes, 0, 0, 360, (15, 15, 15), 4)
+    return image
+
+
 def with_darker_skin(image, face, share):
     """Darken the head and neck, and nothing else."""
     head = np.zeros(image.shape[:2], np.float32)

@@ -48,7 +48,9 @@ def fit_everyone(
     return model.history
 
 
-FIT_EVERYONE = Step("final_fit", fit_everyone, trains=True)
+FIT_EVERYONE = Step(
+    "final_fit", fit_everyone, trains=True, model_bytes=lambda learner, **_: learner.model_bytes
+)
 
 
 def write_model(run: ThemeRun, verdict: Verdict, folder: Path) -> None:

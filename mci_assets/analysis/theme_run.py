@@ -26,7 +26,13 @@ from mci_assets.study.theme_count import themes_tested
 from mci_assets.task.base import Measures, ModelSet, ThemeResults
 from mci_assets.task.registry import declaration_of
 
-FIT_FOLDS = Step("fold_fit", fit_folds, trains=True, is_brief=fits_are_brief)
+FIT_FOLDS = Step(
+    "fold_fit",
+    fit_folds,
+    trains=True,
+    is_brief=fits_are_brief,
+    model_bytes=lambda fits, **_: max(learner.model_bytes for learner, _, _ in fits),
+)
 
 
 class ThemeRun:

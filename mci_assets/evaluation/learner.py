@@ -85,6 +85,11 @@ class Learner(ABC):
         """Whether a fit takes milliseconds, so that repeats and permutations are affordable."""
         return False
 
+    @property
+    def model_bytes(self) -> int:
+        """The memory that fitting takes on a GPU, which limits the workers. 0 if it never uses one."""
+        return 0
+
     @abstractmethod
     def fit(self, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Model:
         """Fit on these rows alone. For MMSE, every row given has a score."""

@@ -9,8 +9,9 @@ from mci_assets.tasks.face.measures import extraction
 from mci_assets.tasks.face.measures.boxes import Box
 from mci_assets.tasks.face.measures.crops import IMAGES, Crops
 from mci_assets.tasks.face.measures.extraction import extract_crops
-from mci_assets.tasks.face.measures.ocr import load_reader
+from mci_assets.tasks.face.measures.ocr import load_ocr
 from mci_assets.tasks.face.measures.quality import faults, grade_of
+from mci_assets.tasks.face.measures.sampling import sample_pictures
 from mci_assets.tasks.face.measures.source import Source
 from mci_assets.tasks.face.settings import CropSettings
 from samples.face_videos import (
@@ -89,14 +90,14 @@ def test_neighbours_outvote_frames_that_show_the_wrong_digit(extract):
 def test_one_confident_misreading_changes_nothing(extract, monkeypatch, misread):
     class Careless:
         readings = 0
-        find_lines = load_reader(DEFAULTS).find_lines
+        find_lines = load_ocr(DEFAULTS).find_lines
 
         def read_line(self, image):
-            text, self.readings = load_reader(DEFAULTS).read_line(image), self.readings + 1
+            text, self.readings = load_ocr(DEFAULTS).read_line(image), self.readings + 1
             return text.translate(str.maketrans("38", "83")) if self.readings == misread + 1 else text
 
     reader = Careless()
-    monkeypatch.setattr(extraction, "load_reader", lambda settings: reader)
+    monkeypatch.setattr(extraction, "load_ocr", lambda settings: reader)
     assert extract(Call(TURNS))[1] == PERFECT
     assert reader.readings > misread
 
@@ -174,7 +175,8 @@ def test_every_public_clip_of_one_person_is_kept_whole_and_passes(data, tmp_path
     clips += (data / "video/intel").glob("*detection-*male.gif")
     for clip in (clip for clip in clips if "and" not in clip.name):
         found = extract_crops(Source(clip), DEFAULTS, tmp_path)
-        assert [(segment.start_s, segment.end_s) for segment in found.segments] == [(0, found.end_s)], clip
+        length_s = sum(1 for _ in sample_pictures(clip)) / 10
+        assert [(segment.start_s, segment.end_s) for segment in found.segments] == [(0, length_s)], clip
         assert grade_of(found.quality) in ("very good", "good"), (clip, found.quality)
 
 
@@ -187,4 +189,4 @@ def test_easyocr_reads_the_tag(extract):
 def test_missing_easyocr_weights_are_one_message(tmp_path):
     pytest.importorskip("easyocr")
     with pytest.raises(InputError, match="reader_folder"):
-        load_reader(CropSettings(reader="easyocr", reader_folder=tmp_path))
+        load_ocr(CropSettings(reader="easyocr", reader_folder=tmp_path))

@@ -49,6 +49,26 @@ def test_a_freeze_is_a_gap(extract, clip, encoding):
     assert bounds(found) == pytest.approx([0, 1.6, 4.6, 6], abs=0.45)
 
 
+def test_a_video_that_ends_in_a_freeze_keeps_all_that_came_before(extract, data):
+    clip = spoilt.frames_of(data / "video/grid/bbaf2n.mpg")
+    start_s, end_s = bounds(extract(clip + clip[-1:] * 75))
+    assert start_s == 0
+    assert 3 <= end_s <= 3.3
+
+
+def test_a_blink_while_talking_does_not_keep_a_coarse_freeze(extract, data):
+    clip = spoilt.frames_of(data / "video/grid/id2_vcd_swwp2s.mpg")
+    found = extract(clip[:40] + [clip[40]] * 100 + clip[40:], "crf 38, a key frame a second")
+    assert bounds(found) == pytest.approx([0, 1.6, 5.6, 7], abs=0.45)
+
+
+@pytest.mark.parametrize("encoding", ["crf 28", "1 Mbit/s"])
+def test_a_freeze_just_after_a_still_persons_blink_is_a_gap(extract, clip, encoding):
+    still = spoilt.sitting_still(clip[0], FACE, 6)
+    found = extract(still[:65] + [still[65]] * 100 + still[65:], encoding)
+    assert bounds(found) == pytest.approx([0, 2.6, 6.6, 10], abs=0.55)
+
+
 @pytest.mark.parametrize("encoding", RATES)
 def test_a_photo_is_excluded(extract, photo, encoding):
     with pytest.raises(Unusable, match="a photo or a frozen picture"):
@@ -75,6 +95,12 @@ def test_a_mask_is_graded_as_hiding_the_face(extract, clip, colour):
     assert faults(found.quality, "good") == ["partly hidden or turned away"]
 
 
+def test_a_pleated_mask_of_the_skins_colour_is_noticed_below_faint_eyes(extract, data):
+    clip = spoilt.frames_of(data / "video/grid/lwbsza.mpg")[20:45]
+    found = extract([spoilt.masked(image, Box(114, 116, 217, 249), None) for image in clip])
+    assert found.quality["visibility_percent"] == 0
+
+
 def test_a_mask_worn_for_a_while_is_a_gap(extract, clip):
     found = extract(clip + [spoilt.masked(image, FACE, spoilt.MASKS["blue"]) for image in clip[:24:-1]])
     assert bounds(found) == pytest.approx([0, 3], abs=0.45)
@@ -84,11 +110,12 @@ def test_a_mask_worn_for_a_while_is_a_gap(extract, clip):
     ("change", "grade"),
     [
         (lambda image: spoilt.bearded(image, FACE, 190), "very good"),
+        (lambda image: spoilt.with_glasses(image, FACE), "very good"),
         (lambda image: spoilt.with_darker_skin(image, FACE, 0.25), "very good"),
         (lambda image: image // 2, "good"),
         (lambda image: spoilt.with_darker_skin(image, FACE, 0.09), "ok"),
     ],
-    ids=["a beard", "darker skin", "a darker picture", "a silhouette"],
+    ids=["a beard", "thick glasses", "darker skin", "a darker picture", "a silhouette"],
 )
 def test_the_grade_follows_the_light_and_not_the_person(extract, clip, change, grade):
     assert grade_of(extract([change(image) for image in clip[20:45]]).quality) == grade

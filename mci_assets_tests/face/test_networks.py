@@ -14,11 +14,11 @@ from mci_assets.tasks.face.measures.detectors import import_paper_tool, load_det
 from mci_assets.tasks.face.measures.extraction import extract_crops
 from mci_assets.tasks.face.measures.source import Source
 from mci_assets.tasks.face.models.autoencoders import PatchConvolution, PatchDeconvolution, build_autoencoder
-from mci_assets.tasks.face.models.classifier import Video, positive_weight
+from mci_assets.tasks.face.models.classifier import VideoSequences, positive_weight
 from mci_assets.tasks.face.models.latents import encode_crops, fit_autoencoder, reconstruct
 from mci_assets.tasks.face.models.learner import TransformerLearner
 from mci_assets.tasks.face.models.stored import ENCODER, Latents, save_latents
-from mci_assets.tasks.face.models.transformer import EncoderLayer, PlaceEmbedding, QuickDropout
+from mci_assets.tasks.face.models.transformer import EncoderLayer, PositionEmbedding, QuickDropout
 from mci_assets.tasks.face.settings import AutoencoderSettings, CropSettings, TransformerSettings
 
 
@@ -63,7 +63,7 @@ def test_dropout_drops_a_fifth_and_keeps_the_mean():
 
 
 def test_an_index_unseen_in_training_takes_the_nearest_trained_embedding():
-    embedding = PlaceEmbedding(10, slice(None))
+    embedding = PositionEmbedding(10, slice(None))
     trained = embedding(torch.tensor([1, 6]))
     assert torch.equal(embedding.eval()(torch.tensor([0, 2, 5, 9, 500])), trained[[0, 0, 1, 1, 1]])
 
@@ -102,7 +102,7 @@ def test_a_saved_model_scores_by_mean_probability_and_votes_by_majority(tmp_path
     model = TransformerLearner(settings=settings).fit(inputs[:2], Cohort.of([0, 1], [0, 1]), Fitting())
     model.save(tmp_path)
     prediction = TransformerLearner(settings=settings).load(tmp_path).predict(inputs[2:])
-    probabilities = 1 / (1 + np.exp(-model.sequence_logits(Video(inputs["latents"][2], settings))))
+    probabilities = 1 / (1 + np.exp(-model.sequence_logits(VideoSequences(inputs["latents"][2], settings))))
     assert 1 / (1 + np.exp(-prediction.scores[0])) == pytest.approx(probabilities.mean())
     assert prediction.votes[0] == (probabilities > 0.5).mean() - (probabilities < 0.5).mean()
 

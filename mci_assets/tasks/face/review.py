@@ -10,7 +10,7 @@ import numpy as np
 from mci_assets.core.media import open_media
 from mci_assets.core.review_view import CellField, Gallery, Lane, Listing, Picture, Spot, View
 from mci_assets.tasks.face.measures.boxes import Box
-from mci_assets.tasks.face.measures.crops import Crops, to_jpeg
+from mci_assets.tasks.face.measures.crops import Crops, spread, to_jpeg
 from mci_assets.tasks.face.measures.detectors import load_detector
 from mci_assets.tasks.face.measures.picture import Image
 from mci_assets.tasks.face.measures.quality import CRITERIA, GRADES, grade_of
@@ -70,7 +70,7 @@ def with_crops(view: View, video: Path, found: Extraction, shortest: int) -> Vie
     crops = Crops(video)
     # Every segment gets a place on the sheet, since a wrong face would come as a segment of its own.
     middles = [rows[len(rows) // 2] for rows in segment_rows(crops.ticks, shortest)]
-    shown = sorted({*middles, *crops.spread(SHEET_CROPS).tolist()})
+    shown = sorted({*middles, *spread(len(crops), SHEET_CROPS).tolist()})
     sheet = [
         Picture(_encoded(image), time_s=float(crops.ticks[row] / RATE_HZ))
         for row, image in zip(shown, crops.images(shown), strict=True)
@@ -101,10 +101,10 @@ def reconstructions(video: Path, encoder: Path) -> Gallery:
     from mci_assets.tasks.face.models.latents import reconstruct
 
     crops = Crops(video)
-    images = crops.images(crops.spread(COMPARED_CROPS))
+    images = crops.images(spread(len(crops), COMPARED_CROPS))
     latents, rebuilt = reconstruct(images, encoder)
     cosines = _cosines(latents, latents[_cosines(latents, latents.mean(axis=0)).argmax()])
-    ranks = np.linspace(0, len(images) - 1, min(REBUILT_CROPS, len(images))).round().astype(int)
+    ranks = spread(len(images), REBUILT_CROPS)
     pairs = images if rebuilt is None else np.concatenate([images, rebuilt], axis=2)
     rows = np.argsort(-cosines, kind="stable")[ranks]
     about = (

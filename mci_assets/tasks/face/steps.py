@@ -11,6 +11,9 @@ from mci_assets.tasks.face.measures.source import Extraction, Source
 from mci_assets.tasks.face.settings import AutoencoderSettings, CropSettings
 from mci_assets.tasks.face.tables_and_figures import segments_figure
 
+# The weights with their gradients and Adam's moments, and what the backward pass keeps of each frame.
+TRAINING_MB = {"small": (16, 0.3), "resnet50": (800, 31)}
+
 
 def crop_faces(source: Source, settings: CropSettings, folder: Path) -> Extraction:
     from mci_assets.tasks.face.measures.extraction import extract_crops
@@ -41,7 +44,7 @@ class Still:
     faces: list[tuple[float, float, float, float]]
 
 
-def find_stills(
+def review_stills(
     file: Path, start_s: float | None, end_s: float | None, settings: CropSettings
 ) -> list[Still]:
     from mci_assets.tasks.face.review import take_stills
@@ -49,8 +52,18 @@ def find_stills(
     return take_stills(file, start_s, end_s, settings)
 
 
+def _training_bytes(settings: AutoencoderSettings, **_: object) -> int:
+    weights, per_frame = TRAINING_MB[settings.architecture]
+    return round(1e6 * (weights + settings.batch_size * per_frame))
+
+
+def _encoding_bytes(encoder: Path, **_: object) -> int:
+    """A batch's maps take up to twice as much as the weights."""
+    return 3 * encoder.stat().st_size
+
+
 CROP = Step("face_crops", crop_faces)
-TRAIN = Step("face_autoencoder", train_autoencoder, trains=True)
-ENCODE = Step("face_latents", encode_video)
+TRAIN = Step("face_autoencoder", train_autoencoder, trains=True, model_bytes=_training_bytes)
+ENCODE = Step("face_latents", encode_video, model_bytes=_encoding_bytes)
 DRAW = Step("face_segments_figure", segments_figure, in_workers=False)
-STILLS = Step("face_stills", find_stills, in_workers=False)
+STILLS = Step("face_stills", review_stills, in_workers=False)

@@ -145,10 +145,10 @@ class FaceTask(Task[FaceSettings]):
 
     def fetch_models(self) -> None:
         from mci_assets.tasks.face.measures.detectors import load_detector
-        from mci_assets.tasks.face.measures.ocr import load_reader
+        from mci_assets.tasks.face.measures.ocr import load_ocr
 
         load_detector(self.settings.crops)
-        load_reader(self.settings.crops)
+        load_ocr(self.settings.crops)
 
     def recording_methods(self, row: int, measures: Measures) -> Iterator[str]:
         return video_methods(self.recordings[row], measures, self.settings)

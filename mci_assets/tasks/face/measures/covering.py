@@ -1,55 +1,53 @@
 """Whether nose and mouth are covered, as by a mask. Each face is compared with its own skin."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
-from mci_assets.tasks.face.measures.liveness import Flags, stretches
+from mci_assets.core.arrays import Bools
 from mci_assets.tasks.face.measures.picture import Image
+from mci_assets.tasks.face.measures.segments import stretches
 
 CELLS = (32, 32)
-# In a crop of this size: round the eyes, and from the tip of the nose to the lower lip.
-EYES, NOSE_AND_MOUTH = np.s_[8:16, 8:24], np.s_[18:28, 10:22]
+# In crops of this size. The last two end at the lower lip.
+EYES, NOSE_AND_MOUTH, MOUTH = np.s_[:, 8:16, 8:24], np.s_[:, 18:28, 10:22], np.s_[:, 20:28, 10:22]
 # Shade changes the skin's brightness much, and its hue little. Both are logarithms of ratios.
 SAME_HUE, SAME_BRIGHTNESS = 0.15, 0.8
-LEAST_SKIN_SHARE = 0.12
-LEAST_DETAIL = 0.22
-SIGHTINGS_PER_LOOK = 5
-SHORTEST_COVERING_LOOKS = 3
+LEAST_SKIN_SHARE = 0.06
+# In public clips a bare mouth has a detail of at least 0.039, and drawn cloth of at most 0.021.
+LEAST_DETAIL = 0.03
+# A washed-out picture has less everywhere. The eyes alone would be no guide, since glasses add much.
+LEAST_SHARE_OF_EYES = 0.25
+SIGHTINGS_PER_CHECK = 5
+SHORTEST_COVERING_CHECKS = 3
 
 
-def shows_mouth(crop: Image) -> bool:
+def hides_mouth(crops: Sequence[Image]) -> Bools:
     """Cloth has another colour than the skin, or else is too plain for a mouth. A beard leaves the nose."""
-    blue, green, red = cv2.split(
-        np.log(cv2.resize(crop, CELLS, interpolation=cv2.INTER_AREA) + np.float32(8))
-    )
-    tones = np.dstack([red - green, green - blue, (red + green) / 2])
-    eyes = np.sort(tones[EYES].reshape(-1, 3), axis=0)
-    off = np.abs(tones[NOSE_AND_MOUTH] - eyes[len(eyes) // 2])
-    is_skin = (off < (SAME_HUE, SAME_HUE, SAME_BRIGHTNESS)).all(axis=2)
-    detail = green - cv2.blur(green, (5, 5))
-    has_detail = detail[NOSE_AND_MOUTH].std() >= LEAST_DETAIL * detail[EYES].std()
-    return bool(is_skin.mean() >= LEAST_SKIN_SHARE and has_detail)
+    small = np.array([cv2.resize(crop, CELLS, interpolation=cv2.INTER_AREA) for crop in crops])
+    blue, green, red = np.moveaxis(np.log(small + np.float32(8)), -1, 0)
+    tones = np.stack([red - green, green - blue, (red + green) / 2], axis=-1)
+    off = np.abs(tones[NOSE_AND_MOUTH] - np.median(tones[EYES], axis=(1, 2), keepdims=True))
+    skin_share = (off < (SAME_HUE, SAME_HUE, SAME_BRIGHTNESS)).all(axis=-1).mean(axis=(1, 2))
+    is_plain = _detail(green[MOUTH]) < np.minimum(LEAST_DETAIL, LEAST_SHARE_OF_EYES * _detail(green[EYES]))
+    return np.asarray((skin_share < LEAST_SKIN_SHARE) | is_plain)
 
 
-class Covering:
-    """Takes every sighting's crop in turn, and looks at some."""
+def covered_sightings(hidden: Sequence[bool], sightings: int) -> Bools:
+    """Spread checks of every few sightings to all. A passing hand or a turn of the head does not count."""
+    covered = np.zeros(sightings, bool)
+    for checks in stretches(np.array(hidden, bool)):
+        if checks.stop - checks.start >= min(SHORTEST_COVERING_CHECKS, len(hidden)):
+            # It began after the check before, and ended before the check after.
+            first = max((checks.start - 1) * SIGHTINGS_PER_CHECK + 1, 0)
+            covered[first : checks.stop * SIGHTINGS_PER_CHECK] = True
+    return covered
 
-    def __init__(self) -> None:
-        self._hidden: list[bool] = []
-        self._sightings = 0
 
-    def see(self, crop: Image) -> None:
-        if self._sightings % SIGHTINGS_PER_LOOK == 0:
-            self._hidden.append(not shows_mouth(crop))
-        self._sightings += 1
-
-    def covered(self) -> Flags:
-        """Mark each sighting of a covered face. A passing hand or a turn of the head does not count."""
-        covered = np.zeros(self._sightings, bool)
-        for looks in stretches(np.array(self._hidden, bool)):
-            if looks.stop - looks.start >= min(SHORTEST_COVERING_LOOKS, len(self._hidden)):
-                # It began after the look before, and ended before the look after.
-                covered[
-                    max((looks.start - 1) * SIGHTINGS_PER_LOOK + 1, 0) : looks.stop * SIGHTINGS_PER_LOOK
-                ] = True
-        return covered
+def _detail(parts: Image) -> Image:
+    """Give how much each part changes in its plainest direction, since pleats all run one way."""
+    down, across = np.diff(parts, axis=1), np.diff(parts, axis=2)
+    slopes = np.stack([down[:, :, 1:] + down[:, :, :-1], across[:, 1:] + across[:, :-1]], axis=1)
+    covariances = [np.cov(part.reshape(2, -1)) for part in slopes]
+    return np.asarray(np.sqrt(np.linalg.eigvalsh(covariances)[:, 0].clip(0)))

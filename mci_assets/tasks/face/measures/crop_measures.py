@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from mci_assets.core.arrays import Bools
 from mci_assets.tasks.face.measures.boxes import Box
-from mci_assets.tasks.face.measures.crops import CROP_PX, Crops
-from mci_assets.tasks.face.measures.liveness import Flags
+from mci_assets.tasks.face.measures.crops import CROP_PX, Crops, spread
 from mci_assets.tasks.face.measures.picture import Image, Picture, mean_difference
 from mci_assets.tasks.face.measures.segments import RATE_HZ
 
@@ -27,10 +27,10 @@ def exposure_of(picture: Picture, face: Box) -> float:
     return float(levels[round(len(levels) * EXPOSED_QUANTILE)] / 2.55)
 
 
-def measure_quality(crops: Crops, exposures: Sequence[float], covered: Flags) -> dict[str, float]:
+def measure_quality(crops: Crops, exposures: Sequence[float], covered: Bools) -> dict[str, float]:
     """Measure light, size and visibility, and sharpness in the middle of the face."""
     edge = CROP_PX // 6
-    middles = crops.images(crops.spread(MEASURED_CROPS))[:, edge:-edge, edge:-edge]
+    middles = crops.images(spread(len(crops), MEASURED_CROPS))[:, edge:-edge, edge:-edge]
     greys = [cv2.cvtColor(middle, cv2.COLOR_BGR2GRAY) for middle in middles]
     return {
         "exposure_percent": float(np.median(exposures)),

@@ -20,6 +20,11 @@ def to_jpeg(image: Image) -> bytes:
     return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
 
 
+def spread(count: int, most: int) -> Ints:
+    """Choose up to `most` rows evenly from `count`."""
+    return np.linspace(0, count - 1, min(most, count)).round().astype(np.int64)
+
+
 class Crops:
     """Reads only the crops that it is asked for."""
 
@@ -34,10 +39,6 @@ class Crops:
 
     def __len__(self) -> int:
         return len(self.ticks)
-
-    def spread(self, most: int) -> Ints:
-        """Choose rows evenly through the video."""
-        return np.linspace(0, len(self) - 1, min(most, len(self))).round().astype(np.int64)
 
     def images(self, rows: Iterable[int]) -> Image:
         decoded = []

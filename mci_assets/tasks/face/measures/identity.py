@@ -4,10 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from mci_assets.core.arrays import Ints
+from mci_assets.core.arrays import Bools, Ints
 from mci_assets.core.errors import Unusable
 from mci_assets.tasks.face.measures.appearance import group_by_person
-from mci_assets.tasks.face.measures.liveness import Flags
 from mci_assets.tasks.face.measures.scan import Scan, Track
 from mci_assets.tasks.face.measures.source import Evidence, Source
 
@@ -18,7 +17,7 @@ ALWAYS_SHOWN_SHARE = 0.98
 ADVICE = "give the participant's name_tag or region"
 
 
-def participant_rows(scan: Scan, source: Source, frozen: Flags) -> tuple[Ints, Evidence]:
+def participant_rows(scan: Scan, source: Source, frozen: Bools) -> tuple[Ints, Evidence]:
     """List the participant's sightings, and say how they were recognised."""
     tagged = {track: rows for track in scan.tracks if (rows := _tagged_rows(track))}
     if sum(map(len, tagged.values())) >= ALWAYS_SHOWN_SHARE * scan.sightings and tagged:
@@ -42,7 +41,7 @@ def participant_rows(scan: Scan, source: Source, frozen: Flags) -> tuple[Ints, E
 
 def _tagged_rows(track: Track) -> list[int]:
     """Let neighbouring frames of one person outvote a frame that was misread."""
-    votes = np.array([1 if look and look.is_tag else -1 for look in track.looks])
+    votes = np.array([1 if shown and shown.is_tag else -1 for shown in track.tag_images])
     tallies = np.convolve(votes, np.ones(2 * VOTERS_EACH_SIDE + 1))[VOTERS_EACH_SIDE:-VOTERS_EACH_SIDE]
     return [row for row, tally in zip(track.rows, tallies, strict=True) if tally > 0]
 
@@ -59,7 +58,7 @@ def _tiles(tracks: list[Track]) -> list[list[Track]]:
 
 
 def _of_one_person(
-    rows: dict[Track, list[int]], tiles: list[list[Track]], frozen: Flags
+    rows: dict[Track, list[int]], tiles: list[list[Track]], frozen: Bools
 ) -> dict[Track, list[int]]:
     """Keep the person seen most in each tile. Refuse the video if others take up much of it."""
     kept: dict[Track, list[int]] = {}

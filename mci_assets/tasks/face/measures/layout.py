@@ -37,20 +37,20 @@ def tag_owner(tag: Box, faces: Sequence[Box], image: Image, has_twin: bool = Fal
     near = [
         face
         for face in faces
-        if not _parted(tag, face, image, has_twin)
-        and not _parted(tag.transposed(), face.transposed(), upright, False)
+        if not _has_border_between(tag, face, image, has_twin)
+        and not _has_border_between(tag.transposed(), face.transposed(), upright, False)
     ]
     in_tile = [
         face
         for face in near
-        if not any(_walled_off(tag, face, other, image) for other in near if other != face)
+        if not any(_is_in_others_tile(tag, face, other, image) for other in near if other != face)
     ]
     captioned = [face for face in in_tile if face.left < tag.centre[0] < face.right]
     is_caption = len(captioned) == 1 and math.dist(tag.centre, captioned[0].centre) < 2 * captioned[0].height
     return captioned[0] if is_caption else main_face(in_tile, frame)
 
 
-def _parted(tag: Box, face: Box, image: Image, has_twin: bool) -> bool:
+def _has_border_between(tag: Box, face: Box, image: Image, has_twin: bool) -> bool:
     """Tell whether a border runs between a tag and a face: down the picture's middle, or close by the tag."""
     width, (x, y) = image.shape[1], tag.centre
     in_other_half = x < width // 2 < face.left or face.right < width // 2 < x
@@ -67,7 +67,7 @@ def _parted(tag: Box, face: Box, image: Image, has_twin: bool) -> bool:
     return not is_on_bar and any(low < s < high and abs(s - x) < tag.width / 2 + 1.5 * size for s in seams)
 
 
-def _walled_off(tag: Box, face: Box, other: Box, image: Image) -> bool:
+def _is_in_others_tile(tag: Box, face: Box, other: Box, image: Image) -> bool:
     """Tell whether a tile's border runs between two faces, with the tag on the other's side."""
     if abs(face.centre[0] - other.centre[0]) < abs(face.centre[1] - other.centre[1]):
         tag, face, other = tag.transposed(), face.transposed(), other.transposed()

@@ -4,126 +4,131 @@ A live face changes from tick to tick, if only by the camera's noise. A frozen o
 encoder redraws it. At a low bit rate the same holds for someone very still, but they blink.
 """
 
-from collections import deque
-from collections.abc import Iterator
-from enum import IntFlag
+from array import array
+from itertools import pairwise
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from mci_assets.core.arrays import Ints
+from mci_assets.core.arrays import Bools, Floats, Ints
 from mci_assets.tasks.face.measures.boxes import Box
 from mci_assets.tasks.face.measures.picture import Image, Picture, mean_difference
-from mci_assets.tasks.face.measures.segments import RATE_HZ
+from mci_assets.tasks.face.measures.segments import RATE_HZ, stretches
 
 PATCH, CELLS = (48, 48), (16, 16)
-EYE_ROWS, MOUTH_ROWS = slice(4, 9), slice(9, 16)
-# Changes in a tick, as shares of the face's contrast: of the mean pixel, and of the cell that changes most.
+EYES, MOUTH = np.s_[:, 4 * 16 : 9 * 16], np.s_[:, 9 * 16 :]
+# Shares of the face's contrast. Noise is the mean pixel's change, and the rest are the largest of a cell.
 NOISE = 0.005
-STIR, BLINK, MOVEMENT = 0.1, 0.25, 0.6
+STIR, REDRAWING, BLINK, TALK, MOVEMENT = 0.1, 0.25, 0.25, 0.45, 0.6
 # An encoder's changes are spread over the face, and a blink's are not.
 BLINK_OVER_MEAN = 10
 BLINK_TICKS = 4
 
 WINDOW_TICKS, FEWEST_NOISY, FEWEST_STIRS = 9, 8, 4
+TALK_TICKS, LULL_TICKS = 15, 20
 SHORTEST_FREEZE_TICKS = RATE_HZ
 BLINK_REACH_TICKS = 10 * RATE_HZ
 LONGEST_REDRAWING_TICKS = 3 * RATE_HZ
 
-Flags = NDArray[np.bool_]
-
-
-class Sign(IntFlag):
-    FIRST = 1
-    """Of an unbroken run of one face."""
-    NOISY = 2
-    STIRRED = 4
-    MOVED = 8
-    BLINKED = 16
-
 
 class Liveness:
-    """Takes every sighting in turn."""
+    """Takes every sighting in turn, and keeps the face as a grid of grey cells."""
 
     def __init__(self) -> None:
-        self._signs = bytearray()
+        self._cells = bytearray()
+        self._contrast, self._noise = array("d"), array("d")
+        self._run_starts: list[int] = []
         self._last: tuple[Picture, tuple[int, int], Box, Image] | None = None
-        self._cells: deque[Image] = deque(maxlen=2 * BLINK_TICKS + 1)
 
     def see(self, picture: Picture, face: Box, tick: int, track: int) -> None:
-        is_first = self._last is None or self._last[1] != (tick - 1, track)
-        previous, _, box, before = self._last or (picture, None, face, None)
-        if is_first or before is None or box.iou(face) < 0.7:
-            # The box stays put, since one that wobbled would bring a photo to life.
-            box, before = face, (picture if is_first else previous).grey(face, PATCH)
-            self._cells.clear()
-            self._cells.append(_cells(before))
-        now = picture.grey(box, PATCH)
-        self._last = picture, (tick, track), box, now
-        self._cells.append(cells := _cells(now))
-        contrast = max(float(cv2.meanStdDev(cells)[1][0, 0]), 4)
-        if is_first:
-            sign = Sign.FIRST.value
-        elif picture is previous:  # A slow video says nothing new.
-            sign = self._signs[-1] & (Sign.NOISY | Sign.STIRRED).value
+        if self._last is None or self._last[1] != (tick - 1, track):
+            self._run_starts.append(len(self._noise))
+            previous, box, before = None, face, picture.grey(face, PATCH)
         else:
-            step = cv2.absdiff(cells, self._cells[-2])
-            sign = Sign.NOISY.value * (mean_difference(now, before) > NOISE * contrast)
-            sign |= Sign.STIRRED.value * (cv2.norm(step, cv2.NORM_INF) > STIR * contrast)
-            sign |= Sign.MOVED.value * (cv2.norm(step[MOUTH_ROWS], cv2.NORM_INF) > MOVEMENT * contrast)
-        self._signs.append(sign)
-        if len(self._cells) == self._cells.maxlen and self._has_blinked(contrast):
-            self._signs[-1 - BLINK_TICKS] |= Sign.BLINKED.value
+            previous, _, box, before = self._last
+        # The box stays put while it can, since one that wobbled would bring a photo to life.
+        box = box if box.iou(face) >= 0.7 else face
+        patch = picture.grey(box, PATCH)
+        self._last = picture, (tick, track), box, patch
+        cells = cv2.resize(patch, CELLS, interpolation=cv2.INTER_AREA)
+        self._cells += cells.tobytes()
+        self._contrast.append(max(cv2.meanStdDev(cells)[1].item(), 4))
+        self._noise.append(np.nan if picture is previous else mean_difference(patch, before))
 
-    def frozen(self) -> Flags:
+    def frozen(self) -> Bools:
         """Mark each sighting that is part of a freeze or of a photo."""
-        signs = np.array(self._signs, np.uint8)
-        runs = np.split(signs, np.flatnonzero(signs & Sign.FIRST)[1:])
-        return np.concatenate([_frozen(run) for run in runs]) if len(signs) else np.zeros(0, bool)
-
-    def _has_blinked(self, contrast: float) -> bool:
-        """Look for a change round the eyes that was soon undone."""
-        before, during, after = self._cells[0], self._cells[BLINK_TICKS], self._cells[-1]
-        undone = cv2.add(
-            cv2.subtract(during, cv2.max(before, after)), cv2.subtract(cv2.min(before, after), during)
-        )
-        return cv2.norm(undone[EYE_ROWS], cv2.NORM_INF) > max(
-            BLINK * contrast, BLINK_OVER_MEAN * cv2.mean(undone)[0]
-        )
+        cells = np.frombuffer(self._cells, np.uint8).reshape(-1, CELLS[0] * CELLS[1])
+        contrast, noise = np.array(self._contrast), np.array(self._noise)
+        frozen = np.zeros(len(cells), bool)
+        for start, stop in pairwise([*self._run_starts, len(cells)]):
+            frozen[start:stop] = _frozen(cells[start:stop], contrast[start:stop], noise[start:stop])
+        return frozen
 
 
-def stretches(flags: Flags) -> Iterator[slice]:
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    return (slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist())
+def _frozen(cells: Image, contrast: Floats, noise: Floats) -> Bools:
+    """Judge an unbroken run of one face, with a row per tick. A repeated picture has no value for noise."""
+    steps = cv2.absdiff(cells, _shifted(cells, -1))
+    # A slow video repeats its pictures, which says nothing new.
+    last_new = np.maximum.accumulate(np.arange(len(noise)) * ~np.isnan(noise))
+    noisy = (noise > NOISE * contrast)[last_new]
+    stirred = (steps.max(axis=1) > STIR * contrast)[last_new]
+    moved = steps[MOUTH].max(axis=1) > MOVEMENT * contrast
+    blinked = _blinks(cells, contrast)
 
-
-def _frozen(signs: NDArray[np.uint8]) -> Flags:
-    _, noisy, stirred, moved, blinked = (signs & sign > 0 for sign in Sign)
     # Movement counts twice, for a link that delivers only a few pictures a second.
     held = (_nearby(noisy) < FEWEST_NOISY) & (_nearby(stirred) + _nearby(moved) < FEWEST_STIRS)
     for calm in stretches(~stirred & ~noisy):  # The window is late to notice where a freeze starts and ends.
         held[calm] |= held[calm].any()
-    # A blink vouches for the calm round it, unless noise would show there if the camera were live.
-    wide = 2 * WINDOW_TICKS + 1
-    blinks = blinked & (_nearby(noisy, wide) < wide - 1)
-    for calm in stretches(_nearby(stirred, wide) < 2 * FEWEST_STIRS):
-        held[calm] &= _nearby(blinks[calm], 2 * BLINK_REACH_TICKS + 1) == 0
-    frozen = np.zeros(len(signs), bool)
+    # A blink vouches for the stillness that it lies in, unless a live camera's noise would show there.
+    vouches = blinked & (_nearby(noisy, 2 * WINDOW_TICKS + 1) < 2 * WINDOW_TICKS)
+    mouth_range = cv2.morphologyEx(cells[MOUTH], cv2.MORPH_GRADIENT, np.ones((TALK_TICKS, 1), np.uint8))
+    for still in stretches(mouth_range.max(axis=1) <= TALK * contrast):
+        held[still] &= _nearby(vouches[still], 2 * BLINK_REACH_TICKS + 1) == 0
+    held |= _lulls(noisy, blinked, 0.7) | _lulls((noise > 0)[last_new], blinked, 0.5)
+
+    frozen = np.zeros(len(cells), bool)
     for hold in stretches(held):
-        frozen[hold] = hold.stop - hold.start >= SHORTEST_FREEZE_TICKS
+        if hold.stop - hold.start >= SHORTEST_FREEZE_TICKS:
+            frozen[_freeze_start(cells, contrast, hold.start) : hold.stop] = True
     if frozen.any():
-        # An encoder may take seconds to sharpen a photo, during which nothing moves.
-        for rest in list(stretches(~frozen)):
+        # An encoder may redraw a photo from very coarse, during which nothing moves.
+        for rest in stretches(~frozen):
             is_quiet = stirred[rest].sum() < RATE_HZ and not (moved[rest] | blinked[rest]).any()
             frozen[rest] = is_quiet and rest.stop - rest.start < LONGEST_REDRAWING_TICKS
     return frozen
 
 
-def _nearby(flags: Flags, ticks: int = WINDOW_TICKS) -> Ints:
+def _blinks(cells: Image, contrast: Floats) -> Bools:
+    """Mark each change round the eyes that was soon undone."""
+    before, after = _shifted(cells, -BLINK_TICKS), _shifted(cells, BLINK_TICKS)
+    undone = cv2.absdiff(cells, cells.clip(np.minimum(before, after), np.maximum(before, after)))
+    least = np.maximum(BLINK * contrast, BLINK_OVER_MEAN * undone.mean(axis=1))
+    return np.asarray(undone[EYES].max(axis=1) > least)
+
+
+def _lulls(changes: Bools, blinked: Bools, usual_share: float) -> Bools:
+    """Mark where changes stop for two seconds, though they come this often on both sides."""
+    lulls = np.zeros_like(changes)
+    for lull in stretches(~blinked & (~changes | (_nearby(changes) <= 2))):  # Key frames cause lone changes.
+        sides = changes[: lull.start][-LULL_TICKS:], changes[lull.stop :][:LULL_TICKS]
+        is_long = lull.stop - lull.start >= LULL_TICKS
+        lulls[lull] = is_long and all(side.sum() >= usual_share * len(side) for side in sides)
+    return lulls
+
+
+def _freeze_start(cells: Image, contrast: Floats, settled: int) -> int:
+    """Go back from where a picture settled, through the seconds that an encoder may take to sharpen it."""
+    first = max(settled - LONGEST_REDRAWING_TICKS, 0)
+    differences = np.abs(cells[first:settled] - cells[settled].astype(int)).max(axis=1)
+    unlike = np.flatnonzero(differences > REDRAWING * contrast[settled])
+    # The last live pictures also look like the frozen one.
+    return min(first + int(unlike[-1]) + 3, settled) if len(unlike) else first
+
+
+def _shifted(cells: Image, ticks: int) -> Image:
+    return cells.take(np.arange(len(cells)) + ticks, axis=0, mode="clip")
+
+
+def _nearby(flags: Bools, ticks: int = WINDOW_TICKS) -> Ints:
     """Count the flags in the window round each tick."""
     return np.convolve(np.pad(flags, ticks // 2, mode="symmetric"), np.ones(ticks, np.int64), "valid")
-
-
-def _cells(patch: Image) -> Image:
-    return cv2.resize(patch, CELLS, interpolation=cv2.INTER_AREA)

@@ -22,7 +22,7 @@ class OcrEngine(Protocol):
 
 
 @cache
-def load_reader(settings: CropSettings) -> OcrEngine:
+def load_ocr(settings: CropSettings) -> OcrEngine:
     return RapidOcr() if settings.reader == "rapidocr" else EasyOcr(settings.reader_folder)
 
 

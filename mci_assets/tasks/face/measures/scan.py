@@ -10,7 +10,7 @@ from mci_assets.tasks.face.measures.boxes import Box, Face
 from mci_assets.tasks.face.measures.detectors import Detector
 from mci_assets.tasks.face.measures.layout import main_face, tag_owner
 from mci_assets.tasks.face.measures.picture import Image, Picture, mean_difference
-from mci_assets.tasks.face.measures.tags import Look, Place, TagWatcher
+from mci_assets.tasks.face.measures.tags import TagImage, TagPlace, TagWatcher
 from mci_assets.tasks.face.measures.tracking import Template, detect_near, steadied
 
 DETECTION_PX = 320
@@ -32,7 +32,7 @@ class Track:
     samples: list[Image] = field(default_factory=list)
     rows: list[int] = field(default_factory=list)
     """The track's sightings, numbered through the whole video."""
-    looks: list[Look | None] = field(default_factory=list)
+    tag_images: list[TagImage | None] = field(default_factory=list)
     """What the person's name tag showed in each."""
 
 
@@ -50,7 +50,7 @@ class Scan:
         self._template: Template | None = None
         self._last: tuple[Picture, Box] | None = None
         self._colours: Image | None = None
-        self._owned: list[Place] = []
+        self._owned: list[TagPlace] = []
         self._undecided = False
         self._previous: Picture | None = None
         self._detected: tuple[int, Image] | None = None
@@ -62,12 +62,12 @@ class Scan:
         self._search_wait = 30
 
     @property
-    def places(self) -> list[Place]:
+    def places(self) -> list[TagPlace]:
         return self._watcher.places if self._watcher else []
 
     @property
     def has_seen_tag(self) -> bool:
-        return any(look.is_tag for place in self.places for look in place.looks)
+        return any(each.is_tag for place in self.places for each in place.images)
 
     def see(self, picture: Picture, tick: int) -> Face | None:
         """Give the followed face, if there is one in this picture."""
@@ -81,8 +81,8 @@ class Scan:
         self.undecided_ticks += self._undecided
         if self._template is None:
             return None
-        looks = [place.showing for place in self._owned if place.showing]
-        self.tracks[-1].looks.append(max(looks, key=lambda look: look.is_tag, default=None))
+        images = [place.showing for place in self._owned if place.showing]
+        self.tracks[-1].tag_images.append(max(images, key=lambda each: each.is_tag, default=None))
         self.tracks[-1].rows.append(self.sightings)
         self.sightings += 1
         self._last, self._seen_at = (picture, self._template.face.box), tick
@@ -146,7 +146,7 @@ class Scan:
         self._detected = tick, picture.thumbnail
         image, scale, faces = self._find_faces(picture, tick)
         if self._watcher and faces:
-            self._watcher.look_again(picture, tick)
+            self._watcher.recheck(picture, tick)
             self._search_for_tag(self._watcher, picture, tick, list(faces))
         owners = {place: _owner(place, list(faces), image, scale) for place in self.places if place.showing}
         area = self._region.scaled(picture.box.width, picture.box.height)
@@ -165,7 +165,7 @@ class Scan:
             self._start_following(picture, face, tick)
 
     def _was_tagged(self) -> bool:
-        return bool(self.tracks) and any(look and look.is_tag for look in self.tracks[-1].looks[-30:])
+        return bool(self.tracks) and any(each and each.is_tag for each in self.tracks[-1].tag_images[-30:])
 
     def _find_faces(self, picture: Picture, tick: int) -> tuple[Image, float, dict[Box, Face]]:
         image, scale = picture.whole(self._detection_px)
@@ -202,7 +202,7 @@ class Scan:
                 self._searched = [*((box, portrait(picture, box)) for box in faces), *self._searched][:32]
 
 
-def _owner(place: Place, faces: list[Box], image: Image, scale: float) -> Box | None:
+def _owner(place: TagPlace, faces: list[Box], image: Image, scale: float) -> Box | None:
     """Find whose tag this is. Someone seen beside its owner does not inherit it when the owner looks away."""
     if all(any(face.iou(other) > 0.5 for other in place.bystanders) for face in faces):
         return None

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mci_assets.core.arrays import Ints
+from mci_assets.core.arrays import Bools, Ints
 
 RATE_HZ = 10
 """Ticks per second. A frame's tick is its time."""
@@ -17,6 +17,12 @@ class Segment:
     start_s: float
     end_s: float
     frames: int
+
+
+def stretches(flags: Bools) -> list[slice]:
+    """List the unbroken runs of true values."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
 
 
 def segment_rows(ticks: Ints, shortest: int) -> list[range]:

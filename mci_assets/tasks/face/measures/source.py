@@ -26,11 +26,8 @@ class Source:
 @dataclass(frozen=True)
 class Extraction:
     evidence: Evidence
-    start_s: float
-    end_s: float
-    """The part of the video that was sampled. Every time counts from the file's start."""
     segments: list[Segment]
-    """Every one, however short."""
+    """Every one, however short. Times count from the file's start."""
     other_faces: int
     """Sampled frames whose main face was not taken for the participant's."""
     frozen_faces: int

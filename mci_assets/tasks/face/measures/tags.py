@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -23,8 +24,9 @@ VOTES_TO_WIN = 2
 TICKS_BETWEEN_VOTES = 4
 MOST_LINES = 16
 MOST_PLACES = 12
-MOST_LOOKS = 64
+MOST_IMAGES = 64
 STRIP_HEIGHT_PX = 36
+WIDEST_STROKE = np.ones((7, 7), np.uint8)
 # Compression moves a pixel of ink by up to 0.3. Another digit mostly moves one by over 0.4, but in small,
 # blurred text by only 0.2: so where the person may have changed, only a very near look passes unread.
 SAME_INK = 0.35
@@ -47,7 +49,7 @@ def _tokens(text: str) -> list[str]:
 
 
 @dataclass(eq=False)
-class Look:
+class TagImage:
     """One way that a place has looked, and whether each reading of it gave the tag."""
 
     ink: Image
@@ -64,17 +66,17 @@ class Look:
 
 
 @dataclass(eq=False)
-class Place:
+class TagPlace:
     """Where the tag, or a text one edit from it, was seen."""
 
     line: Box
     has_twin: bool
-    looks: list[Look] = field(default_factory=list)
-    showing: Look | None = None
+    images: list[TagImage] = field(default_factory=list)
+    showing: TagImage | None = None
     bystanders: list[Box] = field(default_factory=list)
     """Other people's faces, last seen beside this tag and its owner."""
 
-    @property
+    @cached_property
     def strip(self) -> Box:
         """The line with room for one more character at each end, since P12 is not P123."""
         return Box.around(*self.line.centre, self.line.width + self.line.height, self.line.height)
@@ -87,22 +89,22 @@ class Place:
 class TagWatcher:
     """Keeps `places` up to date, within an allowance of readings that grows with the video."""
 
-    def __init__(self, tag: str, reader: OcrEngine) -> None:
-        self.places: list[Place] = []
+    def __init__(self, tag: str, ocr: OcrEngine) -> None:
+        self.places: list[TagPlace] = []
         self.pictures_read = 0
         self._tag = tag
-        self._reader = reader
+        self._ocr = ocr
         self._pictures = 0
         self._searches = 0
         self._last_read: int | None = None
 
     def watch(self, picture: Picture, tick: int) -> None:
         self._pictures += 1
-        self._match_looks(picture, tick, SAME_INK)
+        self._match_images(picture, tick, SAME_INK)
 
-    def look_again(self, picture: Picture, tick: int) -> None:
+    def recheck(self, picture: Picture, tick: int) -> None:
         """Be stricter with the picture just watched, since it may show someone else."""
-        self._match_looks(picture, tick, SAME_INK_AFTER_CUT)
+        self._match_images(picture, tick, SAME_INK_AFTER_CUT)
 
     @property
     def can_search(self) -> bool:
@@ -113,38 +115,40 @@ class TagWatcher:
         self._searches += 1
         self._count_reading(tick)
         image, scale = picture.whole(min(max(max(picture.box) / 2, 480), 960))
-        lines = [line.scaled(scale, scale) for line in self._reader.find_lines(image)]
+        lines = [line.scaled(scale, scale) for line in self._ocr.find_lines(image)]
         lines = [line for line in lines if 0 < 0.5 * line.height < line.width < 30 * line.height]
         for line in sorted(lines, key=lambda line: line.area)[:MOST_LINES]:
             if any(place.showing and place.line.iou(line) > 0.5 for place in self.places):
                 continue
-            place = Place(line, any(_are_twins(line, other, picture.box.width) for other in lines))
+            place = TagPlace(line, any(_are_twins(line, other, picture.box.width) for other in lines))
             if (edits := self._read(picture, place.strip, tick)) <= 1:
-                self._add_look(place, _ink(picture, place.strip), edits, tick)
+                self._add_image(place, _ink(picture, place.strip), edits, tick)
                 self.places.append(place)
         if len(self.places) > MOST_PLACES:
             self.places = sorted(self.places, key=lambda place: not place.shows_tag)[:MOST_PLACES]
 
-    def _match_looks(self, picture: Picture, tick: int, tolerance: float) -> None:
+    def _match_images(self, picture: Picture, tick: int, tolerance: float) -> None:
         for place in self.places:
             ink = _ink(picture, place.strip)
-            look = place.showing = _known_look(place, ink, tolerance)
+            shown = place.showing = _known_image(place, ink, tolerance)
             if self.pictures_read > 20 + 0.025 * self._pictures:
                 continue
-            if look is None and any(_correlation(ink, known.ink) > SIMILAR_INK for known in place.looks[:4]):
-                self._add_look(place, ink, self._read(picture, place.strip, tick), tick)
-            elif look and not look.settled and tick - look.read_at >= TICKS_BETWEEN_VOTES:
-                look.votes.append(self._read(picture, place.strip, tick) == 0)
-                look.read_at = tick
+            if shown is None and any(
+                _correlation(ink, known.ink) > SIMILAR_INK for known in place.images[:4]
+            ):
+                self._add_image(place, ink, self._read(picture, place.strip, tick), tick)
+            elif shown and not shown.settled and tick - shown.read_at >= TICKS_BETWEEN_VOTES:
+                shown.votes.append(self._read(picture, place.strip, tick) == 0)
+                shown.read_at = tick
 
-    def _add_look(self, place: Place, ink: Image, edits: int, tick: int) -> None:
-        place.showing = Look(ink, [edits == 0], tick)
-        place.looks = [*place.looks[: MOST_LOOKS - 1], place.showing]
+    def _add_image(self, place: TagPlace, ink: Image, edits: int, tick: int) -> None:
+        place.showing = TagImage(ink, [edits == 0], tick)
+        place.images = [*place.images[: MOST_IMAGES - 1], place.showing]
 
     def _read(self, picture: Picture, strip: Box, tick: int) -> int:
         self._count_reading(tick)
         size = round(48 * strip.width / strip.height), 48
-        return edits_from_tag(self._reader.read_line(picture.colour(strip, size)), self._tag)
+        return edits_from_tag(self._ocr.read_line(picture.colour(strip, size)), self._tag)
 
     def _count_reading(self, tick: int) -> None:
         self.pictures_read += tick != self._last_read
@@ -161,14 +165,13 @@ def _ink(picture: Picture, strip: Box) -> Image:
     """Keep a strip's thin bright strokes, from 0 to 1, and lose whatever moves behind them."""
     height = round(min(strip.height, STRIP_HEIGHT_PX))
     grey = picture.grey(strip, (round(height * strip.width / strip.height), height))
-    strokes = cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, np.ones((7, 7), np.uint8))
-    ink = cv2.blur(strokes.astype(np.float32), (2, 2))
-    return ink / max(float(ink.max()), 32)
+    ink = cv2.boxFilter(cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, WIDEST_STROKE), cv2.CV_32F, (2, 2))
+    return ink / max(cv2.norm(ink, cv2.NORM_INF), 32)
 
 
-def _known_look(place: Place, ink: Image, tolerance: float) -> Look | None:
-    differences = [cv2.norm(ink, look.ink, cv2.NORM_INF) for look in place.looks]
-    return place.looks[differences.index(min(differences))] if min(differences) < tolerance else None
+def _known_image(place: TagPlace, ink: Image, tolerance: float) -> TagImage | None:
+    differences = [cv2.norm(ink, shown.ink, cv2.NORM_INF) for shown in place.images]
+    return place.images[differences.index(min(differences))] if min(differences) < tolerance else None
 
 
 def _correlation(first: Image, second: Image) -> float:

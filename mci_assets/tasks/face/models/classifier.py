@@ -22,7 +22,7 @@ WEIGHTS = "transformer.safetensors"
 PREDICTION_BATCH = 128
 
 
-class Video:
+class VideoSequences:
     """A video's sequences, as the transformer takes them."""
 
     def __init__(self, folder: Path, settings: TransformerSettings) -> None:
@@ -56,7 +56,7 @@ class VideoClassifier(Model):
     ) -> "VideoClassifier":
         """`shares` weigh the videos, so that someone with many visits counts as much as someone with one."""
         device = fitting.hardware.torch_device()
-        videos = [Video(folder, settings) for folder in inputs[LATENTS_COLUMN]]
+        videos = [VideoSequences(folder, settings) for folder in inputs[LATENTS_COLUMN]]
         torch.manual_seed(fitting.seed)
         network = new_network(videos, settings).to(device)
         optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
@@ -95,11 +95,13 @@ class VideoClassifier(Model):
 
     def predict(self, inputs: pd.DataFrame) -> Prediction:
         """Score each video by the log-odds of its sequences' mean probability, and count their votes."""
-        logits = [self.sequence_logits(Video(folder, self.settings)) for folder in inputs[LATENTS_COLUMN]]
+        logits = [
+            self.sequence_logits(VideoSequences(folder, self.settings)) for folder in inputs[LATENTS_COLUMN]
+        ]
         scores = [_log_mean_probability(values) - _log_mean_probability(-values) for values in logits]
         return Prediction(np.array(scores), np.array([np.sign(values).mean() for values in logits]))
 
-    def sequence_logits(self, video: Video) -> Floats:
+    def sequence_logits(self, video: VideoSequences) -> Floats:
         device, rows = self.network.scale.device, np.arange(len(video))
         batches = (video.read(rows[start : start + PREDICTION_BATCH]) for start in rows[::PREDICTION_BATCH])
         with torch.inference_mode():
@@ -109,7 +111,7 @@ class VideoClassifier(Model):
         return torch.cat(logits).cpu().numpy().astype(np.float64)
 
 
-def new_network(videos: Sequence[Video], settings: TransformerSettings) -> SequenceTransformer:
+def new_network(videos: Sequence[VideoSequences], settings: TransformerSettings) -> SequenceTransformer:
     """Size the embeddings to the training videos, and scale their latents to unit variance on average."""
     _, sequences, segments = (np.max([video.sequences[-1] for video in videos], axis=0) + 1).tolist()
     network = SequenceTransformer(settings, sequences, segments)

@@ -34,7 +34,7 @@ def fit_autoencoder(
     device = fitting.hardware.torch_device()
     crops = [Crops(video) for video in videos]
     torch.manual_seed(fitting.seed)
-    network = _placed(build_autoencoder(settings.architecture), device)
+    network = _on_device(build_autoencoder(settings.architecture), device)
     optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
 
     def read(video: int, rows: Ints) -> Arrays:
@@ -52,6 +52,7 @@ def fit_autoencoder(
     for name, half in zip((ENCODER, DECODER), network.children(), strict=True):
         weights = {key: value.contiguous() for key, value in half.state_dict().items()}
         save_file(weights, folder / name, metadata={"architecture": settings.architecture})
+    torch.cuda.empty_cache()  # This worker lives on, beside more of them in the next step.
     return history
 
 
@@ -88,9 +89,9 @@ def load_half(file: Path, device: str) -> torch.nn.Module:
         architecture = opened.metadata()["architecture"]
     network = (build_decoder if file.name == DECODER else build_encoder)(architecture)
     network.load_state_dict(load_file(file))
-    return _placed(network, device).eval()
+    return _on_device(network, device).eval()
 
 
-def _placed(network: torch.nn.Module, device: str) -> torch.nn.Module:
+def _on_device(network: torch.nn.Module, device: str) -> torch.nn.Module:
     placed: torch.nn.Module = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     return placed

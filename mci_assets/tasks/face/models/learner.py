@@ -18,6 +18,13 @@ class TransformerLearner(Learner):
 
     settings: TransformerSettings = field(default_factory=TransformerSettings)
 
+    @property
+    def model_bytes(self) -> int:
+        """Weights with their gradients and Adam's moments, and what the backward pass keeps of each token."""
+        width = self.settings.feed_forward_width
+        tokens = self.settings.batch_size * (self.settings.sequence_frames + 1)
+        return 16 * (300_000 + 1030 * width) + tokens * (20_000 + 40 * width)
+
     def fit(self, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Model:
         from mci_assets.tasks.face.models.classifier import VideoClassifier
 

@@ -60,7 +60,7 @@ class EncoderLayer(nn.Module):
         return output
 
 
-class PlaceEmbedding(nn.Module):
+class PositionEmbedding(nn.Module):
     """A learned vector for each index. An index that training never met borrows the nearest that it did."""
 
     trained: Tensor
@@ -98,8 +98,8 @@ class SequenceTransformer(nn.Module):
         self.class_token = nn.Parameter(torch.zeros(1, 1, LATENT_SIZE))
         self.frame_places = nn.Parameter(0.1 * torch.randn(settings.sequence_frames + 1, LATENT_SIZE))
         places = {
-            "sequence": PlaceEmbedding(sequences, slice(0, None, 2)),
-            "segment": PlaceEmbedding(segments, slice(1, None, 2)),
+            "sequence": PositionEmbedding(sequences, slice(0, None, 2)),
+            "segment": PositionEmbedding(segments, slice(1, None, 2)),
         }
         self.places = nn.ModuleDict(
             {n: place for n, place in places.items() if settings.positions in (n, "both")}
