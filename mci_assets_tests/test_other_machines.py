@@ -19,6 +19,7 @@ from mci_assets.study.importers.copying import Copying, copy_files
 from mci_assets.study.params_file import checked_params, read_params
 from mci_assets.tasks.fluency.dictionary import PAPER_FEATURES
 from mci_assets_tests.studies import mci
+from samples.simulations import null_cohort
 
 
 def test_a_thai_folder_in_dot_env_is_read_whatever_the_locale(tmp_path):
@@ -101,7 +102,7 @@ def models_without_libomp(tmp_path, monkeypatch):
 
     def models(**settings):
         task = checked_params({"fluency": settings}).task("fluency", [], Runner(tmp_path))
-        return task.model_set(pd.DataFrame([dict.fromkeys(PAPER_FEATURES, 1.0)]), None)
+        return task.model_set(pd.DataFrame([dict.fromkeys(PAPER_FEATURES, 1.0)]), null_cohort(0)[1])
 
     return models
 
