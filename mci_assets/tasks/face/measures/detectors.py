@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 
 import cv2
+import numpy as np
 
 from mci_assets.core.errors import InputError
 from mci_assets.core.hub import fetch_model
@@ -50,9 +51,10 @@ def _yunet_onnx(file: Path) -> Detector:
 
     @cache
     def network(width: int, height: int) -> cv2.FaceDetectorYN:
-        try:
-            return cv2.FaceDetectorYN.create(str(file), "", (width, height), LOWEST_CONFIDENCE)
-        except cv2.error as error:
+        try:  # As bytes, since OpenCV on Windows cannot open a path in Thai or Chinese.
+            model = np.fromfile(file, np.uint8)
+            return cv2.FaceDetectorYN.create("onnx", model, model[:0], (width, height), LOWEST_CONFIDENCE)
+        except (OSError, cv2.error) as error:
             raise InputError(f"{file} is not YuNet's ONNX file") from error
 
     def detect(image: Image) -> list[Face]:
