@@ -55,7 +55,7 @@ COLUMNS = ["Interviews", "Count", "Settled", "Wrong person", "Patient's words ke
 COLUMNS += ["Kept words another's (%)", "Kept under 95%", "Over 3% another's", "Patient's share (%)"]
 SPOKEN_BY = {
     "en": ["piper:en_US-ljspeech-medium", "piper:en_US-john-medium", "piper:en_GB-cori-high"] * 4,
-    "zh": ["espeak:cmn"] * 3,
+    "zh": ["espeak:cmn-latn-pinyin"] * 3,
 }
 SPOKEN = {
     "en": [
