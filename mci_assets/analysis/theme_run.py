@@ -14,7 +14,7 @@ from mci_assets.audio.attribution import Conversation
 from mci_assets.evaluation.chance import shuffle_count
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.confounds import Confounds
-from mci_assets.evaluation.effort import fits_are_brief
+from mci_assets.evaluation.effort import fit_is_brief, fits_are_brief
 from mci_assets.evaluation.folds import Split, split_by_participant
 from mci_assets.evaluation.learner import Learner
 from mci_assets.evaluation.statistics.visits import Visits
@@ -157,7 +157,8 @@ class ThemeRun:
         # A fold's cheap fits are stored together, since storing each would cost as much as making it.
         batches: dict[tuple[str, int], list[int]] = {}
         for row, (_, learner, _, split) in enumerate(plan):
-            batches.setdefault(("fold", split.fold) if learner.cheap else ("row", row), []).append(row)
+            is_cheap = learner.cheap or fit_is_brief(learner, cohort)
+            batches.setdefault(("fold", split.fold) if is_cheap else ("row", row), []).append(row)
         calls = (
             FIT_FOLDS([plan[row][1:] for row in rows], cohort, seed, hardware, checkpoints=OUTPUT)
             for rows in batches.values()
