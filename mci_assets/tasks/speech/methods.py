@@ -27,7 +27,7 @@ def measuring_methods(measures: Measures, speech: SpeechSettings, audio: AudioSe
     sentences = {
         "f1_mean_hz": (
             f"Over voiced frames, Praat gave four formants (ceiling {voice.formant_ceiling_hz} Hz), "
-            "variation in intensity, the glottal-to-noise excitation ratio and 12 MFCCs."
+            "variation in intensity, 12 MFCCs, and the excitation for the glottal-to-noise excitation ratio."
         ),
         "f0_median_hz": (
             "It gave pitch, the harmonics-to-noise ratio, and local jitter and shimmer, in a range of pitch "
