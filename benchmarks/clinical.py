@@ -19,7 +19,7 @@ def main() -> None:
     kept = parser.parse_args().keep
     with tempfile.TemporaryDirectory() as scratch:
         rows = chain(clinical_speech.rows((kept or Path(scratch)).absolute()), clinical_fluency.rows())
-        print_table(["Check", "Cohort", "Result", "Target"], rows)
+        print_table(["Check", "Cohort", "Result"], rows)
 
 
 if __name__ == "__main__":

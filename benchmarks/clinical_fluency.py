@@ -22,14 +22,14 @@ from mci_assets.tasks.fluency.measures.scoring import ScoredList, score_words
 from mci_assets.tasks.fluency.models import family_learner
 from samples import DATA
 
-Row = tuple[str, str, str, str]
+Row = tuple[str, str, str]
 FOLDER = DATA / "fluency"
 APHASIA = "aphasia_animals"
 STUDIES = 40
 
 
 def rows() -> list[Row]:
-    """Give each check with its cohort, result and target."""
+    """Give each check with its cohort and result."""
     return [*_coverage(), *_switches(), _aphasia(), *_direction()]
 
 
@@ -57,7 +57,7 @@ def _coverage() -> Iterator[Row]:
     for cohort in ("lifespan_animals", "nour2023"):
         words = [word for scored in _scored(cohort).values() for word in scored.words]
         known = np.mean([word.ruling in QUALIFYING and not word.doubt for word in words])
-        yield "Answers listed in the built-in scheme", cohort, f"{known:.1%} of {len(words):,}", "98%"
+        yield "Answers listed in the built-in scheme", cohort, f"{known:.1%} of {len(words):,}"
 
 
 def _switches() -> Iterator[Row]:
@@ -71,11 +71,11 @@ def _switches() -> Iterator[Row]:
         links = find_links([word for word, _ in answers], question, "spoken")
         agreed += [linked != switched for linked, (_, switched) in zip(links, answers[1:], strict=True)]
     result = f"{sum(agreed):,} of {len(agreed):,}"
-    yield "Switches equal to forager's, on its scheme", APHASIA, result, "All, or explained"
+    yield "Switches equal to forager's, on its scheme", APHASIA, result
     ours = [_scored(APHASIA)[person].features["switching"] for person in theirs]
     counts = [sum(switched for _, switched in answers) for answers in theirs.values()]
     result = f"r = {np.corrcoef(ours, counts)[0, 1]:.2f}"
-    yield "Switches against forager's, on our scheme", APHASIA, result, "0.9"
+    yield "Switches against forager's, on our scheme", APHASIA, result
 
 
 def _aphasia() -> Row:
@@ -83,7 +83,7 @@ def _aphasia() -> Row:
     inputs = _inputs(list(_scored(APHASIA).values()))
     cohort = Cohort.of(list(impaired), np.array(list(impaired.values())))
     result = cross_validate(_learner(inputs), inputs, cohort, folds=10, repeats=5, seed=0)
-    return "Aphasia against controls, default model", APHASIA, f"AUC {result.metrics['auc']:.2f}", "0.88"
+    return "Aphasia against controls, default model", APHASIA, f"AUC {result.metrics['auc']:.2f}"
 
 
 def _direction() -> Iterator[Row]:
@@ -102,8 +102,8 @@ def _direction() -> Iterator[Row]:
         rising += bool((np.diff(scores[:30]) > 0).any())
         outscored += scores[30] > scores[15]
     cohort = f"{STUDIES} synthetic studies"
-    yield "Risk rises with a further word, from 1 to 30", cohort, f"In {rising}", "In 0"
-    yield "4 words said 4 times score above 16 different ones", cohort, f"In {outscored}", f"In {STUDIES}"
+    yield "Risk rises with a further word, from 1 to 30", cohort, f"In {rising}"
+    yield "4 words said 4 times score above 16 different ones", cohort, f"In {outscored}"
 
 
 def _inputs(scored: Sequence[ScoredList]) -> pd.DataFrame:

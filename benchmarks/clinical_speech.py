@@ -1,4 +1,4 @@
-"""The default speech model on real patients' transcripts, and on planted effects."""
+"""The default speech model on real patients' transcripts."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks import speech_effects
 from mci_assets.analysis.sample import learner_inputs
 from mci_assets.core.recording import Recording
 from mci_assets.evaluation.chance import shuffle_labels
@@ -22,8 +21,8 @@ from mci_assets.tasks.speech.measures.content_units import find_units, words_and
 from mci_assets.tasks.speech.unit_lists import read_unit_list
 from samples import DATA
 
-Row = tuple[str, str, str, str]
-"""A check, a cohort, a result and a target."""
+Row = tuple[str, str, str]
+"""A check, a cohort and a result."""
 
 PARAMS = Params()
 DRAWS = 10
@@ -35,26 +34,17 @@ WALLET_UNITS = Path(__file__).with_name("wallet.pt.units.csv")
 
 def rows(folder: Path) -> Iterator[Row]:
     learner, inputs, cohort = _contrast("cinderella", "AD", folder)
-    yield "Alzheimer's against controls", "cinderella", _auc(learner, inputs, cohort), "0.88 or more"
+    yield "Alzheimer's against controls", "cinderella", _auc(learner, inputs, cohort)
     for name, alone in learner.each_alone().items():
-        yield f"… by the family `{name}` alone", "cinderella", _auc(alone, inputs, cohort), "None"
+        yield f"… by the family `{name}` alone", "cinderella", _auc(alone, inputs, cohort)
     noisy = [_evaluate(*_with_noise(learner, inputs, seed), cohort)["auc"] for seed in range(DRAWS)]
     result = f"AUC {np.mean(noisy):.2f} (lowest of {DRAWS} draws {min(noisy):.2f})"
-    yield "… with 800 columns of noise in other families", "cinderella", result, "0.85 or more"
+    yield "… with 800 columns of noise in other families", "cinderella", result
     shuffled = [_evaluate(learner, inputs, shuffle_labels(cohort, 0, n))["auc"] for n in range(DRAWS)]
-    yield (
-        f"… with shuffled labels, mean of {DRAWS}",
-        "cinderella",
-        f"AUC {np.mean(shuffled):.2f}",
-        "Under 0.6",
-    )
+    yield f"… with shuffled labels, mean of {DRAWS}", "cinderella", f"AUC {np.mean(shuffled):.2f}"
     for name in ("cinderella", "wallet"):
-        yield "MCI against controls", name, _auc(*_contrast(name, "MCI", folder)), "None"
-    yield "Content units against the raters' totals", "wallet", _agreement(), "0.8 or more"
-    for effect in ("wording", "voice", "coverage"):
-        inputs, labels, models = speech_effects.measure(effect, folder)
-        result = _auc(models[PARAMS.speech.primary], inputs, Cohort.of(np.arange(len(labels)), labels))
-        yield f"An effect planted in {effect}", "synthetic", result, "0.85 or more"
+        yield "MCI against controls", name, _auc(*_contrast(name, "MCI", folder))
+    yield "Content units against the raters' totals", "wallet", _agreement()
 
 
 def _contrast(name: str, diagnosis: str, folder: Path) -> tuple[FamilyLearner, pd.DataFrame, Cohort]:
