@@ -8,6 +8,7 @@ from mci_assets.analysis.sample import Sample
 from mci_assets.analysis.sample_confounds import confounds_of
 from mci_assets.analysis.saved_model import SavedModel, Scored
 from mci_assets.evaluation.confounds import Confounds
+from mci_assets.evaluation.learner import OUTCOME
 from mci_assets.evaluation.metrics import decide, delong_variance
 from mci_assets.evaluation.outcomes import outcome_statistics
 from mci_assets.evaluation.validation import add_interval, score_people
@@ -86,11 +87,11 @@ def _metrics(sample: Sample, scored: Scored, confounds: Confounds, themes: int) 
     cohort, scores = sample.cohort, sample.cohort.mean_per_person(scored.diagnosis.scores)
     normal, impaired = cohort.class_sizes.tolist()
     classified = score_people(cohort, scored.diagnosis.scores, scored.diagnosis.votes, "diagnosis")
-    variance = delong_variance(cohort.labels[cohort.first_rows], scores) or 0.0
+    variance = delong_variance(cohort.person_labels, scores) or 0.0
     metrics = {"participants": normal + impaired, "impaired": impaired, "normal": normal}
     metrics |= add_interval(classified, cohort, widening=1, variance=variance)
     if scored.mmse:
-        metrics |= score_people(cohort, scored.mmse.scores, None, "mmse")
+        metrics |= score_people(cohort, scored.mmse.scores, None, OUTCOME)
         found = outcome_statistics(cohort, scored.mmse.scores[None], confounds, widening=1)
         metrics |= {name: value for name, value in found.items() if name.startswith(("rmse", "r2"))}
     return metrics | judge(cohort, scores[None], confounds, themes=themes, cross_validated=False).record

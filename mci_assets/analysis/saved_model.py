@@ -18,7 +18,7 @@ from mci_assets.analysis.saved_norms import read_norms
 from mci_assets.core.errors import InputError
 from mci_assets.core.recording import Recording
 from mci_assets.evaluation.chance import SIGNIFICANCE
-from mci_assets.evaluation.learner import Learner, Model, Prediction
+from mci_assets.evaluation.learner import OUTCOME, Learner, Model, Prediction
 from mci_assets.evaluation.training_range import far_measures
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
@@ -131,7 +131,7 @@ class SavedModel:
 
     def score(self, task: Task[Any], measured: Sequence[Measures]) -> Scored:
         inputs = task.encode(learner_inputs(measured), self.folder / ENCODER_FOLDER)
-        mmse = self.models["mmse"].predict(inputs) if "mmse" in self.models else None
+        mmse = self.models[OUTCOME].predict(inputs) if OUTCOME in self.models else None
         in_range = Prediction(np.clip(mmse.scores, 0, 30)) if mmse else None
         return Scored(self.models["diagnosis"].predict(inputs), in_range, inputs)
 

@@ -24,7 +24,7 @@ class ThemeSummary(BaseModel):
     """By `recording_id`."""
     scores: dict[str, float] = {}
     """By `recording_id`: the primary model's out-of-fold score, as a mean over the repeats."""
-    doubts: dict[str, list[str]] = {}
+    warnings: dict[str, list[str]] = {}
     """By `recording_id`, for each recording that was measured. With `settled`, it serves `mci review`."""
     settled: dict[str, int | str] = {}
     centred_scores: dict[str, tuple[int, float]]

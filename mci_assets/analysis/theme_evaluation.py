@@ -102,7 +102,7 @@ def _baselines(run: ThemeRun, primary: Learner) -> dict[str, Evaluated]:
 def _with_gain(run: ThemeRun, primary: Evaluated, baseline: Evaluated) -> Metrics:
     cohort = run.training.cohort
     ours, theirs = (person_scores(evaluated.result.fits, cohort) for evaluated in (primary, baseline))
-    labels = cohort.labels[cohort.first_rows]
+    labels = cohort.person_labels
     return beside_baseline(labels, ours, theirs, primary.result.metrics, baseline.result.metrics)
 
 

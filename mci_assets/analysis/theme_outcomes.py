@@ -10,7 +10,7 @@ from mci_assets.evaluation.baselines import ConstantLearner, covariates
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.confounds import Confounds
 from mci_assets.evaluation.families import FamilyLearner
-from mci_assets.evaluation.learner import Learner
+from mci_assets.evaluation.learner import OUTCOME, Learner
 from mci_assets.evaluation.linear import LinearLearner
 from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.outcomes import outcome_statistics
@@ -35,13 +35,14 @@ class Outcomes:
 
 def predict_outcomes(run: ThemeRun) -> Outcomes:
     found, assessments = Outcomes(), [entry.assessment for entry in run.training.entries]
-    of_task = [name for name, learner in run.model_set.models.items() if learner.target == "mmse"]
+    of_task = [name for name, learner in run.model_set.models.items() if learner.target == OUTCOME]
     for outcome in dict.fromkeys(
         [*map(heading, run.params.analysis.outcomes), *(["mmse"] if of_task else [])]
     ):
-        # Learners read their numeric target from the cohort's `mmse`, whichever it is.
-        cohort = replace(run.training.cohort, mmse=np.array(named_column(assessments, outcome), dtype=float))
-        known = ~np.isnan(cohort.mmse)
+        cohort = replace(
+            run.training.cohort, outcome=np.array(named_column(assessments, outcome), dtype=float)
+        )
+        known = ~np.isnan(cohort.outcome)
         trained = [len(set(cohort.people[s.train[known[s.train]]])) for s in run.splits_of(ConstantLearner())]
         if min(trained) < FEWEST_TRAINING_PEOPLE:
             found.unfitted.extend([outcome] if known.any() else [])
@@ -60,11 +61,11 @@ def _twin(run: ThemeRun, cohort: Cohort) -> tuple[Learner, pd.DataFrame | None]:
     if twin := run.task.model_set(run.training.inputs, cohort).models.get(f"{name}_mmse"):
         return twin, None
     if isinstance(primary, FamilyLearner):
-        return replace(primary, target="mmse"), None
+        return replace(primary, target=OUTCOME), None
     if isinstance(primary, LinearLearner | TabularLearner):
-        return LinearLearner(columns=primary.columns, penalty=len(primary.columns), target="mmse"), None
+        return LinearLearner(columns=primary.columns, penalty=len(primary.columns), target=OUTCOME), None
     scores = pd.DataFrame({"score": pool(run.results[name].fits)[0]})
-    return LinearLearner(columns=("score",), target="mmse"), scores
+    return LinearLearner(columns=("score",), target=OUTCOME), scores
 
 
 def _cross_validate(
@@ -73,16 +74,16 @@ def _cross_validate(
     splits = run.splits_of(run.model_set.models[run.model_set.primary])
     tables = run.fitted_inputs(splits) if inputs is None else [inputs] * len(splits)
     plan = [("", learner, table, split) for table, split in zip(tables, splits, strict=True)]
-    return summarise(run.fit_plan(ASSET, plan, cohort)[""], cohort, "mmse")
+    return summarise(run.fit_plan(ASSET, plan, cohort)[""], cohort, OUTCOME)
 
 
 def _record(
     found: Outcomes, run: ThemeRun, cohort: Cohort, outcome: str, results: dict[str, ModelResult]
 ) -> None:
     traits = covariates(run.training.traits.drop(columns=["site", outcome], errors="ignore"))
-    baselines = {"mean": _cross_validate(run, cohort, ConstantLearner(target="mmse"), traits[[]]).metrics}
+    baselines = {"mean": _cross_validate(run, cohort, ConstantLearner(target=OUTCOME), traits[[]]).metrics}
     if len(traits.columns):
-        learner = LinearLearner(columns=tuple(traits.columns), target="mmse")
+        learner = LinearLearner(columns=tuple(traits.columns), target=OUTCOME)
         baselines["demographics"] = _cross_validate(run, cohort, learner, traits).metrics
     found.baselines.update({f"{name}_{outcome}": metrics for name, metrics in baselines.items()})
     baseline_errors = {f"rmse_of_{name}": metrics["rmse"] for name, metrics in baselines.items()}

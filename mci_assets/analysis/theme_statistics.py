@@ -131,7 +131,7 @@ def _added_value(run: ThemeRun) -> AddedValue | None:
     traits = run.training.traits.take(cohort.first_rows).reset_index(drop=True)
     traits = traits.drop(columns=["site", *tests], errors="ignore")
     traits = traits.loc[:, traits.nunique() > 1]
-    call = ADDED_VALUE(cohort.labels[cohort.first_rows], scores, folds[:, cohort.first_rows], tests, traits)
+    call = ADDED_VALUE(cohort.person_labels, scores, folds[:, cohort.first_rows], tests, traits)
     return run.runner.require(run.asset(ASSET), [call])[0].value
 
 

@@ -66,13 +66,13 @@ def on_clip(edit: WordEdit, offset_s: float) -> Times:
 def edit_transcript(transcript: Transcript, recording: Recording, voices: Voices | None) -> Transcript:
     if not recording.edits.words:
         return transcript
-    edited, doubts = edit_lines(transcript, recording, voices)
+    edited, warnings = edit_lines(transcript, recording, voices)
     return replace(
         transcript,
         lines=[one.line for one in edited if one.line.text],
         words=[word for one in edited for word in one.words],
         origin="supplied" if transcript.origin == "none" else transcript.origin,
-        warnings=[*transcript.warnings, *doubts],
+        warnings=[*transcript.warnings, *warnings],
     )
 
 
@@ -82,7 +82,7 @@ def edit_lines(
     """Give every line, removed ones too, and any doubt about the edits."""
     offset_s, edits, lines = recording.start_s or 0.0, recording.edits.words, transcript.lines
     items = [unchanged(one.text, n, (one.start_s, one.end_s), offset_s) for n, one in enumerate(lines, 1)]
-    slots, doubts = place_edits(
+    slots, warnings = place_edits(
         items, edits, in_use((recording.start_s, recording.end_s), voices), transcript.origin != "supplied"
     )
     remaining = iter(transcript.words)
@@ -98,7 +98,7 @@ def edit_lines(
         # Saved again, the edit then rests on the line as it is now.
         rested = edit if row is None else replace(items[row], text=edit.text)
         edited.append(EditedLine(*_rewritten(old, old_words, edit.text, transcript), rested, index))
-    return edited, doubts
+    return edited, warnings
 
 
 def _word_count(line: Line, segmented: bool) -> int:

@@ -72,7 +72,7 @@ def place_edits(
     """
     edited: dict[int, int] = {}
     added: dict[int, list[int]] = {}
-    doubts = []
+    warnings = []
     for index, edit in enumerate(edits):
         free = [row for row in range(len(items)) if row not in edited]
         is_timed = edit.start_s is not None
@@ -87,14 +87,14 @@ def place_edits(
                 edited[over[0]] = index
             else:
                 added.setdefault(_place_of_addition(items, edit), []).append(index)
-            doubts += [HEARD_ANEW] if edit.was or over else []
+            warnings += [HEARD_ANEW] if edit.was or over else []
         elif not any(items[row].was == edit.text for row in free):  # Or else the file itself was mended.
-            doubts.append(STALE)
+            warnings.append(STALE)
     slots: list[Slot] = []
     for row in range(len(items) + 1):
         slots += [Slot(None, i) for i in sorted(added.get(row, []), key=lambda i: edits[i].start_s or 0)]
         slots += [Slot(row, edited.get(row))] if row < len(items) else []
-    return slots, list(dict.fromkeys(doubts))
+    return slots, list(dict.fromkeys(warnings))
 
 
 def _gap_s(item: WordEdit, edit: WordEdit) -> float:

@@ -74,7 +74,7 @@ def adjust(
     measures: pd.DataFrame | None = None,
 ) -> Adjustment:
     """Scores have a row per repeat and a column per person. `measures` can show who is in the study twice."""
-    labels, values = cohort.labels[cohort.first_rows], confounds.per_person(cohort)
+    labels, values = cohort.person_labels, confounds.per_person(cohort)
     values = {AGE: np.full((len(labels), 1), np.nan)} | values
     unchecked = [name for name, columns in values.items() if not _enough(labels[is_known(columns)])]
     if AGE in unchecked:

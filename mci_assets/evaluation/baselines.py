@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mci_assets.evaluation.cohort import Cohort
-from mci_assets.evaluation.learner import Fitting, Learner, Model, Prediction
+from mci_assets.evaluation.learner import OUTCOME, Fitting, Learner, Model, Prediction
 from mci_assets.evaluation.linear import LinearLearner
 from mci_assets.evaluation.validation import FoldFit, pool
 
@@ -20,7 +20,7 @@ MOST_TIED_KINDS = 4
 
 @dataclass(frozen=True, kw_only=True)
 class ConstantLearner(Learner):
-    """Always answers with one class, or with the training people's mean MMSE."""
+    """Always answers with one class, or with the training people's mean outcome."""
 
     id = "ConstantLearner"
 
@@ -32,8 +32,8 @@ class ConstantLearner(Learner):
         return True
 
     def fit(self, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> "ConstantModel":
-        if self.target == "mmse":
-            return ConstantModel(float(cohort.mean_per_person(cohort.mmse).mean()), None)
+        if self.target == OUTCOME:
+            return ConstantModel(float(cohort.mean_per_person(cohort.outcome).mean()), None)
         return ConstantModel(0.0, 1.0 if self.calls_impaired else -1.0)
 
     def load(self, folder: Path) -> "ConstantModel":

@@ -55,7 +55,7 @@ def calibrate_fold(
         scores = person_scores(inner.fits, training)[0]
     else:
         scores = training.mean_per_person(out_of_fold[split.train])
-    return Calibration.fit(training.labels[training.first_rows], scores)
+    return Calibration.fit(training.person_labels, scores)
 
 
 def predictive_values(sensitivity: float, specificity: float, prevalence: float) -> dict[str, float | None]:

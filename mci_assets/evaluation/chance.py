@@ -44,7 +44,7 @@ def shuffled_aucs(
         shuffled = shuffle_labels(cohort, seed, number)
         splits = split_by_participant(shuffled, folds, seed)
         scores, _ = pool([fit_fold(learner, inputs, shuffled, split, seed) for split in splits])
-        areas.append(auc(shuffled.labels[shuffled.first_rows], shuffled.mean_per_person(scores)) or 0.0)
+        areas.append(auc(shuffled.person_labels, shuffled.mean_per_person(scores)) or 0.0)
     return areas
 
 

@@ -21,8 +21,8 @@ class Cohort:
     labels: Ints
     """1 for MCI, 0 for normal cognition; the same in all the recordings of a visit."""
     languages: NDArray[np.str_]
-    mmse: Floats
-    """NaN where unknown."""
+    outcome: Floats
+    """The number to predict, which is the MMSE unless another is put in its place. NaN where unknown."""
     visits: Ints
     """Rises with time among a person's visits."""
 
@@ -32,7 +32,7 @@ class Cohort:
         participants: ArrayLike,
         labels: ArrayLike,
         languages: ArrayLike | None = None,
-        mmse: ArrayLike | None = None,
+        outcome: ArrayLike | None = None,
         visits: ArrayLike | None = None,
     ) -> "Cohort":
         """Number participants in the order of their ids, so the order of rows changes nothing."""
@@ -41,7 +41,7 @@ class Cohort:
             people,
             np.asarray(labels, dtype=np.int64),
             np.full(len(people), "") if languages is None else np.asarray(languages, dtype=np.str_),
-            np.full(len(people), np.nan) if mmse is None else np.asarray(mmse, dtype=np.float64),
+            np.full(len(people), np.nan) if outcome is None else np.asarray(outcome, dtype=np.float64),
             np.ones_like(people) if visits is None else np.asarray(visits, dtype=np.int64),
         )
 
@@ -78,6 +78,11 @@ class Cohort:
         return self.visit_rows[self.first_visits]
 
     @property
+    def person_labels(self) -> Ints:
+        """Each person's label at their first visit."""
+        return self.labels[self.first_rows]
+
+    @property
     def at_first_visit(self) -> Bools:
         return np.isin(self.visit_of_row, self.first_visits)
 
@@ -89,7 +94,7 @@ class Cohort:
     @property
     def class_sizes(self) -> Ints:
         """Count the people with normal cognition and with MCI, at their first visit."""
-        return np.bincount(self.labels[self.first_rows], minlength=2).astype(np.int64)
+        return np.bincount(self.person_labels, minlength=2).astype(np.int64)
 
     def mean_per_visit(self, values: Floats) -> Floats:
         means: Floats = np.bincount(self.visit_of_row, values) / np.bincount(self.visit_of_row)

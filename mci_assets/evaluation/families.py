@@ -90,7 +90,7 @@ class FamilyLearner(Learner):
         is_diagnosis = self.target == "diagnosis"
         people = cohort.person_weights()
         weights = cohort.balanced_weights() if is_diagnosis else people
-        truth = 2.0 * cohort.labels - 1 if is_diagnosis else cohort.mmse
+        truth = 2.0 * cohort.labels - 1 if is_diagnosis else cohort.outcome
         groups = sorted(set(inputs[self.centre_by].dropna())) if self.centre_by else []
         values, members = self.matrix(inputs), self.members(inputs, groups)
         scaler = GroupScaler.fit(values, members, weights, people)

@@ -7,7 +7,7 @@ language, or the path of something bulky such as latents.
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar, Final, Literal
 
 import pandas as pd
 
@@ -16,6 +16,8 @@ from mci_assets.core.hardware import Hardware
 from mci_assets.evaluation.cohort import Cohort
 
 Target = Literal["diagnosis", "mmse"]
+OUTCOME: Final = "mmse"
+"""The target of a model of `Cohort.outcome`, whichever number that is. Saved models hold this spelling."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Prediction:
     """One value per recording."""
 
     scores: Floats
-    """Class-weighted, uncalibrated log-odds of MCI (or a margin like them), or MMSE points."""
+    """Class-weighted, uncalibrated log-odds of MCI (or a margin like them), or the predicted outcome."""
     votes: Floats | None = None
     """Where parts of a recording vote on its class: the share for MCI less the share against."""
 
@@ -92,7 +94,7 @@ class Learner(ABC):
 
     @abstractmethod
     def fit(self, inputs: pd.DataFrame, cohort: Cohort, fitting: Fitting) -> Model:
-        """Fit on these rows alone. For MMSE, every row given has a score."""
+        """Fit on these rows alone. For an outcome, every row given has a value."""
 
     @abstractmethod
     def load(self, folder: Path) -> Model: ...

@@ -1,4 +1,4 @@
-"""Ridge-penalised linear models: logistic for the diagnosis, least squares for MMSE."""
+"""Ridge-penalised linear models: logistic for the diagnosis, least squares for an outcome."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -62,7 +62,7 @@ class LinearLearner(Learner):
             return logistic_regression(design, cohort.labels, cohort.balanced_weights(), self.penalty)
         from sklearn.linear_model import Ridge
 
-        fitted = Ridge(alpha=self.penalty).fit(design, cohort.mmse, cohort.person_weights())
+        fitted = Ridge(alpha=self.penalty).fit(design, cohort.outcome, cohort.person_weights())
         return fitted.coef_, np.ravel(fitted.intercept_)
 
     def load(self, folder: Path) -> "LinearModel":

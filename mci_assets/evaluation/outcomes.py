@@ -22,16 +22,16 @@ NAMES = ("rmse_low", "rmse_high", "r2_low", "r2_high", "p", "adjusted_p")
 def outcome_statistics(
     cohort: Cohort, predicted: Floats, confounds: Confounds, widening: float = CROSS_VALIDATION_WIDENING
 ) -> Metrics:
-    """Judge predictions of `cohort.mmse`, which have a row per repeat and a column per recording.
+    """Judge predictions of `cohort.outcome`, which have a row per repeat and a column per recording.
 
     The intervals come from the spread of people's squared errors, on the log scale. `p` tests that
     predictions rise with the truth, and `adjusted_p` that they do so among people alike in the confounds.
     """
-    known = ~np.isnan(cohort.mmse)
+    known = ~np.isnan(cohort.outcome)
     scored = cohort[known]
     if len(scored.first_rows) < FEWEST_PEOPLE:
         return dict.fromkeys(NAMES)
-    truth = scored.mean_per_person(scored.mmse)
+    truth = scored.mean_per_person(scored.outcome)
     predicted = np.array([scored.mean_per_person(row[known]) for row in predicted])
     errors, deviations = ((predicted - truth) ** 2).mean(axis=0), (truth - truth.mean()) ** 2
     if min(errors.mean(), deviations.mean()) < 1e-18:

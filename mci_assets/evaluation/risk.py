@@ -49,7 +49,7 @@ def fit_risk_scales(cohort: Cohort, scores: Floats) -> list[RiskScale]:
 
     `scores` are out of fold, one per recording. Someone with fewer recordings takes part with all of theirs.
     """
-    first, labels = cohort.at_first_visit, cohort.labels[cohort.first_rows]
+    first, labels = cohort.at_first_visit, cohort.person_labels
     people = [scores[first & (cohort.person_of_row == person)] for person in range(len(labels))]
     counts = np.array([len(own) for own in people])
     scales = []

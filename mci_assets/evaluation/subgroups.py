@@ -17,7 +17,7 @@ FEWEST_PER_CLASS = 10
 def subgroup_metrics(fits: Sequence[FoldFit], cohort: Cohort, traits: pd.DataFrame) -> dict[str, Metrics]:
     """Split by each trait, a number at its median. `traits` has a row per recording."""
     subgroups: dict[str, Metrics] = {}
-    for name, members in _groups(traits.take(cohort.first_rows), cohort.labels[cohort.first_rows]):
+    for name, members in _groups(traits.take(cohort.first_rows), cohort.person_labels):
         rows = np.flatnonzero(members[cohort.person_of_row])
         normal, impaired = cohort[rows].class_sizes.tolist()
         if min(normal, impaired) >= FEWEST_PER_CLASS and not members.all():

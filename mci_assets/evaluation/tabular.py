@@ -93,7 +93,7 @@ class TabularLearner(Learner):
         if most == 1 or not splits:
             return most
         folds = [(s, Ranking.fit(values[s.train], cohort[s.train])(values, most)) for s in splits]
-        labels = cohort.labels[cohort.first_rows]
+        labels = cohort.person_labels
         margins = self.for_search().search(folds, cohort, seed)
         return 1 + int(np.argmax([auc(labels, cohort.mean_per_person(row)) or 0 for row in margins]))
 

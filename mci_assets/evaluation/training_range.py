@@ -46,7 +46,7 @@ def fit_spreads(measures: pd.DataFrame, cohort: Cohort) -> dict[str, dict[str, S
             values, part = values[known], cohort[known]
             if len(set(part.people)) >= FEWEST_PER_CLASS and np.ptp(values) > 0:
                 mean, sd = float(values.mean()), float(values.std(ddof=1))
-                is_moved = _may_differ(part.mean_per_person(values), part.labels[part.first_rows])
+                is_moved = _may_differ(part.mean_per_person(values), part.person_labels)
                 spread = Spread(mean, max(sd, LEAST_RELATIVE_SD * abs(mean)), is_moved)
                 spreads.setdefault(language, {})[str(name)] = spread
     return spreads

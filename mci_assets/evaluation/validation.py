@@ -12,7 +12,7 @@ from mci_assets.core.arrays import Floats, Ints
 from mci_assets.core.hardware import Hardware
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import Split, split_by_participant
-from mci_assets.evaluation.learner import Fitting, History, Learner, Model, Target
+from mci_assets.evaluation.learner import OUTCOME, Fitting, History, Learner, Model, Target
 from mci_assets.evaluation.metrics import (
     Metrics,
     auc_interval,
@@ -50,8 +50,8 @@ class ModelResult:
 
 def fit_on(learner: Learner, inputs: pd.DataFrame, cohort: Cohort, rows: Ints, fitting: Fitting) -> Model:
     """Fit on those of the rows whose target is known."""
-    if learner.target == "mmse":
-        rows = rows[~np.isnan(cohort.mmse[rows])]
+    if learner.target == OUTCOME:
+        rows = rows[~np.isnan(cohort.outcome[rows])]
     return learner.fit(inputs.take(rows), cohort[rows], fitting)
 
 
@@ -147,13 +147,15 @@ def summarise(fits: Sequence[FoldFit], cohort: Cohort, target: Target) -> ModelR
 
 def score_people(cohort: Cohort, scores: Floats, votes: Floats | None, target: Target) -> Metrics:
     """Average the recordings of each person's first visit, then score the people."""
-    if target == "mmse":
-        known = ~np.isnan(cohort.mmse)
+    if target == OUTCOME:
+        known = ~np.isnan(cohort.outcome)
         scored = cohort[known]
-        return regression_metrics(scored.mean_per_person(scored.mmse), scored.mean_per_person(scores[known]))
+        return regression_metrics(
+            scored.mean_per_person(scored.outcome), scored.mean_per_person(scores[known])
+        )
     means = cohort.mean_per_person(scores)
     called_mci = decide(means, None if votes is None else cohort.mean_per_person(votes))
-    return classification_metrics(cohort.labels[cohort.first_rows], means, called_mci)
+    return classification_metrics(cohort.person_labels, means, called_mci)
 
 
 def add_interval(metrics: Metrics, cohort: Cohort, **options: float) -> Metrics:

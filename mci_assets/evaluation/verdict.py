@@ -70,7 +70,7 @@ def judge(
     if cohort.class_sizes.min() < FEWEST_PER_CLASS:
         return Judgement("too_few", themes)
     found = adjust(cohort, scores, confounds, cross_validated=cross_validated, measures=measures)
-    level, labels = SIGNIFICANCE / themes, cohort.labels[cohort.first_rows]
+    level, labels = SIGNIFICANCE / themes, cohort.person_labels
     if permutation_p is None:
         beats_chance = lower_bound(labels, scores, level, cross_validated) > 0.5
     else:

@@ -13,6 +13,7 @@ from mci_assets.core.errors import InputError
 from mci_assets.core.files import write_text
 from mci_assets.core.pages import cell, render
 from mci_assets.core.text import listed
+from mci_assets.evaluation.learner import OUTCOME
 from mci_assets.evaluation.risk import RATES
 from mci_assets.evaluation.statistics.norms import Change
 
@@ -156,7 +157,7 @@ class PersonResult:
             yield f"Estimated MMSE: {risk.mmse:.1f}" + (
                 f", typically {error:.1f} points out." if error else "."
             )
-        elif "mmse" in card.learners:
+        elif OUTCOME in card.learners:
             yield "No MMSE is estimated: its model is not shown to beat guessing the mean."
         if risk.seen_in_training:
             yield "The model was trained on this file or person, so this is no test of it."

@@ -27,7 +27,7 @@ from mci_assets.report.theme_records import mlflow_job, theme_metrics, theme_set
 from mci_assets.report.theme_sections import cautions, inclusion_statuses, sections
 from mci_assets.study.inputs import Theme
 from mci_assets.study.result_files import MODEL
-from mci_assets.task.base import Measures, doubts_of
+from mci_assets.task.base import Measures, warnings_of
 
 
 def publish_model(opened: OpenStudy, theme: Theme) -> Path | None:
@@ -113,13 +113,13 @@ def _summarise(
     if evaluation:
         cohort, fits = run.training.cohort, run.results[run.model_set.primary].fits
         centred = centred_scores(fits, cohort)
-        labelled = zip(cohort.labels[cohort.first_rows].tolist(), centred.tolist(), strict=True)
+        labelled = zip(cohort.person_labels.tolist(), centred.tolist(), strict=True)
         scores = dict(zip(run.training.participants, labelled, strict=True))
         for entry, row in compress(
             zip(run.training.entries, run.confounds.rows(), strict=True), cohort.at_first_visit
         ):
             confounds.setdefault(entry.recording.participant, []).append(row)
-        roc = mean_roc_points(cohort.labels[cohort.first_rows], person_scores(fits, cohort))
+        roc = mean_roc_points(cohort.person_labels, person_scores(fits, cohort))
     features = {name for measures in run.studied.measures for name in measures.features}
     return ThemeSummary(
         task=run.theme.task,
@@ -140,7 +140,7 @@ def _summarise(
         recordings=recordings,
         features={e.recording_id: dict(m.features) for e, m in run.measured if isinstance(m, Measures)},
         scores=(theme_tables.recording_scores(run) if evaluation else {}) | _unseen_scores(run, held_out),
-        doubts={e.recording_id: doubts_of(m) for e, m in run.measured if not e.left_out},
+        warnings={e.recording_id: warnings_of(m) for e, m in run.measured if not e.left_out},
         settled=dict(run.task.settled(run.theme_results)),
         centred_scores=scores,
         confounds=confounds,

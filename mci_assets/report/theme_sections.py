@@ -47,7 +47,7 @@ def sections(
     if evaluation is None or run.theme_results is None:
         return {"Who was studied": who, **statistics}
     cohort, primary = run.training.cohort, run.results[run.model_set.primary]
-    labels = cohort.labels[cohort.first_rows]
+    labels = cohort.person_labels
     assessments = [run.training.entries[row].assessment for row in cohort.first_rows]
     scores = pd.DataFrame({"mmse": [a.mmse for a in assessments], "moca": [a.moca for a in assessments]})
     people = run.training.traits.take(cohort.first_rows).reset_index(drop=True).join(scores)

@@ -27,7 +27,7 @@ class LastRun:
     """What the last run found in one recording."""
 
     at: float
-    doubts: list[str]
+    warnings: list[str]
     settled: Settled
 
 
@@ -76,7 +76,7 @@ class Desk:
         for theme in inputs.themes:
             if (stamp := _stamp(opened.summary_file(theme))) and (summary := opened.summary(theme)):
                 at = stamp[0] / 1e9
-                last_runs |= {key: LastRun(at, own, summary.settled) for key, own in summary.doubts.items()}
+                last_runs |= {key: LastRun(at, own, summary.settled) for key, own in summary.warnings.items()}
         return Reading(inputs, list(findings.problems), last_runs)
 
     def _watched(self) -> Iterable[Path]:

@@ -19,7 +19,7 @@ from mci_assets.study.correction_files import Changes
 from mci_assets.study.inputs import Entry
 from mci_assets.study.recordings import files_of
 from mci_assets.study.store_use import StoreUse
-from mci_assets.task.base import Measures, doubts_of
+from mci_assets.task.base import Measures, warnings_of
 from mci_assets.task.registry import declaration_of
 
 LONGEST_UNASKED_S = 600
@@ -82,7 +82,7 @@ def _shown(value: float | None) -> str:
 
 def _described(entry: Entry, outcome: Measures | Exclusion, view: View) -> dict[str, Any]:
     features = outcome.features if isinstance(outcome, Measures) else {}
-    notes = [n for n in outcome.notes if n not in outcome.doubts] if isinstance(outcome, Measures) else []
+    notes = [n for n in outcome.notes if n not in outcome.warnings] if isinstance(outcome, Measures) else []
     meanings = declaration_of(entry.recording.task).meanings
     rows = [(name, _shown(value), meanings.get(name, "")) for name, value in features.items()]
     listings = [*view.listings, Listing("All measures", ["Measure", "Value", "Meaning"], rows)]
@@ -94,7 +94,7 @@ def _described(entry: Entry, outcome: Measures | Exclusion, view: View) -> dict[
             if features.get(name) is not None
         ],
         "listings": [vars(listing) for listing in listings if listing.rows],
-        "doubts": doubts_of(outcome) if features or isinstance(outcome, Exclusion) else [],
+        "warnings": warnings_of(outcome) if features or isinstance(outcome, Exclusion) else [],
         "notes": notes,
         "left_out": entry.left_out,
     }

@@ -43,7 +43,7 @@ def naming(entry: Entry) -> dict[str, Any]:
     }
 
 
-def doubts_of_absence(left_out: str | None) -> list[str]:
+def warnings_of_absence(left_out: str | None) -> list[str]:
     return [f"Excluded: {left_out}"] if left_out else []
 
 
@@ -51,7 +51,7 @@ def _state(entry: Entry, correction: Correction | None, last_run: LastRun | None
     is_outdated = correction and correction.is_outdated(entry.recording)
     left_out = entry.corrected(correction).left_out if correction else entry.left_out
     saved = correction.saves[-1] if correction and correction.saves else None
-    seen = correction.doubts_seen if correction else []
+    seen = correction.warnings_seen if correction else []
     if left_out == NOT_CUT:
         return {"state": "to check", "reasons": [], "measured": False, "by": None}
     if is_outdated:
@@ -62,14 +62,14 @@ def _state(entry: Entry, correction: Correction | None, last_run: LastRun | None
             "by": None,
         }
     if left_out:
-        reasons = doubts_of_absence(left_out)
-        doubts = [] if left_out in DECIDED else reasons
+        reasons = warnings_of_absence(left_out)
+        warnings = [] if left_out in DECIDED else reasons
     else:
         is_run_newer = last_run and not (saved and saved.at.timestamp() > last_run.at)
-        doubts = reasons = last_run.doubts if last_run and is_run_newer else seen
-    is_checked = bool(correction and correction.checked) and set(doubts) <= {*seen}
+        warnings = reasons = last_run.warnings if last_run and is_run_newer else seen
+    is_checked = bool(correction and correction.checked) and set(warnings) <= {*seen}
     return {
-        "state": "checked" if is_checked else "doubtful" if doubts else "to check",
+        "state": "checked" if is_checked else "doubtful" if warnings else "to check",
         "reasons": reasons,
         "measured": bool(last_run or left_out),
         "by": saved and saved.by,

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from mci_assets.core.files import content_hash
 from mci_assets.core.recording import Recording
 from mci_assets.review.desk import Desk
-from mci_assets.review.queue import doubts_of_absence
+from mci_assets.review.queue import warnings_of_absence
 from mci_assets.store.locking import review_lock
 from mci_assets.study.correction_files import (
     SHARED_CELLS,
@@ -29,7 +29,7 @@ class Submission(BaseModel):
     """Of the file that the page began from."""
     by: str = Field(pattern=r"\S", max_length=100)
     checked: bool = True
-    doubts_seen: list[str] = []
+    warnings_seen: list[str] = []
 
 
 class SavedMeanwhile(Exception):
@@ -62,8 +62,8 @@ def save(desk: Desk, recording_id: str, submitted: Submission) -> dict[str, Any]
             prompt=recording.prompt,
             heard=media_mark(recording),
             checked=submitted.checked,
-            doubts_seen=doubts_of_absence(entry.corrected(submitted.changes).left_out)
-            or submitted.doubts_seen,
+            warnings_seen=warnings_of_absence(entry.corrected(submitted.changes).left_out)
+            or submitted.warnings_seen,
             saves=[*(earlier.saves if earlier else []), now],
         )
         write_correction(desk.study, recording_id, correction)

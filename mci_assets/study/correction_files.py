@@ -78,7 +78,7 @@ class Correction(Changes):
     heard: str | None = None
     """The `media_mark` of the sound or video that was checked."""
     checked: bool = False
-    doubts_seen: list[str] = []
+    warnings_seen: list[str] = []
     """A run that raises any other doubt puts the recording back among the doubtful."""
     saves: list[Save] = []
 

@@ -55,8 +55,8 @@ class Measures:
     amount: Values = field(default_factory=dict)
     """For the amount baseline: word count, talk time, segment counts."""
     notes: Sequence[str] = ()
-    """Doubts, and why a feature is undefined. Like a reason, a note holds no name, id or transcript text."""
-    doubts: Sequence[str] = ()
+    """Warnings, and why a feature is undefined. Like a reason, each holds no name, id or transcript text."""
+    warnings: Sequence[str] = ()
     """Those of the notes that a person should look into. They put the recording first in `mci review`."""
     details: Mapping[str, Any] = field(default_factory=dict)
     """What `mci inspect` adds to its JSON."""
@@ -67,9 +67,9 @@ class Measures:
         return Exclusion("; ".join(self.notes) or "nothing could be measured") if is_empty else self
 
 
-def doubts_of(outcome: Measures | Exclusion) -> list[str]:
+def warnings_of(outcome: Measures | Exclusion) -> list[str]:
     usable = outcome.or_exclusion() if isinstance(outcome, Measures) else outcome
-    return list(usable.doubts) if isinstance(usable, Measures) else [f"Excluded: {usable.reason}"]
+    return list(usable.warnings) if isinstance(usable, Measures) else [f"Excluded: {usable.reason}"]
 
 
 @dataclass(frozen=True, kw_only=True)

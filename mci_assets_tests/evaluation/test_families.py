@@ -11,7 +11,7 @@ from sklearn.linear_model import Ridge
 
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.families import Family, FamilyLearner
-from mci_assets.evaluation.learner import Fitting
+from mci_assets.evaluation.learner import OUTCOME, Fitting
 from mci_assets.evaluation.ridge import ridge_without
 from mci_assets.evaluation.validation import cross_validate
 
@@ -24,7 +24,7 @@ def study(people=60, effect=2.5, seed=0):
     generator, labels = np.random.default_rng(seed), np.arange(people) % 2
     good = generator.normal(size=people) + effect * labels
     inputs = pd.DataFrame({"good": good, "noise": list(generator.normal(size=(people, 800)))})
-    return inputs, Cohort.of(np.arange(people), labels, mmse=28 - 2 * good)
+    return inputs, Cohort.of(np.arange(people), labels, outcome=28 - 2 * good)
 
 
 @pytest.mark.parametrize("columns", [4, 50])
@@ -51,7 +51,7 @@ def test_800_columns_of_noise_do_not_drown_one_good_measure():
 
 
 def test_a_number_is_predicted_in_its_own_units():
-    assert cross_validate(replace(BOTH, target="mmse"), *study(), folds=5).metrics["rmse"] < 0.6
+    assert cross_validate(replace(BOTH, target=OUTCOME), *study(), folds=5).metrics["rmse"] < 0.6
 
 
 def test_a_fixed_direction_holds_against_the_data():

@@ -159,7 +159,7 @@ def test_fused_themes_that_each_reflect_age_are_confounded():
 
 def test_an_outcome_that_is_predicted_through_age_alone_fails_the_adjusted_test():
     age = noise(0)
-    cohort = Cohort.of(range(100), np.arange(100) % 2, mmse=25 - 2 * age + noise(1))
+    cohort = Cohort.of(range(100), np.arange(100) % 2, outcome=25 - 2 * age + noise(1))
     confounds = Confounds(pd.DataFrame({"age": age}), pd.DataFrame(index=range(100)))
     found = outcome_statistics(cohort, (25 - 2 * age + 0.3 * noise(2))[None], confounds)
     assert found["r2_low"] < 1 - 1.09 / 5 < found["r2_high"]

@@ -24,8 +24,8 @@ class Page:
         assert answer.status_code == 200, answer.text
         return answer.json()
 
-    def save(self, person, version=None, doubts_seen=(), **changes):
+    def save(self, person, version=None, warnings_seen=(), **changes):
         path = self.path(person)
         version = self.client.get(path).json()["version"] if version is None else version
-        body = {"changes": changes, "version": version, "by": "Ann", "doubts_seen": doubts_seen}
+        body = {"changes": changes, "version": version, "by": "Ann", "warnings_seen": warnings_seen}
         return self.client.put(path, json=body)

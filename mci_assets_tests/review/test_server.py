@@ -14,7 +14,7 @@ from mci_assets.study.inputs import read_inputs
 from mci_assets.study.launcher import launcher
 from mci_assets.tasks.fluency.measures.silence import window_problem
 from mci_assets.tasks.fluency.measures.trial import Trial
-from mci_assets.tasks.fluency.review import doubtful_notes
+from mci_assets.tasks.fluency.review import trial_warnings
 from mci_assets_tests.review.pages import Page
 from mci_assets_tests.studies import THEME, holding, mci, person_id, rows
 from mci_assets_tests.upkeep.helpers import forget
@@ -96,13 +96,13 @@ def test_checking_a_recording_or_saving_it_unchanged_leaves_the_study_up_to_date
     assert (last["participant"], last["state"], last["by"]) == (person, "checked", "Ann")
 
 
-def test_doubts_come_first_and_a_new_one_brings_a_checked_recording_back(study):
+def test_warnings_come_first_and_a_new_one_brings_a_checked_recording_back(study):
     page, person, summary = Page(study), person_id(7), study / ".mci/themes/fluency/letter-f/summary.json"
     assert {row["state"] for row in page.queue()["rows"]} == {"to check"}
-    page.save(person, doubts_seen=["one"])
-    for doubts, place, state in ((["one"], -1, "checked"), (["one", "two"], 0, "doubtful")):
+    page.save(person, warnings_seen=["one"])
+    for warnings, place, state in ((["one"], -1, "checked"), (["one", "two"], 0, "doubtful")):
         content = json.loads(summary.read_text())
-        content["doubts"][page.path(person).rpartition("/")[2]] = doubts
+        content["warnings"][page.path(person).rpartition("/")[2]] = warnings
         summary.write_text(json.dumps(content))
         row = page.queue()["rows"][place]
         assert (row["participant"], row["state"]) == (person, state)
@@ -201,7 +201,7 @@ def test_a_word_list_whose_audio_is_not_as_long_as_the_test_needs_a_look(length_
     notes = [
         f"No silence features: {why}." for why in (window_problem(length_s, 60, False), "there is no audio")
     ]
-    assert doubtful_notes(Trial("en", [], {}, notes, "F")) == notes[:1]
+    assert trial_warnings(Trial("en", [], {}, notes, "F")) == notes[:1]
 
 
 def test_a_launcher_keeps_an_awkward_path_whole():

@@ -47,7 +47,7 @@ def test_a_test_folds_labels_and_other_rows_do_not_reach_a_prediction(theme, nam
     assert len(set(scores)) == len(scores)
 
     tested = np.isin(cohort.people, split.test)
-    flipped = replace(cohort, labels=cohort.labels ^ tested, mmse=cohort.mmse - 10 * tested)
+    flipped = replace(cohort, labels=cohort.labels ^ tested, outcome=cohort.outcome - 10 * tested)
     altered = inputs.copy()
     altered.iloc[split.test[0]] = inputs.iloc[split.train[0]]
     altered.loc[split.test[0], "jitter_percent"] = 1000
@@ -93,7 +93,7 @@ def test_a_planted_effect_is_found_by_its_model(make_theme, effect, name):
 def test_mmse_comes_out_in_points_and_beats_the_mean(make_theme):
     inputs, cohort = make_theme("voice", people=48)
     result = cross_validate(model_set_of(inputs, cohort).models["audio_mmse"], inputs, cohort, folds=3)
-    assert result.metrics["rmse"] < 0.7 * cohort.mmse.std()
+    assert result.metrics["rmse"] < 0.7 * cohort.outcome.std()
 
 
 def test_the_audio_model_does_not_mistake_a_speaker_for_a_signal():
@@ -154,7 +154,9 @@ def test_a_few_recordings_with_words_do_not_make_a_text_model(theme):
 
 def test_mmse_models_need_scores_in_every_training_fold(theme):
     inputs, cohort, _ = theme
-    model_set = model_set_of(inputs, replace(cohort, mmse=np.where(cohort.people < 5, cohort.mmse, np.nan)))
+    model_set = model_set_of(
+        inputs, replace(cohort, outcome=np.where(cohort.people < 5, cohort.outcome, np.nan))
+    )
     assert (set(model_set.models), set(model_set.unfitted)) == (
         set(CLASSIFIERS),
         set(MODELS) - set(CLASSIFIERS),

@@ -60,13 +60,15 @@ class LanguageCheck:
         """Give the window in parts of one language each."""
         stretches = [(0.0, window.length_s)] if self.is_list else _stretches(window)
         parts = []
-        for doubted, group in groupby(stretches, lambda one: self._doubts(window, encoded, reading, *one)):
+        for doubted, group in groupby(
+            stretches, lambda one: self._is_in_doubt(window, encoded, reading, *one)
+        ):
             run = list(group)
             part = window.between(run[0][0], run[-1][1])
             parts.append((part, self._heard_alone(part) if doubted else self.language))
         return parts if any(language != self.language for _, language in parts) else [(window, self.language)]
 
-    def _doubts(
+    def _is_in_doubt(
         self, window: Window, encoded: Encoded, reading: Reading, start_s: float, end_s: float
     ) -> bool:
         """Ask the recogniser itself, which costs no further pass over the sound."""

@@ -81,9 +81,9 @@ export class Draft {
     this.change((changes) => Object.assign(changes, theirs.changes));
   }
 
-  async save(by, checked, doubts_seen) {
+  async save(by, checked, warnings_seen) {
     const { changes, about } = this;
-    const body = { changes, version: about.version, by, checked, doubts_seen };
+    const body = { changes, version: about.version, by, checked, warnings_seen };
     Object.assign(about, await ask(`recordings/${about.id}`, "PUT", body));
     this.saved = changes;
   }

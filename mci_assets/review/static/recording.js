@@ -149,7 +149,7 @@ class RecordingScreen {
       this.failure,
       this.fault && el("p.banner.bad", { role: "alert" }, `It could not be measured. ${this.fault}`),
       draft.isExcluded && el("p.banner.bad", {}, `This recording is left out of the results. ${why} ${remedy}`),
-      view?.doubts.map((doubt) => el(`p.banner.${doubt.startsWith("Excluded") ? "bad" : ""}`, {}, plain(doubt))),
+      view?.warnings.map((warning) => el(`p.banner.${warning.startsWith("Excluded") ? "bad" : ""}`, {}, plain(warning))),
       view?.unmeasured && !this.measuring &&
         el("p.banner", {}, "It has not been measured like this, and that may take minutes. ", button("Measure it now", measureNow)),
       !view && this.measuring && el("p.quiet", {}, "Measuring. If it has not been measured before, that can take a minute."),
@@ -164,11 +164,11 @@ class RecordingScreen {
     if (!name.value) return toast("Not saved: type your name at the top right.");
     localStorage.setItem("name", name.value);
     const { draft } = this;
-    const before = { changes: draft.saved, checked: draft.about.checked, doubts: this.firstView?.doubts ?? [] };
+    const before = { changes: draft.saved, checked: draft.about.checked, warnings: this.firstView?.warnings ?? [] };
     this.isSaving = true;
     await Promise.race([this.measuring, new Promise((done) => setTimeout(done, WAIT_FOR_SCORE_MS))]);
     try {
-      await draft.save(name.value, true, this.view?.doubts ?? []);
+      await draft.save(name.value, true, this.view?.warnings ?? []);
       this.failure = null;
       queue.mark(this.about.id, "checked");
       toast(`Saved ${this.about.participant}. `, button("Undo", () => takeBack(draft, before, name.value)));
@@ -223,10 +223,10 @@ class RecordingScreen {
 }
 
 /** Save what stood before the last save, and return to the recording. */
-async function takeBack(draft, { changes, checked, doubts }, by) {
+async function takeBack(draft, { changes, checked, warnings }, by) {
   draft.change((now) => Object.assign(now, changes));
   try {
-    await draft.save(by, checked, doubts);
+    await draft.save(by, checked, warnings);
     queue.mark(draft.about.id, checked ? "checked" : "to check");
     toast("The save was undone.");
   } catch (error) {

@@ -217,6 +217,6 @@ def _measures(crops: Stored[Extraction], rated: Grade | None, settings: FaceSett
         },
         amount=amount,
         notes=notes,
-        doubts=notes,
+        warnings=notes,
         details={"segments": [asdict(s) for s in segments], "grade": grade, "identified_by": found.evidence},
     )

@@ -24,7 +24,7 @@ HEADLINE = {
     "intrusion_count": "Intrusions",
     "moca_word_count": "Words for MoCA",
 }
-DOUBTS = {
+DOUBT_WORDING = {
     "mended": "spelling mended",
     "not in the scheme": "not on the list of known answers",
     "parted": "may be one answer with the word before",
@@ -35,7 +35,7 @@ PROMPT_FIELD = CellField("prompt", "Letter or category", "found from the words")
 _ROUTINE = re.compile(r"No [^:]*: (?!the audio is over)|The \w+ was inferred")
 
 
-def doubtful_notes(trial: Trial) -> list[str]:
+def trial_warnings(trial: Trial) -> list[str]:
     return [note for note in trial.notes if note == DRAFT_NOTE or not _ROUTINE.match(note)]
 
 
@@ -88,4 +88,4 @@ def _remark(word: RuledWord, shown: str) -> str:
 
 
 def _doubt(word: RuledWord) -> str:
-    return "may be a name" if word.possible_name else DOUBTS.get(doubt := word.doubt or "", doubt)
+    return "may be a name" if word.possible_name else DOUBT_WORDING.get(doubt := word.doubt or "", doubt)

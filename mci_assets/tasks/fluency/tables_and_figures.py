@@ -65,7 +65,7 @@ def chi_square_ranking(scores: Mapping[str, float]) -> list[Table | Figure]:
 
 def distribution_figure(features: pd.DataFrame, cohort: Cohort, class_names: tuple[str, str]) -> Figure:
     people = features[cohort.at_first_visit].groupby(cohort.person_of_row[cohort.at_first_visit]).mean()
-    labels = cohort.labels[cohort.first_rows]
+    labels = cohort.person_labels
     across = min(4, len(people.columns))
     down = math.ceil(len(people.columns) / across)
     drawing = new_drawing(2.2 * across, 1.7 * down)

@@ -26,7 +26,7 @@ from mci_assets.tasks.fluency.measures.trial import Setup, Trial
 from mci_assets.tasks.fluency.methods import paper_model_methods, scoring_methods, task_methods
 from mci_assets.tasks.fluency.prompts import is_category, prompt_of, prompt_problem
 from mci_assets.tasks.fluency.recognition import whisper_prompts
-from mci_assets.tasks.fluency.review import HEADLINE, PROMPT_FIELD, doubtful_notes, list_rows
+from mci_assets.tasks.fluency.review import HEADLINE, PROMPT_FIELD, list_rows, trial_warnings
 from mci_assets.tasks.fluency.settings import FluencySettings
 from mci_assets.tasks.fluency.tables_and_figures import grid_table
 from mci_assets.tasks.fluency.typed_lists import cells_of_list, language_of_list
@@ -218,7 +218,7 @@ def _measures(
             name: trial.features[name] for name in ("word_count", "total_voiced_s", "voiced_segment_count")
         },
         notes=[*transcribed.warnings, *trial.notes],
-        doubts=[*transcribed.warnings, *doubtful_notes(trial)],
+        warnings=[*transcribed.warnings, *trial_warnings(trial)],
         details={"text": transcribed.transcript.text, "words": [asdict(word) for word in trial.words]},
     )
 

@@ -148,7 +148,7 @@ class SpeechFeatures:
             conditions={**transcribed.conditions, **{name: float(flag) for name, flag in provenance.items()}},
             amount={name: self.features[name] for name in ("word_count", "talk_time_s")},
             notes=[*transcribed.warnings, *self.gaps()],
-            doubts=transcribed.warnings,
+            warnings=transcribed.warnings,
             details={"text": transcript.text, "words": [asdict(word) for word in transcript.words]}
             | ({"content_units": self.earned_units} if self.earned_units else {}),
         )

@@ -9,7 +9,7 @@ from mci_assets.core.arrays import Bools
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.families import Family
 from mci_assets.evaluation.folds import Split
-from mci_assets.evaluation.learner import Learner, Target
+from mci_assets.evaluation.learner import OUTCOME, Learner, Target
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS, TOO_LARGE
 from mci_assets.task.base import ModelSet
 from mci_assets.tasks.speech.columns import (
@@ -58,7 +58,7 @@ def choose_models(
 
     models: dict[str, Learner] = {}
     unfitted: dict[str, str] = {}
-    targets: dict[Target, str] = {"diagnosis": "", "mmse": "_mmse"}
+    targets: dict[Target, str] = {"diagnosis": "", OUTCOME: "_mmse"}
     for target, suffix in targets.items():
         by_family = SpeechFamilyLearner(families=_families(inputs), centre_by=LANGUAGE, target=target)
         candidates: dict[str, tuple[Learner, Bools, str | None]] = {
@@ -75,7 +75,7 @@ def choose_models(
                 or (None if network == chosen else no_use),
             )
         for name, (learner, fed, reason) in candidates.items():
-            if reason := reason or (_too_few_scores(fed, cohort, splits) if target == "mmse" else None):
+            if reason := reason or (_too_few_scores(fed, cohort, splits) if target == OUTCOME else None):
                 unfitted[name + suffix] = reason
             else:
                 models[name + suffix] = learner
@@ -114,7 +114,7 @@ def _linear(inputs: pd.DataFrame, target: Target, settings: SpeechSettings) -> L
     return SpeechLinearLearner(
         columns=tuple(columns),
         whisper_width=len(states.dropna().iloc[0]) if words and _most(states.notna().to_numpy()) else 0,
-        penalty=settings.linear.mmse_penalty if target == "mmse" else settings.linear.penalty,
+        penalty=settings.linear.mmse_penalty if target == OUTCOME else settings.linear.penalty,
         target=target,
     )
 
@@ -143,7 +143,7 @@ def _too_many_languages(words: Bools, cohort: Cohort, splits: Sequence[Split]) -
 
 
 def _too_few_scores(fed: Bools, cohort: Cohort, splits: Sequence[Split]) -> str | None:
-    scored = fed & ~np.isnan(cohort.mmse)
+    scored = fed & ~np.isnan(cohort.outcome)
     if not scored.any():
         return "nobody has an MMSE score"
     fewest = min((len(set(cohort.people[split.train[scored[split.train]]])) for split in splits), default=0)

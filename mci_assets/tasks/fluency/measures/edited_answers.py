@@ -55,7 +55,7 @@ class ListEdits:
             for number, answer in enumerate(answers, 1)
         ]
         is_in_use = in_use((self.start_s, self.end_s), voices)
-        slots, doubts = place_edits(items, self.words, is_in_use, transcript.origin != "supplied")
+        slots, warnings = place_edits(items, self.words, is_in_use, transcript.origin != "supplied")
         edited = []
         for row, index in slots:
             if index is None:
@@ -72,4 +72,4 @@ class ListEdits:
             else:
                 new = find_answers(split_list(one_script(edit.text, question.language), time), question)
             edited.append(EditedAnswer([replace(one, ruled=edit.ruling) for one in new], edit, index))
-        return edited, doubts
+        return edited, warnings

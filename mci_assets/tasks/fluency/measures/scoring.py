@@ -46,7 +46,7 @@ class ScoredList:
     words: list[RuledWord]
     features: Features
     notes: list[str]
-    """Doubts, and why a feature is undefined."""
+    """Warnings, and why a feature is undefined."""
 
 
 def score_words(
@@ -95,7 +95,7 @@ def score_answers(
         "intrusion_count": sum(word.ruling in INTRUSIONS for word in ruled),
         "total_semantic_distance": round(sum(1 - s for s in semantic_similarities(new, settings)), 3),
     }
-    notes = _doubts(ruled, question)
+    notes = _warnings(ruled, question)
     if has_clusters(question):
         clusters, cluster_features = measure_clusters(words, question, settings.thai_clusters)
         numbers = iter(clusters)
@@ -122,10 +122,10 @@ def score_answers(
     return ScoredList(question.prompt, question.language, ruled, features, notes)
 
 
-def _doubts(ruled: Sequence[RuledWord], question: Question) -> list[str]:
+def _warnings(ruled: Sequence[RuledWord], question: Question) -> list[str]:
     answers = [word for word in ruled if word.ruling in QUALIFYING | INTRUSIONS]
     unlisted = [word.ruling in QUALIFYING for word in answers if word.doubt == "not in the scheme"]
-    doubts = {
+    warnings = {
         "counted though the scheme lacks them": unlisted.count(True),
         "taken for intrusions, being ordinary words that the scheme lacks": unlisted.count(False),
         "mended in their spelling": sum(word.doubt == "mended" for word in answers),
@@ -138,7 +138,7 @@ def _doubts(ruled: Sequence[RuledWord], question: Question) -> list[str]:
             if not (question.scheme and question.fits(word.word))
         ),
     }
-    notes = [f"Answers {what}: {count}. Check them." for what, count in doubts.items() if count]
+    notes = [f"Answers {what}: {count}. Check them." for what, count in warnings.items() if count]
     if any(
         len(part) > LONGEST_LIKELY_WORD
         for w in ruled

@@ -16,7 +16,7 @@ from torch.nn import functional
 from mci_assets.core.arrays import Ints
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import split_by_participant
-from mci_assets.evaluation.learner import Fitting, Model, Prediction, Target
+from mci_assets.evaluation.learner import OUTCOME, Fitting, Model, Prediction, Target
 from mci_assets.evaluation.training import train
 from mci_assets.tasks.speech.models.spec import NetworkSpec
 
@@ -29,12 +29,12 @@ GOOD_ENOUGH_LOSS = 0.05
 
 
 class NetworkModel(Model):
-    """A fitted network. A recording that lacks its input gets even odds, or the mean MMSE."""
+    """A fitted network. A recording that lacks its input gets even odds, or the mean outcome."""
 
     def __init__(self, spec: NetworkSpec, network: torch.nn.Module) -> None:
         self.spec = spec
         self.network = network.eval()
-        # The mean and SD of MMSE. Standard units let one learning rate serve both targets.
+        # The mean and SD of the outcome. Standard units let one learning rate serve both targets.
         network.register_buffer("units", torch.tensor([0.0, 1.0], dtype=torch.float64))
 
     @abstractmethod
@@ -63,8 +63,8 @@ class NetworkModel(Model):
 
     def prepare(self, cohort: Cohort, fitting: Fitting) -> None:
         """Set the units of the target, and move to the device. Examples are made after this."""
-        if self.spec.target == "mmse":
-            scores = cohort.mean_per_person(cohort.mmse)
+        if self.spec.target == OUTCOME:
+            scores = cohort.mean_per_person(cohort.outcome)
             self.network.get_buffer("units").copy_(torch.tensor([scores.mean(), scores.std() or 1.0]))
         self.network.to(fitting.hardware.torch_device())
 
@@ -72,15 +72,15 @@ class NetworkModel(Model):
         usable = np.flatnonzero([example is not None for example in examples])
         if not len(usable):
             return
-        settings, is_mmse = self.spec.settings, self.spec.target == "mmse"
+        settings, is_outcome = self.spec.settings, self.spec.target == OUTCOME
         offset, scale = self.network.get_buffer("units").tolist()
-        targets = self.tensor((cohort.mmse - offset) / scale if is_mmse else cohort.labels)
-        criterion = functional.mse_loss if is_mmse else functional.binary_cross_entropy_with_logits
+        targets = self.tensor((cohort.outcome - offset) / scale if is_outcome else cohort.labels)
+        criterion = functional.mse_loss if is_outcome else functional.binary_cross_entropy_with_logits
 
         training, held_out = (usable[rows] for rows in _hold_out(cohort[usable], self.spec.target, fitting))
         weights = torch.zeros_like(targets)
         for rows in filter(len, (training, held_out)):
-            weight = cohort[rows].person_weights() if is_mmse else cohort[rows].balanced_weights()
+            weight = cohort[rows].person_weights() if is_outcome else cohort[rows].balanced_weights()
             weights[rows] = self.tensor(weight / weight.mean())
 
         def summed_loss(rows: Ints) -> torch.Tensor:
@@ -95,7 +95,7 @@ class NetworkModel(Model):
                 sum(float(summed_loss(rows)) for rows in _batches(held_out)) / len(held_out), GOOD_ENOUGH_LOSS
             )
 
-        rate *= settings.mmse_rate_factor if is_mmse else 1
+        rate *= settings.mmse_rate_factor if is_outcome else 1
         optimizer = torch.optim.AdamW(self.network.parameters(), rate, weight_decay=WEIGHT_DECAY, fused=True)
         # With nobody to hold out, the fit lasts as long as early stopping would have waited.
         epochs = settings.epochs if len(held_out) else min(settings.epochs, settings.patience)
@@ -106,9 +106,9 @@ class NetworkModel(Model):
 
 
 def _hold_out(cohort: Cohort, target: Target, fitting: Fitting) -> tuple[Ints, Ints]:
-    """Set whole people aside for early stopping, evenly by diagnosis or by half of the MMSE range."""
-    if target == "mmse":
-        ranks = cohort.mean_per_person(cohort.mmse).argsort(kind="stable").argsort()
+    """Set whole people aside for early stopping, evenly by diagnosis or by half of the outcome's range."""
+    if target == OUTCOME:
+        ranks = cohort.mean_per_person(cohort.outcome).argsort(kind="stable").argsort()
         cohort = replace(cohort, labels=(2 * ranks // len(ranks))[cohort.person_of_row])
     splits = [] if fitting.epochs else split_by_participant(cohort, HELD_OUT_ONE_IN, fitting.seed)
     everyone = np.arange(len(cohort))
