@@ -30,8 +30,8 @@ from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
 from mci_assets.store.digests import Digests
 from mci_assets.store.runner import Runner
-from mci_assets.study.batteries import Batteries
-from mci_assets.study.battery_cutting import cut_batteries
+from mci_assets.study.battery.cutting import cut_batteries
+from mci_assets.study.battery.parts import Batteries
 from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
 from samples.scripts import NAMES, Visit, lay_out

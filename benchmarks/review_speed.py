@@ -19,9 +19,9 @@ from playwright.sync_api import Page
 from mci_assets.audio.decode import RATE
 from mci_assets.audio.phrase_bank import assemble, read_bank, write_audio
 from mci_assets.store.digests import Digests
-from mci_assets.study.correction_files import Correction, write_correction
+from mci_assets.study.corrections.from_review import Correction, write_correction
 from mci_assets.study.folder import Study
-from mci_assets.study.inputs import read_inputs
+from mci_assets.study.reading import read_inputs
 from samples.layouts import write
 from samples.review_studies import chromium, reviewing
 from samples.studies import QUICK, word_list, write_study

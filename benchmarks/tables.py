@@ -21,7 +21,7 @@ import numpy as np
 
 from benchmarks.timing import print_table, timed
 from mci_assets.core.errors import InputError
-from mci_assets.study.check import check_study
+from mci_assets.study.check.summary import check_study
 from mci_assets.study.folder import Study
 from mci_assets.study.importers.plan import carry_out, plan_import
 from samples import DATA, layouts

@@ -30,11 +30,11 @@ from mci_assets.report.table_analysis import TableAnalysis, analyse_theme
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.folder import Study
-from mci_assets.study.headers import heading
 from mci_assets.study.importers.plan import carry_out, plan_import
 from mci_assets.study.params import Params
 from mci_assets.study.params_file import checked_params
-from mci_assets.study.recordings import COLUMNS
+from mci_assets.study.tables.headers import heading
+from mci_assets.study.tables.recordings import COLUMNS
 from mci_assets.tasks.fluency.measures import scoring
 from mci_assets.tasks.fluency.models import nested_learners
 from mci_assets.tasks.fluency.settings import ModelSettings, WordSettings

@@ -12,7 +12,7 @@ from mci_assets.core.csv_files import write_records
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import remove, write_text
 from mci_assets.study.folder import Study
-from mci_assets.study.scaffold import create_study
+from mci_assets.study.setup.scaffold import create_study
 from mci_assets.task.demo_people import Row, invent_people
 from mci_assets.task.registry import declarations
 

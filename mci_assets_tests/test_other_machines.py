@@ -26,7 +26,7 @@ def test_a_thai_folder_in_dot_env_is_read_whatever_the_locale(tmp_path):
     file = tmp_path / ".env"
     file.write_bytes("DAGSTER_HOME='C:/งานวิจัย'\r\nMINE=研究\r\n".encode("utf-8-sig"))
     script = (
-        "import pathlib; from mci_assets.study.scaffold import _add_lines; "
+        "import pathlib; from mci_assets.study.setup.scaffold import _add_lines; "
         f"_add_lines(pathlib.Path('.env'), [{'DAGSTER_HOME=D:/งานวิจัย'!a}])"
     )
     not_utf8 = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -17,8 +17,8 @@ from mci_assets.evaluation.learner import Fitting, Learner
 from mci_assets.evaluation.metrics import auc, auc_interval, delong_variance
 from mci_assets.evaluation.validation import fit_fold, person_scores
 from mci_assets.evaluation.verdict import Judgement, judge
-from mci_assets.study.labels import classify
 from mci_assets.study.settings import LabelSettings
+from mci_assets.study.tables.labels import classify
 
 MEASURES = tuple(f"measure_{number}" for number in range(14))
 DEFAULT_MODEL = FamilyLearner(

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mci_assets.study.params_template import settings_table
+from mci_assets.study.setup.params_template import settings_table
 from mci_assets.task.registry import declarations
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -13,7 +13,7 @@ from mci_assets.core.recording import Recording
 from mci_assets.evaluation.statistics.norms import FEWEST_CONTROLS, Change, Norms, Standing
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
-from mci_assets.study.participants import DAYS_PER_YEAR
+from mci_assets.study.tables.participants import DAYS_PER_YEAR
 from mci_assets.task.base import Measures
 
 Visit = Sequence[tuple[Recording, Measures | Exclusion]]

@@ -10,8 +10,8 @@ from mci_assets.core.recording import BATTERY, Recording
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.params import Params
-from mci_assets.study.recordings import COLUMNS, cell_readers, read_recording
-from mci_assets.study.sheets import Row
+from mci_assets.study.tables.recordings import COLUMNS, cell_readers, read_recording
+from mci_assets.study.tables.sheets import Row
 from mci_assets.task.registry import declaration_of
 
 

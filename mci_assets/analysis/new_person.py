@@ -9,10 +9,10 @@ from mci_assets.analysis.saved_model import SavedModel
 from mci_assets.core import cells
 from mci_assets.core.errors import InputError
 from mci_assets.core.recording import Recording
-from mci_assets.study.headers import heading
-from mci_assets.study.participants import TRAIT_READERS
-from mci_assets.study.recordings import COLUMNS, FILE_COLUMNS
-from mci_assets.study.sheets import Row, read_cells
+from mci_assets.study.tables.headers import heading
+from mci_assets.study.tables.participants import TRAIT_READERS
+from mci_assets.study.tables.recordings import COLUMNS, FILE_COLUMNS
+from mci_assets.study.tables.sheets import Row, read_cells
 
 Columns = Mapping[str, object]
 """Each is one value for all the files, or a list with one for each."""

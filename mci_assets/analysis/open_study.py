@@ -23,12 +23,12 @@ from mci_assets.store.runner import Count, Runner
 from mci_assets.store.tracking import Tracker, chosen_tracking_uri, with_tracker
 from mci_assets.store.versioning import dvc_data_version
 from mci_assets.study.folder import Study
-from mci_assets.study.inputs import Inputs, Theme, read_inputs
+from mci_assets.study.inputs import Inputs, Theme
 from mci_assets.study.person_visits import diagnoses_of
-from mci_assets.study.recordings import FILE_COLUMNS
+from mci_assets.study.reading import read_inputs
 from mci_assets.study.result_files import ResultFiles
 from mci_assets.study.store_use import StoreUse
-from mci_assets.study.theme_count import themes_tested
+from mci_assets.study.tables.recordings import FILE_COLUMNS
 from mci_assets.task.registry import declaration_of
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class OpenStudy:
     ) -> None:
         """Cut the batteries if these themes await it. The inputs and themes are then read anew."""
         if (batteries := self.inputs.batteries) and any(theme.awaits_cut for theme in themes):
-            from mci_assets.study.battery_cutting import cut_batteries
+            from mci_assets.study.battery.cutting import cut_batteries
 
             announce("battery: transcribe, and find each test")
             runner = self.runner([*batteries.recordings.values()])
@@ -216,7 +216,7 @@ class OpenStudy:
             "recordings or labels": self.data_version(theme),
             "settings": self.digests.of([params.for_task(theme.task), params.labels, chosen_tracking_uri()]),
             "the code": self.code_version(theme.task),
-            "the number of themes": str(themes_tested(self.inputs, theme)),
+            "the number of themes": str(self.inputs.themes_tested(theme)),
         } | self._other_voices(theme)
 
     def _report_fingerprint(self) -> dict[str, str]:

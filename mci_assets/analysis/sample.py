@@ -12,7 +12,7 @@ from mci_assets.evaluation.baselines import covariates
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.inputs import Entry
-from mci_assets.study.participants import DEMOGRAPHICS
+from mci_assets.study.tables.participants import DEMOGRAPHICS
 from mci_assets.task.base import Measures
 
 

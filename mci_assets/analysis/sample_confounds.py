@@ -8,13 +8,13 @@ import pandas as pd
 from mci_assets.analysis.sample import Sample
 from mci_assets.evaluation.confounds import Confounds
 from mci_assets.store.steps import Exclusion
-from mci_assets.study.headers import CIRCUMSTANCES, heading
 from mci_assets.study.inputs import Entry, Inputs
-from mci_assets.study.labels import classify
-from mci_assets.study.named_columns import named_column
-from mci_assets.study.participants import DEMOGRAPHICS
-from mci_assets.study.recordings import files_of
 from mci_assets.study.settings import LabelSettings
+from mci_assets.study.tables.headers import CIRCUMSTANCES, heading
+from mci_assets.study.tables.labels import classify
+from mci_assets.study.tables.named_columns import named_column
+from mci_assets.study.tables.participants import DEMOGRAPHICS
+from mci_assets.study.tables.recordings import files_of
 from mci_assets.task.base import Measures
 from mci_assets.task.registry import declaration_of
 

@@ -16,8 +16,8 @@ from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.outcomes import outcome_statistics
 from mci_assets.evaluation.tabular import TabularLearner
 from mci_assets.evaluation.validation import ModelResult, pool, summarise
-from mci_assets.study.headers import heading
-from mci_assets.study.named_columns import named_column
+from mci_assets.study.tables.headers import heading
+from mci_assets.study.tables.named_columns import named_column
 
 ASSET = "evaluation_reports"
 FEWEST_TRAINING_PEOPLE = 5

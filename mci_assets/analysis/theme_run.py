@@ -22,7 +22,6 @@ from mci_assets.evaluation.validation import FoldFit, ModelResult, fit_folds, su
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import OUTPUT, Exclusion, Step
 from mci_assets.study.inputs import Entry, Inputs, Theme
-from mci_assets.study.theme_count import themes_tested
 from mci_assets.task.base import Measures, ModelSet, ThemeResults
 from mci_assets.task.registry import declaration_of
 
@@ -50,7 +49,7 @@ class ThemeRun:
         self.inputs = inputs
         self.study = inputs.study
         self.params = inputs.params
-        self.themes_tested = themes_tested(inputs, theme)
+        self.themes_tested = inputs.themes_tested(theme)
         self.runner = runner
         self.data_version = data_version
         self.class_names = class_names(theme.entries)

@@ -29,10 +29,11 @@ from mci_assets.evaluation.statistics.slopes import Slope, followed, slopes
 from mci_assets.evaluation.statistics.visits import Visits
 from mci_assets.evaluation.validation import person_scores
 from mci_assets.store.steps import Step
-from mci_assets.study.headers import heading
-from mci_assets.study.labels import code_of
-from mci_assets.study.participants import DAYS_PER_YEAR
-from mci_assets.study.person_visits import Diagnosed, PersonVisit, diagnoses_of
+from mci_assets.study.inputs import PersonVisit
+from mci_assets.study.person_visits import Diagnosed, diagnoses_of
+from mci_assets.study.tables.headers import heading
+from mci_assets.study.tables.labels import code_of
+from mci_assets.study.tables.participants import DAYS_PER_YEAR
 
 DIFFERENCES = Step("group_differences", group_differences, in_workers=False)
 TRAIT_EFFECTS = Step("trait_effects", trait_effects, in_workers=False)

@@ -10,13 +10,13 @@ from mci_assets.analysis.sample import Sample
 from mci_assets.core.cells import folded
 from mci_assets.core.recording import Recording
 from mci_assets.evaluation.statistics.visits import Visits
-from mci_assets.study.headers import heading
-from mci_assets.study.labels import code_of
-from mci_assets.study.named_columns import named_column
+from mci_assets.study.inputs import PersonVisit
 from mci_assets.study.params import Params
-from mci_assets.study.participants import DAYS_PER_YEAR, Assessment
-from mci_assets.study.person_visits import PersonVisit
-from mci_assets.study.spellings import CATEGORIES
+from mci_assets.study.tables.headers import heading
+from mci_assets.study.tables.labels import code_of
+from mci_assets.study.tables.named_columns import named_column
+from mci_assets.study.tables.participants import DAYS_PER_YEAR, Assessment
+from mci_assets.study.tables.spellings import CATEGORIES
 from mci_assets.task.base import Measures
 
 

@@ -43,7 +43,7 @@ class WithTaskColumns(TyperCommand):
     """Adds an option for each column that a task declares, and only once this command is the one in use."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        from mci_assets.study.recordings import TASK_COLUMNS
+        from mci_assets.study.tables.recordings import TASK_COLUMNS
 
         for name in TASK_COLUMNS:
             self.params.append(_kept_option(name))

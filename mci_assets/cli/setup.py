@@ -18,7 +18,7 @@ def init(folder: FolderArgument = None, study: StudyOption = HERE, as_json: Json
 
     Example: mci init my-study
     """
-    from mci_assets.study.scaffold import create_study, write_table_templates
+    from mci_assets.study.setup.scaffold import create_study, write_table_templates
 
     with answering(as_json) as answer:
         created = create_study(folder or study)

@@ -14,7 +14,7 @@ from mci_assets.cli.output import HERE, INPUT_PROBLEM, JsonOption, StudyOption, 
 from mci_assets.core.errors import InputError
 
 if TYPE_CHECKING:
-    from mci_assets.study.check import Checked
+    from mci_assets.study.check.summary import Checked
     from mci_assets.study.importers.plan import Plan
 
 MOST_LISTED = 40
@@ -103,7 +103,7 @@ def check(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
 
     Example: mci check --study my-study
     """
-    from mci_assets.study.check import check_study
+    from mci_assets.study.check.summary import check_study
     from mci_assets.study.folder import Study
 
     with answering(as_json) as answer:
@@ -122,7 +122,7 @@ def _names(options: Sequence[str] | None) -> list[str]:
 
 
 def _renamings(options: Sequence[str]) -> dict[str, str]:
-    from mci_assets.study.participants import COLUMNS
+    from mci_assets.study.tables.participants import COLUMNS
 
     pairs = {ours: theirs for ours, _, theirs in (option.partition("=") for option in options)}
     if not all(ours in COLUMNS and theirs for ours, theirs in pairs.items()):

@@ -8,7 +8,7 @@ import typer
 from mci_assets.cli.output import HERE, JsonOption, StudyOption, announce, answering
 
 if TYPE_CHECKING:
-    from mci_assets.upkeep.withdrawal.erasure import Listing
+    from mci_assets.upkeep.withdrawal.erasure import ErasureSummary
 
 
 def forget(
@@ -31,11 +31,11 @@ def forget(
 
     with answering(as_json) as answer, exclusive_of_review(Study.at(study).private):
         erasure = Erasure(Study.at(study), participant, also or ())
-        listing = erasure.listing()
-        answer.data = asdict(listing) | {"erased": yes}
-        answer.lines = [*_described(listing), "Nothing was erased. Add --yes to go ahead."]
+        summary = erasure.summary()
+        answer.data = asdict(summary) | {"erased": yes}
+        answer.lines = [*_described(summary), "Nothing was erased. Add --yes to go ahead."]
         if yes:
-            announce("\n".join(_described(listing)))
+            announce("\n".join(_described(summary)))
             answer.data["left"] = left = erasure.carry_out()
             answer.lines = [
                 *(_not_finished(left) if left else ["Erased. A search of the study finds nothing left."]),
@@ -70,15 +70,15 @@ def fetch(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
         answer.lines = ["Every model is on this machine. The study now runs offline."]
 
 
-def _described(listing: "Listing") -> list[str]:
+def _described(summary: "ErasureSummary") -> list[str]:
     return [
         "To erase:",
-        *(f"  {place}" for place in [*listing.rows, *listing.files]),
-        *(f"  the results and model of {theme}" for theme in listing.themes),
-        f"  {listing.store_entries} results in the store, and {listing.dvc_objects} objects in DVC's cache",
-        f"{listing.dvc_versions} versions in DVC will check out without this person.",
+        *(f"  {place}" for place in [*summary.rows, *summary.files]),
+        *(f"  the results and model of {theme}" for theme in summary.themes),
+        f"  {summary.store_entries} results in the store, and {summary.dvc_objects} objects in DVC's cache",
+        f"{summary.dvc_versions} versions in DVC will check out without this person.",
         "This cannot reach, so see to them yourself:",
-        *(f"  {place}" for place in listing.out_of_reach),
+        *(f"  {place}" for place in summary.out_of_reach),
     ]
 
 

@@ -10,7 +10,7 @@ import dagster as dg
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.defs.graph import STUDY_INPUTS, STUDY_REPORT, UP_TO_DATE, CodeVersions, Node, Stage, nodes_of
 from mci_assets.defs.inputs import ERRORS, WARNINGS
-from mci_assets.defs.ledger import Events, Ledger, asset_key
+from mci_assets.defs.materializer import Events, Materializer, asset_key
 from mci_assets.defs.partitions import FOLDS_BY_THEME, THEMES
 from mci_assets.defs.resources import served_study
 from mci_assets.defs.runs import run_events, update_everything
@@ -23,7 +23,7 @@ STEPS: dict[str, tuple[Stage, ...]] = {
     "train": ("train",),
     "evaluate": ("evaluate",),
 }
-Work = Callable[[Ledger, dg.AssetExecutionContext], Events]
+Work = Callable[[Materializer, dg.AssetExecutionContext], Events]
 
 
 def study_assets(tasks: Sequence[str]) -> list[dg.AssetsDefinition]:
@@ -44,26 +44,32 @@ def study_assets(tasks: Sequence[str]) -> list[dg.AssetsDefinition]:
     )
     is_current = dg.AssetCheckSpec(UP_TO_DATE.name, asset=STUDY_REPORT, description=UP_TO_DATE.description)
     return [
-        _step(STUDY_INPUTS, [whole], [], lambda ledger, _: ledger.observe(again=True)),
+        _step(STUDY_INPUTS, [whole], [], lambda materializer, _: materializer.observe(again=True)),
         *(
             _task_step(f"{task}_{step}", nodes_of([task], *STEPS[step]), code)
             for task in tasks
             for step in STEPS
         ),
-        _step(STUDY_REPORT, [report], [is_current], lambda ledger, _: update_everything(ledger), tasks),
+        _step(
+            STUDY_REPORT,
+            [report],
+            [is_current],
+            lambda materializer, _: update_everything(materializer),
+            tasks,
+        ),
     ]
 
 
 def _task_step(name: str, nodes: Sequence[Node], code: CodeVersions) -> dg.AssetsDefinition:
-    def work(ledger: Ledger, context: dg.AssetExecutionContext) -> Events:
+    def work(materializer: Materializer, context: dg.AssetExecutionContext) -> Events:
         folds: dict[str, list[int]] = {}
         for key in context.partition_keys:
             fold, _, theme_key = key.rpartition("|")
             folds.setdefault(theme_key, []).extend([int(fold) - 1] if fold else [])
         selected = [node for node in nodes if asset_key(node.key) in context.selected_asset_keys]
-        for theme, node in product(ledger.inputs.themes, selected):
+        for theme, node in product(materializer.inputs.themes, selected):
             if theme.task == node.task and theme.key in folds:
-                yield from ledger.materialize(node, theme, folds[theme.key] or None, again=True)
+                yield from materializer.materialize(node, theme, folds[theme.key] or None, again=True)
 
     specs, checks = [], list[dg.AssetCheckSpec]()
     for node in nodes:
@@ -94,7 +100,7 @@ def _step(
     work: Work,
     tasks: Sequence[str] = (),
 ) -> dg.AssetsDefinition:
-    """The assets are skippable because the ledger reports them, in place of an output."""
+    """The assets are skippable because the materializer reports them, in place of an output."""
 
     @dg.multi_asset(
         name=name,
@@ -107,7 +113,7 @@ def _step(
         yield from run_events(
             context.op_execution_context,
             study,
-            lambda ledger: work(ledger, context) if context.selected_asset_keys else iter(()),
+            lambda materializer: work(materializer, context) if context.selected_asset_keys else iter(()),
             measured=lambda: [t for t in study.themes() if t.task in tasks and context.selected_asset_keys],
         )
 

@@ -6,11 +6,10 @@ from operator import attrgetter
 from typing import Any
 
 from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.study.check.probes import probe_theme
 from mci_assets.study.findings import Findings
 from mci_assets.study.inputs import Inputs, Theme
 from mci_assets.study.params_file import all_settings
-from mci_assets.study.probes import probe_theme
-from mci_assets.study.theme_count import themes_tested
 from mci_assets.task.registry import declaration_of
 
 ERRORS = {
@@ -65,7 +64,7 @@ def _measure_settings(opened: OpenStudy, theme: Theme) -> dict[str, object]:
 
 def _model_settings(opened: OpenStudy, theme: Theme) -> object:
     params = opened.inputs.params
-    return [params.for_task(theme.task), params.labels, themes_tested(opened.inputs, theme)]
+    return [params.for_task(theme.task), params.labels, opened.inputs.themes_tested(theme)]
 
 
 def _count_recordings(opened: OpenStudy, theme: Theme, _: Collection[int]) -> dict[str, Any]:

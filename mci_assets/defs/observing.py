@@ -8,7 +8,7 @@ from filelock import Timeout
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.defs.checks import changed_checks
 from mci_assets.defs.instance import close_dead_runs, open_runs
-from mci_assets.defs.ledger import Events, Ledger, latest_of_partitions
+from mci_assets.defs.materializer import Events, Materializer, latest_of_partitions
 from mci_assets.defs.partitions import registered_tasks
 from mci_assets.defs.resources import redact_errors, served_study
 from mci_assets.defs.watching import take_snapshot
@@ -50,17 +50,17 @@ def observing_sensor(shown_tasks: Sequence[str]) -> dg.SensorDefinition:
 
 def observe(instance: dg.DagsterInstance, opened: OpenStudy) -> None:
     with redact_errors(opened):
-        ledger = Ledger(instance, opened)
-        for events in (ledger.observe(), _moved_links(ledger), changed_checks(ledger)):
+        materializer = Materializer(instance, opened)
+        for events in (materializer.observe(), _moved_links(materializer), changed_checks(materializer)):
             for event in events:
                 instance.report_runless_asset_event(event)
         opened.digests.save()
 
 
-def _moved_links(ledger: Ledger) -> Events:
+def _moved_links(materializer: Materializer) -> Events:
     """A run cannot know the port on which `mci ui` will later serve MLflow."""
-    for theme in ledger.inputs.themes:
-        event = latest_of_partitions(ledger.instance, f"{theme.task}/evaluation_reports", [theme.key])
+    for theme in materializer.inputs.themes:
+        event = latest_of_partitions(materializer.instance, f"{theme.task}/evaluation_reports", [theme.key])
         link = event.metadata.get("mlflow") if event else None
         if event and link and (moved := at_this_server(str(link.value))) != link.value:
             yield event.with_metadata({**event.metadata, "mlflow": dg.MetadataValue.url(moved)})

@@ -13,7 +13,7 @@ from mci_assets.core.files import remove
 from mci_assets.defs.checks import changed_checks
 from mci_assets.defs.graph import nodes_of
 from mci_assets.defs.instance import PROCESS_TAG, close_dead_runs, new_databases_unsynced, study_instance
-from mci_assets.defs.ledger import Events, Ledger
+from mci_assets.defs.materializer import Events, Materializer
 from mci_assets.defs.resources import redact_errors, study_resource
 from mci_assets.defs.watching import wait_until_still
 from mci_assets.store.versioning import dvc_data_version
@@ -28,7 +28,7 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 def run_events(
     context: dg.OpExecutionContext,
     opened: OpenStudy,
-    work: Callable[[Ledger], Events],
+    work: Callable[[Materializer], Events],
     announce: Announce | None = None,
     measured: Callable[[], Sequence[Theme]] = tuple,
 ) -> Iterator[Any]:
@@ -40,33 +40,36 @@ def run_events(
     promised = context.selected_asset_check_keys if context.has_assets_def else ()
     with redact_errors(opened):
         themes: Sequence[Theme] = ()
-        with suppress(InputError):  # It is raised below, once the ledger has recorded it.
+        with suppress(InputError):  # It is raised below, once the materializer has recorded it.
             themes = measured()
         if themes:
             opened.cut_batteries(themes, announce or context.log.info)
-        ledger = Ledger(context.instance, opened, announce or context.log.info)
+        materializer = Materializer(context.instance, opened, announce or context.log.info)
         try:
-            yield from ledger.observe()
+            yield from materializer.observe()
             opened.themes()
-            yield from work(ledger)
+            yield from work(materializer)
         except Exception:
-            yield from changed_checks(ledger, promised)
+            yield from changed_checks(materializer, promised)
             raise
-        yield from changed_checks(ledger, promised)
+        yield from changed_checks(materializer, promised)
         opened.digests.save()
 
 
 def update_everything(
-    ledger: Ledger, task: str | None = None, theme: str | None = None, train_for_hours: bool = True
+    materializer: Materializer,
+    task: str | None = None,
+    theme: str | None = None,
+    train_for_hours: bool = True,
 ) -> Events:
-    for chosen in ledger.opened.themes(task, theme):
+    for chosen in materializer.opened.themes(task, theme):
         waits = declaration_of(chosen.task).trains_for_hours and not train_for_hours
         for node in nodes_of([chosen.task], "measure" if waits else "evaluate"):
-            yield from ledger.materialize(node, chosen)
-    if not dvc_data_version(ledger.opened.study.root):
-        ledger.version_data()
-    yield from ledger.write_report()
-    remove(ledger.opened.study.last_failure)
+            yield from materializer.materialize(node, chosen)
+    if not dvc_data_version(materializer.opened.study.root):
+        materializer.version_data()
+    yield from materializer.write_report()
+    remove(materializer.opened.study.last_failure)
 
 
 class UpdateConfig(dg.Config):
@@ -83,7 +86,9 @@ def materialize_stale(context: dg.OpExecutionContext, config: UpdateConfig) -> I
     yield from run_events(
         context,
         context.resources.study,
-        lambda ledger: update_everything(ledger, config.task, config.theme, config.train_for_hours),
+        lambda materializer: update_everything(
+            materializer, config.task, config.theme, config.train_for_hours
+        ),
         context.resources.announce,
         lambda: context.resources.study.themes(config.task, config.theme),
     )

@@ -23,7 +23,7 @@ from mci_assets.defs.resources import STUDY_VARIABLE
 from mci_assets.store.locking import exclusive
 from mci_assets.store.tracking import PORT_VARIABLE, outside_server
 from mci_assets.study.folder import Study
-from mci_assets.study.scaffold import prepare_study
+from mci_assets.study.setup.scaffold import prepare_study
 
 GRAPH = "mci_assets.definitions"
 QUIET = ("--log-level", "warning")

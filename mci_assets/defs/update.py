@@ -16,7 +16,7 @@ from mci_assets.store.workers import worker_count
 from mci_assets.study.folder import Study
 from mci_assets.study.inputs import Theme
 from mci_assets.study.removals import KnownFiles
-from mci_assets.study.scaffold import prepare_study
+from mci_assets.study.setup.scaffold import prepare_study
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from mci_assets.evaluation.confounds import AGE, CONDITIONS
 from mci_assets.evaluation.metrics import CROSS_VALIDATION_WIDENING
 from mci_assets.evaluation.verdict import ADJUSTED_SIGNIFICANCE
 from mci_assets.report.wording import confound_names, listed, model_title, outcome_title
-from mci_assets.study.theme_count import is_primary
 
 Record = Mapping[str, Any]
 
@@ -78,7 +77,7 @@ def _chance(run: ThemeRun, metrics: Record) -> Iterator[str]:
             + f" Permuting stopped short of {run.shuffle_count} once p was certain to exceed 0.05."
             * early
         )
-    if is_primary(run.inputs, run.theme):
+    if run.inputs.is_primary(run.theme):
         yield "The settings named this as the primary theme, so no correction was made for other themes."
 
 

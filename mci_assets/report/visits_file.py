@@ -13,10 +13,10 @@ from mci_assets.analysis.visit_table import one_spelling
 from mci_assets.core.cells import folded
 from mci_assets.core.csv_files import write_csv
 from mci_assets.report.visit_totals import visit_total_rows
-from mci_assets.study.headers import CIRCUMSTANCES
-from mci_assets.study.named_columns import numbers_of
-from mci_assets.study.participants import DAYS_PER_YEAR
-from mci_assets.study.person_visits import PersonVisit
+from mci_assets.study.inputs import PersonVisit
+from mci_assets.study.tables.headers import CIRCUMSTANCES
+from mci_assets.study.tables.named_columns import numbers_of
+from mci_assets.study.tables.participants import DAYS_PER_YEAR
 from mci_assets.task.registry import declaration_of
 
 PEOPLE, RECORDINGS, DERIVED = "participants.csv", "recordings.csv", "derived"

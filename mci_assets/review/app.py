@@ -16,12 +16,12 @@ from starlette.routing import Route
 from mci_assets.audio.clip import Clip
 from mci_assets.core.errors import InputError
 from mci_assets.review import media
-from mci_assets.review.desk import Desk, NotListed
+from mci_assets.review.cached_study import CachedStudy, NotListed
 from mci_assets.review.measuring import Draft, measure_draft
 from mci_assets.review.queue import naming, queue_rows
 from mci_assets.review.runs import Runs
 from mci_assets.review.saving import SavedMeanwhile, Submission, cells_of, save, saved_state
-from mci_assets.study.correction_files import LARGEST_BYTES, cause_of
+from mci_assets.study.corrections.from_review import LARGEST_BYTES, cause_of
 from mci_assets.task.registry import declaration_of
 
 STATIC = Path(__file__).with_name("static")
@@ -39,7 +39,7 @@ HEADERS = {
 Handler = Callable[[Request, bytes], Any]
 
 
-class Listening(BaseModel):
+class SoundQuery(BaseModel):
     track: int | None = Field(None, ge=1, le=99)
     channel: Literal["left", "right", "difference"] | None = None
     piece: int = Field(0, ge=0, le=1000)
@@ -48,8 +48,8 @@ class Listening(BaseModel):
 class Handlers:
     """Each takes the request and its body, and gives a response or what to send as JSON."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self.runs = desk, Runs(desk.study)
+    def __init__(self, cached: CachedStudy) -> None:
+        self._cached, self.runs = cached, Runs(cached.study)
 
     def static(self, request: Request, _: bytes) -> Response:
         files = {file.name: file for file in STATIC.iterdir() if file.suffix in MEDIA_TYPES}
@@ -59,11 +59,11 @@ class Handlers:
 
     def queue(self, *_: object) -> dict[str, Any]:
         return {
-            "study": self._desk.study.root.name,
+            "study": self._cached.study.root.name,
             "run": self.runs.state,
-            "rows": queue_rows(self._desk),
+            "rows": queue_rows(self._cached),
             # Only their number, since they may quote a diagnosis.
-            "problems": len(self._desk.reading().problems),
+            "problems": len(self._cached.contents().problems),
         }
 
     def run(self, *_: object) -> dict[str, Any]:
@@ -71,13 +71,13 @@ class Handlers:
         return {"run": self.runs.state}
 
     def recording(self, request: Request, _: bytes) -> dict[str, Any]:
-        entry = self._desk.entry(request.path_params["id"])
+        entry = self._cached.entry(request.path_params["id"])
         recording = entry.recording
         kind = declaration_of(recording.task).media if recording.file else None
         whole_s = media.length_s(recording.file) if kind and recording.file else None
         return {
             **naming(entry),
-            **saved_state(self._desk, entry.recording_id),
+            **saved_state(self._cached, entry.recording_id),
             "cells": cells_of(recording),
             "is_part": bool(recording.whole),
             "left_out": entry.left_out,
@@ -88,40 +88,40 @@ class Handlers:
         }
 
     def view(self, request: Request, body: bytes) -> dict[str, Any]:
-        return measure_draft(self._desk, request.path_params["id"], Draft.model_validate_json(body))
+        return measure_draft(self._cached, request.path_params["id"], Draft.model_validate_json(body))
 
     def save(self, request: Request, body: bytes) -> dict[str, Any] | Response:
         recording_id = request.path_params["id"]
         try:
-            return save(self._desk, recording_id, Submission.model_validate_json(body))
+            return save(self._cached, recording_id, Submission.model_validate_json(body))
         except SavedMeanwhile:
-            theirs = saved_state(self._desk, recording_id)
+            theirs = saved_state(self._cached, recording_id)
             return JSONResponse({"error": "It was saved elsewhere meanwhile.", "theirs": theirs}, 409)
 
     def peaks(self, request: Request, _: bytes) -> list[int]:
-        clip, _whole_s, piece = self._listening(request)
+        clip, _whole_s, piece = self._clip_asked(request)
         return media.peaks(clip, piece)
 
     def sound(self, request: Request, _: bytes) -> Response:
-        clip, whole_s, _piece = self._listening(request)
+        clip, whole_s, _piece = self._clip_asked(request)
         content, served = media.wav_range(clip, whole_s, request.headers.get("range"))
         return Response(content, 206, {"Content-Range": served, "Accept-Ranges": "bytes"}, "audio/wav")
 
     def video(self, request: Request, _: bytes) -> Response:
         # Browsers tell the container by its content. The type only keeps it from being taken for a page.
-        return FileResponse(self._listening(request)[0].file, media_type="video/mp4")
+        return FileResponse(self._clip_asked(request)[0].file, media_type="video/mp4")
 
-    def _listening(self, request: Request) -> tuple[Clip, float, int]:
-        recording = self._desk.entry(request.path_params["id"]).recording
+    def _clip_asked(self, request: Request) -> tuple[Clip, float, int]:
+        recording = self._cached.entry(request.path_params["id"]).recording
         if not (recording.file and (whole_s := media.length_s(recording.file))):
             raise NotListed
-        asked = Listening.model_validate(dict(request.query_params))
+        asked = SoundQuery.model_validate(dict(request.query_params))
         return Clip(recording.file, channel=asked.channel, track=asked.track), whole_s, asked.piece
 
 
-def review_app(desk: Desk) -> Starlette:
+def review_app(cached: CachedStudy) -> Starlette:
     """It checks no token: put it behind `TokenGuard`."""
-    handlers, one = Handlers(desk), "/api/recordings/{id}"
+    handlers, one = Handlers(cached), "/api/recordings/{id}"
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:

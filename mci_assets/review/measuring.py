@@ -9,16 +9,16 @@ from pydantic import BaseModel, TypeAdapter
 
 from mci_assets.core.pages import cell
 from mci_assets.core.review_view import Listing, View
-from mci_assets.review.desk import Desk
+from mci_assets.review.cached_study import CachedStudy
 from mci_assets.review.media import length_s
 from mci_assets.store.digests import Digests
 from mci_assets.store.locking import review_lock
 from mci_assets.store.runner import IdleRunner, Runner
 from mci_assets.store.steps import Call, Exclusion
-from mci_assets.study.correction_files import Changes
+from mci_assets.study.corrections.from_review import Changes
 from mci_assets.study.inputs import Entry
-from mci_assets.study.recordings import files_of
 from mci_assets.study.store_use import StoreUse
+from mci_assets.study.tables.recordings import files_of
 from mci_assets.task.base import Measures, warnings_of
 from mci_assets.task.registry import declaration_of
 
@@ -44,11 +44,11 @@ class SparingRunner(IdleRunner):
         (IdleRunner if is_costly else Runner)._fill(self, asset, missing, batch_size)
 
 
-def measure_draft(desk: Desk, recording_id: str, draft: Draft) -> dict[str, Any]:
-    study = desk.study
+def measure_draft(cached: CachedStudy, recording_id: str, draft: Draft) -> dict[str, Any]:
+    study = cached.study
     with review_lock(study.private, "measuring"):
-        entry, reading = desk.entry(recording_id).corrected(draft.changes), desk.reading()
-        recording, last_run = entry.recording, reading.last_runs.get(recording_id)
+        entry, contents = cached.entry(recording_id).corrected(draft.changes), cached.contents()
+        recording, last_run = entry.recording, contents.last_runs.get(recording_id)
         if not all(file.is_file() for file in files_of(recording)):
             return _described(entry, Exclusion("a file of this recording is missing"), View())
         # The hashes are read anew each time, so that no path is written back after a withdrawal.
@@ -57,7 +57,7 @@ def measure_draft(desk: Desk, recording_id: str, draft: Draft) -> dict[str, Any]
             study.private, 1, digests
         )
         runner.note_use = StoreUse.of(study, [recording], digests).add
-        task = reading.inputs.params.task(recording.task, [recording], runner, study.prompts)
+        task = contents.inputs.params.task(recording.task, [recording], runner, study.prompts)
         outcome, view = replace(task, from_run=last_run.settled if last_run else {}).review_view(
             draft.in_full
         )

@@ -3,24 +3,24 @@
 from typing import Any
 
 from mci_assets.core.errors import InputError
-from mci_assets.review.desk import Desk, LastRun
-from mci_assets.study.batteries import NOT_CUT
-from mci_assets.study.correction_files import Correction
+from mci_assets.review.cached_study import CachedStudy, LastRun
+from mci_assets.study.battery.parts import NOT_CUT
+from mci_assets.study.corrections.from_review import Correction
 from mci_assets.study.inputs import EXCLUDED_IN_REVIEW, REPLACED, Entry
 from mci_assets.study.listing import EXCLUDED_IN_TABLE, REMOVED
-from mci_assets.study.recordings import files_of
+from mci_assets.study.tables.recordings import files_of
 from mci_assets.task.registry import declaration_of
 
 STATES = ("doubtful", "to check", "checked")
 DECIDED = (EXCLUDED_IN_REVIEW, EXCLUDED_IN_TABLE, REMOVED)
 
 
-def queue_rows(desk: Desk) -> list[dict[str, Any]]:
-    reading = desk.reading()
+def queue_rows(cached: CachedStudy) -> list[dict[str, Any]]:
+    contents = cached.contents()
     rows = []
-    for recording_id, entry in reading.inputs.uncorrected.items():
+    for recording_id, entry in contents.inputs.uncorrected.items():
         try:
-            state = _state(entry, desk.correction(recording_id), reading.last_runs.get(recording_id))
+            state = _state(entry, cached.correction(recording_id), contents.last_runs.get(recording_id))
         except (InputError, ValueError) as error:
             state = {"state": "doubtful", "reasons": [str(error)]}
         rows.append(naming(entry) | state)

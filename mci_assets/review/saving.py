@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field
 
 from mci_assets.core.files import content_hash
 from mci_assets.core.recording import Recording
-from mci_assets.review.desk import Desk
+from mci_assets.review.cached_study import CachedStudy
 from mci_assets.review.queue import warnings_of_absence
 from mci_assets.store.locking import review_lock
-from mci_assets.study.correction_files import (
+from mci_assets.study.corrections.from_review import (
     SHARED_CELLS,
     Changes,
     Correction,
@@ -20,7 +20,7 @@ from mci_assets.study.correction_files import (
     write_correction,
 )
 from mci_assets.study.inputs import Entry
-from mci_assets.study.recordings import files_of
+from mci_assets.study.tables.recordings import files_of
 
 
 class Submission(BaseModel):
@@ -36,9 +36,9 @@ class SavedMeanwhile(Exception):
     """The file is no longer the one that the page began from."""
 
 
-def saved_state(desk: Desk, recording_id: str) -> dict[str, Any]:
+def saved_state(cached: CachedStudy, recording_id: str) -> dict[str, Any]:
     # The version is read first, so that a save in between is refused and not overwritten.
-    version, correction = _version(desk, recording_id), desk.correction(recording_id)
+    version, correction = _version(cached, recording_id), cached.correction(recording_id)
     return {
         "version": version,
         "changes": (correction.changes if correction else Changes()).model_dump(mode="json"),
@@ -47,27 +47,27 @@ def saved_state(desk: Desk, recording_id: str) -> dict[str, Any]:
     }
 
 
-def save(desk: Desk, recording_id: str, submitted: Submission) -> dict[str, Any]:
-    with review_lock(desk.study.private, "saving"):
-        entry = desk.entry(recording_id)
-        if _version(desk, recording_id) != submitted.version:
+def save(cached: CachedStudy, recording_id: str, submitted: Submission) -> dict[str, Any]:
+    with review_lock(cached.study.private, "saving"):
+        entry = cached.entry(recording_id)
+        if _version(cached, recording_id) != submitted.version:
             raise SavedMeanwhile
-        earlier, recording = desk.correction(recording_id), entry.recording
+        earlier, recording = cached.correction(recording_id), entry.recording
         now = Save(by=submitted.by.strip(), at=datetime.now().astimezone())
         correction = Correction(
             **dict(_real_changes(entry, submitted.changes)),
             participant=recording.participant,
             task=recording.task,
-            file=str(desk.study.name_of(files_of(recording)[0])),
+            file=str(cached.study.name_of(files_of(recording)[0])),
             prompt=recording.prompt,
-            heard=media_mark(recording),
+            media_mark=media_mark(recording),
             checked=submitted.checked,
             warnings_seen=warnings_of_absence(entry.corrected(submitted.changes).left_out)
             or submitted.warnings_seen,
             saves=[*(earlier.saves if earlier else []), now],
         )
-        write_correction(desk.study, recording_id, correction)
-        return saved_state(desk, recording_id)
+        write_correction(cached.study, recording_id, correction)
+        return saved_state(cached, recording_id)
 
 
 def cells_of(recording: Recording) -> dict[str, str]:
@@ -95,8 +95,8 @@ def _real_changes(entry: Entry, changes: Changes) -> Changes:
     )
 
 
-def _version(desk: Desk, recording_id: str) -> str:
+def _version(cached: CachedStudy, recording_id: str) -> str:
     try:
-        return content_hash(correction_file(desk.study, recording_id))
+        return content_hash(correction_file(cached.study, recording_id))
     except FileNotFoundError:
         return ""

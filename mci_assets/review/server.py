@@ -13,7 +13,7 @@ from mci_assets.core.errors import InputError
 from mci_assets.core.files import remove
 from mci_assets.core.token_guard import HOST, SHUTDOWN_S, TokenGuard, login_address, new_token
 from mci_assets.review.app import review_app
-from mci_assets.review.desk import Desk
+from mci_assets.review.cached_study import CachedStudy
 from mci_assets.study.folder import Study
 from mci_assets.task.registry import declaration_of
 
@@ -24,10 +24,10 @@ class ReviewServer:
     """It listens as soon as it is made, so its address can be opened before `serve` is called."""
 
     def __init__(self, study: Study, port: int | None = None) -> None:
-        self._desk, self._token = Desk(study), new_token()
-        reading = self._desk.reading()
-        self.problems = reading.problems
-        if not reading.inputs.themes:
+        self._cached, self._token = CachedStudy(study), new_token()
+        contents = self._cached.contents()
+        self.problems = contents.problems
+        if not contents.inputs.themes:
             raise InputError(*self.problems or ["data/recordings.csv lists no recordings."])
         self._socket = _listen(port)
         port = self._socket.getsockname()[1]
@@ -45,7 +45,7 @@ class ReviewServer:
     def serve(self) -> None:
         """Serve until the process is told to stop."""
         threading.Thread(target=self._import_tasks, daemon=True).start()
-        app = TokenGuard(review_app(self._desk), self._token)
+        app = TokenGuard(review_app(self._cached), self._token)
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_S)
         try:
             with suppress(KeyboardInterrupt):
@@ -55,7 +55,7 @@ class ReviewServer:
 
     def _import_tasks(self) -> None:
         """Do it while the person reads the queue."""
-        for task in {theme.task for theme in self._desk.reading().inputs.themes}:
+        for task in {theme.task for theme in self._cached.contents().inputs.themes}:
             resolve_name(declaration_of(task).implementation)
 
 

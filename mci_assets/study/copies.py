@@ -11,14 +11,14 @@ from mci_assets.core.recording import Recording
 from mci_assets.core.text import code_page_of
 from mci_assets.store.digests import Digests
 from mci_assets.study.findings import Findings
-from mci_assets.study.recordings import files_of
+from mci_assets.study.tables.recordings import files_of
 from mci_assets.task.registry import declaration_of
 
 # Failed recordings are often just a header, and short word lists may agree: neither is then a copy.
 SMALLEST_COPY_BYTES = 1024
 FEWEST_COPIED_WORDS = 10
 
-Listing = tuple[str, Recording, Path]
+Use = tuple[str, Recording, Path]
 
 
 def find_copies(
@@ -26,18 +26,18 @@ def find_copies(
 ) -> None:
     """Hash only files that share their size, so that checking a new study reads next to nothing."""
     files_of_size = Counter(sizes.values())
-    uses: dict[object, list[Listing]] = defaultdict(list)
+    uses: dict[object, list[Use]] = defaultdict(list)
     for place, r in recordings.items():
         for file in filter(None, (r.file, r.transcript)):
             if file in sizes:
                 content = digests.of_file(file) if files_of_size[sizes[file]] > 1 else file
                 uses[content, _who(r)].append((place, r, file))
     reported = set()
-    for listings in uses.values():
-        for (place, r, file), (other_place, other, other_file) in _overlapping(listings):
+    for same in uses.values():
+        for (place, r, file), (other_place, other, other_file) in _overlapping(same):
             is_main = file == files_of(r)[0]
             # Many recordings with one transcript are a passage that everyone reads.
-            if place in reported or (not is_main and len(listings) > 2):
+            if place in reported or (not is_main and len(same) > 2):
                 continue
             if not ((is_main and file == other_file) or _is_distinctive(file, sizes[file], r)):
                 continue
@@ -74,16 +74,16 @@ def _who(recording: Recording) -> tuple[object, ...]:
     return tuple(filter(None, [*(by_sound if task.media == "sound" else ()), *picked]))
 
 
-def _overlapping(listings: list[Listing]) -> Iterator[tuple[Listing, Listing]]:
+def _overlapping(same: list[Use]) -> Iterator[tuple[Use, Use]]:
     """Pair each part with the earlier one that reaches furthest, if that covers most of it."""
-    first, *later = sorted(listings, key=lambda listing: (listing[1].start_s or 0, -_end_s(listing)))
-    for listing in later:
-        start_s = listing[1].start_s or 0
-        shorter_s = min(_end_s(listing) - start_s, _end_s(first) - (first[1].start_s or 0))
+    first, *later = sorted(same, key=lambda use: (use[1].start_s or 0, -_end_s(use)))
+    for use in later:
+        start_s = use[1].start_s or 0
+        shorter_s = min(_end_s(use) - start_s, _end_s(first) - (first[1].start_s or 0))
         if _end_s(first) - start_s >= shorter_s / 2:
-            yield listing, first
-        first = max(first, listing, key=_end_s)
+            yield use, first
+        first = max(first, use, key=_end_s)
 
 
-def _end_s(listing: Listing) -> float:
-    return listing[1].end_s or math.inf
+def _end_s(use: Use) -> float:
+    return use[1].end_s or math.inf

@@ -12,10 +12,10 @@ from pathlib import Path
 from mci_assets.core.recording import Recording
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
-from mci_assets.study.recordings import FILE_COLUMNS, cell_readers, files_of, read_row, within
 from mci_assets.study.removals import REMEDY, KnownFiles
-from mci_assets.study.sheets import Row
-from mci_assets.study.tables import Tables
+from mci_assets.study.tables.files import Tables
+from mci_assets.study.tables.recordings import FILE_COLUMNS, cell_readers, files_of, read_row, within
+from mci_assets.study.tables.sheets import Row
 
 EXCLUDED_IN_TABLE = "excluded in recordings.csv"
 REMOVED = "the file was removed"
@@ -28,7 +28,7 @@ MARKS_OF_A_ROW: tuple[Callable[[Recording], object], ...] = (
 
 
 @dataclass(frozen=True)
-class Listing:
+class ListedRecordings:
     """Rows are known by their place, as messages name it."""
 
     people: dict[str, str] = field(default_factory=dict)
@@ -41,9 +41,11 @@ class Listing:
     matched_files: list[Path] = field(default_factory=list)
 
 
-def list_recordings(study: Study, tables: Tables, date_order: str | None, findings: Findings) -> Listing:
+def list_recordings(
+    study: Study, tables: Tables, date_order: str | None, findings: Findings
+) -> ListedRecordings:
     """A row of the table overrules a pattern that finds the same file for the same task."""
-    listing, known = Listing(), KnownFiles(study)
+    listing, known = ListedRecordings(), KnownFiles(study)
     findings.files.extend(f"data/{name} was there and is gone. {REMEDY}" for name in known.vanished_matches())
     taken: set[tuple[str | None, Path]] = set()
     for rows, files in ((tables.listed, listing.listed_files), (tables.matched, listing.matched_files)):
@@ -89,7 +91,7 @@ def recording_ids(study: Study, recordings: Mapping[str, Recording]) -> dict[str
 
 
 def _look_for(
-    file: Path, row: Row, study: Study, known: KnownFiles, listing: Listing, findings: Findings
+    file: Path, row: Row, study: Study, known: KnownFiles, listing: ListedRecordings, findings: Findings
 ) -> None:
     if os.access(file, os.R_OK) and stat.S_ISREG((about := file.stat()).st_mode):
         listing.sizes[file] = about.st_size

@@ -13,7 +13,7 @@ from mci_assets.core.recording import Recording
 from mci_assets.core.settings import Settings
 from mci_assets.evaluation.settings import PAPER, AnalysisSettings, EvaluationSettings
 from mci_assets.store.settings import ComputeSettings
-from mci_assets.study.battery_settings import BatteryTests
+from mci_assets.study.battery.settings import BatteryTests
 from mci_assets.study.settings import AutomationSettings, FilePattern, LabelSettings, TableSettings
 from mci_assets.task.registry import declaration_of, declarations
 

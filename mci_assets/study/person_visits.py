@@ -2,35 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from mci_assets.study.participants import Assessment, Participants
+from mci_assets.study.inputs import Entry, PersonVisit
+from mci_assets.study.tables.participants import Participants
 from mci_assets.study.visits import Visit, visit_key
-
-if TYPE_CHECKING:
-    from mci_assets.study.inputs import Entry
-
-
-@dataclass(frozen=True)
-class PersonVisit:
-    name: str | None
-    assessment: Assessment
-    entries: Sequence["Entry"] = ()
-
-    @classmethod
-    def of(cls, entries: Sequence["Entry"]) -> "PersonVisit":
-        diagnosed = [entry for entry in entries if entry.assessment.group] or entries
-        return cls(entries[0].visit, diagnosed[0].assessment, entries)
-
-    @property
-    def recorded_on(self) -> date | None:
-        return min(filter(None, (entry.recording.recorded_on for entry in self.entries)), default=None)
-
-    @property
-    def day(self) -> date | None:
-        return self.recorded_on or self.assessment.assessed_on
 
 
 class Diagnosed(NamedTuple):
@@ -39,7 +16,7 @@ class Diagnosed(NamedTuple):
     label: int | None
 
 
-def person_visits(entries: Iterable["Entry"], people: Participants) -> dict[str, list[PersonVisit]]:
+def person_visits(entries: Iterable[Entry], people: Participants) -> dict[str, list[PersonVisit]]:
     """Give everyone in participants.csv at least one visit, in order of time."""
     recorded: dict[str, dict[int, list[Entry]]] = defaultdict(lambda: defaultdict(list))
     for entry in sorted(entries, key=lambda entry: (entry.visit_number, entry.recording_id)):
@@ -55,7 +32,7 @@ def person_visits(entries: Iterable["Entry"], people: Participants) -> dict[str,
 
 
 def diagnoses_of(
-    entries: Iterable["Entry"], visits: Mapping[str, Sequence[PersonVisit]]
+    entries: Iterable[Entry], visits: Mapping[str, Sequence[PersonVisit]]
 ) -> dict[str, list[Diagnosed]]:
     """Give the dated diagnoses of those of these people who have several visits."""
     return {

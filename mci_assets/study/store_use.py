@@ -16,7 +16,7 @@ from mci_assets.core.recording import Recording
 from mci_assets.store.digests import Digests
 from mci_assets.store.versioning import dvc_data_version
 from mci_assets.study.folder import Study
-from mci_assets.study.recordings import files_of
+from mci_assets.study.tables.recordings import files_of
 
 FOLDER = "store_use"
 

@@ -62,7 +62,7 @@ def entries_of_batteries(opened: OpenStudy, battery_ids: Collection[str]) -> set
     """Name the entries behind the cutting of these batteries, which no theme lists. Nothing is computed."""
     runner = IdleRunner(opened.study.private, digests=opened.digests)
     if battery_ids and opened.inputs.batteries:
-        from mci_assets.study.battery_cutting import cut_batteries
+        from mci_assets.study.battery.cutting import cut_batteries
 
         with suppress(InputError):
             cut_batteries(opened.inputs.batteries, battery_ids, runner)

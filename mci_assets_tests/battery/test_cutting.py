@@ -6,8 +6,8 @@ import pytest
 
 from mci_assets.audio.battery import cutting
 from mci_assets.audio.battery.cues import Cues
-from mci_assets.study.battery_cutting import cues_of
-from mci_assets.study.battery_settings import BatteryTest
+from mci_assets.study.battery.cutting import cues_of
+from mci_assets.study.battery.settings import BatteryTest
 from mci_assets.study.params import Params
 from samples.scripts import lay_out
 

@@ -12,7 +12,7 @@ from mci_assets.audio.battery.cutting import NOT_FOUND
 from mci_assets.core.csv_files import write_records
 from mci_assets.defs.graph import nodes_of
 from mci_assets.defs.instance import study_instance
-from mci_assets.defs.ledger import Ledger
+from mci_assets.defs.materializer import Materializer
 from mci_assets.study.folder import Study
 from mci_assets_tests.studies import change_params, edit, holding, make_study, mci, person_id, rows, word_list
 from mci_assets_tests.upkeep.helpers import forget
@@ -133,9 +133,11 @@ def test_status_knows_the_parts_without_heavy_imports(finished):
 def test_a_new_cue_makes_the_parts_stale_for_dagster_too_and_recomputes_no_measure(root):
     def behind():
         with study_instance(opened := Study(root)) as instance:
-            ledger = Ledger(instance, OpenStudy(opened))
+            materializer = Materializer(instance, OpenStudy(opened))
             nodes = nodes_of(["fluency"], "measure")
-            return any(ledger.behind(node, theme) for node in nodes for theme in ledger.inputs.themes)
+            return any(
+                materializer.behind(node, theme) for node in nodes for theme in materializer.inputs.themes
+            )
 
     change_params(root, fluency={"models": {"trees": 6}})
     assert not behind()

@@ -7,10 +7,10 @@ import pytest
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.core.recording import Recording
 from mci_assets.defs.assets import study_assets
-from mci_assets.study.estimate import theme_cost
+from mci_assets.study.check.estimate import theme_cost
+from mci_assets.study.check.probes import Probed
 from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
-from mci_assets.study.probes import Probed
 from mci_assets_tests.studies import add_people, invoke, make_study, mci, tool
 from mci_assets_tests.study.samples import noise, small_study
 

@@ -12,7 +12,7 @@ from mci_assets.definitions import load_definitions as definitions
 from mci_assets.defs.assets import study_assets
 from mci_assets.defs.automation import automation_definitions
 from mci_assets.defs.instance import PROCESS_TAG, study_instance
-from mci_assets.defs.ledger import asset_key, latest_of_partitions
+from mci_assets.defs.materializer import asset_key, latest_of_partitions
 from mci_assets.defs.observing import observe
 from mci_assets.defs.runs import update_job
 from mci_assets.study.folder import Study

@@ -8,8 +8,8 @@ import pytest
 from sklearn.metrics import recall_score, roc_auc_score
 
 import mci_assets
-from mci_assets.study.named_columns import named_column
-from mci_assets.study.participants import Assessment
+from mci_assets.study.tables.named_columns import named_column
+from mci_assets.study.tables.participants import Assessment
 from mci_assets.tasks.table.columns import role_by_name
 from mci_assets_tests.studies import QUICK, mci
 from samples.studies import write_study

@@ -19,8 +19,8 @@ from mci_assets.core.errors import Unusable
 from mci_assets.core.hardware import Hardware
 from mci_assets.core.recording import Recording
 from mci_assets.store.runner import Runner
+from mci_assets.study.check.probes import _probe
 from mci_assets.study.folder import Study
-from mci_assets.study.probes import _probe
 from mci_assets_tests.audio.sounds import TINY, load, noise, write_wav
 from samples.interviews import in_turn
 from samples.studies import write_study

@@ -4,13 +4,13 @@ from starlette.testclient import TestClient
 
 from mci_assets.core.token_guard import TokenGuard
 from mci_assets.review.app import review_app
-from mci_assets.review.desk import Desk
+from mci_assets.review.cached_study import CachedStudy
 from mci_assets.study.folder import Study
 
 
 class Page:
     def __init__(self, root):
-        self.client = TestClient(TokenGuard(review_app(Desk(Study.at(root))), "secret"))
+        self.client = TestClient(TokenGuard(review_app(CachedStudy(Study.at(root))), "secret"))
         self.client.get("/?token=secret")
 
     def queue(self):

@@ -10,8 +10,8 @@ import pytest
 from mci_assets.store.digests import Digests
 from mci_assets.store.locking import exclusive
 from mci_assets.study.folder import Study
-from mci_assets.study.inputs import read_inputs
-from mci_assets.study.launcher import launcher
+from mci_assets.study.reading import read_inputs
+from mci_assets.study.setup.launcher import launcher
 from mci_assets.tasks.fluency.measures.silence import window_problem
 from mci_assets.tasks.fluency.measures.trial import Trial
 from mci_assets.tasks.fluency.review import trial_warnings

@@ -14,7 +14,7 @@ from mci_assets.core.errors import InputError
 from mci_assets.store.linked_folders import files_under
 from mci_assets.store.versioning import record_data_version
 from mci_assets.study.folder import Study
-from mci_assets.study.scaffold import create_study, prepare_study
+from mci_assets.study.setup.scaffold import create_study, prepare_study
 from mci_assets_tests.studies import holding, mci, tool
 
 

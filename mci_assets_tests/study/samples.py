@@ -5,7 +5,7 @@ import pytest
 from mci_assets.core.errors import InputError
 from mci_assets.store.digests import Digests
 from mci_assets.study.folder import Study
-from mci_assets.study.inputs import read_inputs
+from mci_assets.study.reading import read_inputs
 from samples.layouts import (  # noqa: F401
     PEOPLE,
     RECORDINGS,

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from mci_assets.core.errors import InputError
-from mci_assets.study.access import close_new_study
 from mci_assets.study.folder import Study
-from mci_assets.study.scaffold import prepare_study
+from mci_assets.study.setup.access import close_new_study
+from mci_assets.study.setup.scaffold import prepare_study
 from mci_assets_tests.accounts import as_second_account, open_folder
 from mci_assets_tests.studies import add_people, invoke, mci
 

@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from mci_assets.study.folder import Study
-from mci_assets.study.params_template import params_template
-from mci_assets.study.scaffold import write_table_templates
+from mci_assets.study.setup.params_template import params_template
+from mci_assets.study.setup.scaffold import write_table_templates
 from mci_assets_tests.studies import edit, holding, invoke, mci, rows
 from mci_assets_tests.study import samples
 from mci_assets_tests.study.samples import captions, entries, noise, read, snapshot, workbook, write

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mci_assets.core import cells
-from mci_assets.study.dates import date_reader
-from mci_assets.study.headers import Columns
-from mci_assets.study.sheets import read_sheet
+from mci_assets.study.tables.dates import date_reader
+from mci_assets.study.tables.headers import Columns
+from mci_assets.study.tables.sheets import read_sheet
 from mci_assets_tests.study.samples import PEOPLE, entries, problems, small_study, workbook
 
 CLEAN = "participant,diagnosis,age,site\nP1,MCI,71.5,Zürich\nP2,NC,68,Leeds\n"

@@ -4,7 +4,7 @@ import json
 
 from mci_assets.store.digests import Digests
 from mci_assets.study.folder import Study
-from mci_assets.study.inputs import read_inputs
+from mci_assets.study.reading import read_inputs
 from mci_assets_tests.studies import holding
 from mci_assets_tests.upkeep.helpers import commit, forget, start_versions
 from samples.layouts import small_study, write

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.comments import Comment
 
-from mci_assets.study.withdrawal import read_id_table
+from mci_assets.upkeep.withdrawal.id_tables import read_id_table
 from mci_assets_tests.studies import edit, holding, mci, rows
 from mci_assets_tests.study.samples import entries, redcap, small_study, workbook
 from mci_assets_tests.upkeep.helpers import checked_out, commit, contents, forget, start_versions

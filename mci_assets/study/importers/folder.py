@@ -7,8 +7,8 @@ from mci_assets.core.errors import InputError, Unusable
 from mci_assets.study.folder import safe_name
 from mci_assets.study.importers.origins import Origins
 from mci_assets.study.importers.source import VIDEO_SUFFIXES, Cells, Found, Request, by_role
-from mci_assets.study.patterns import matcher
-from mci_assets.study.sheets import clean
+from mci_assets.study.tables.patterns import matcher
+from mci_assets.study.tables.sheets import clean
 from mci_assets.task.registry import declaration_of, row_tasks
 
 DEFAULT_PATTERN = "{participant}.*"

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from mci_assets.core.text import inert
 from mci_assets.study.importers.marks import is_withdrawn, mark_of
 from mci_assets.study.importers.source import Cells, Offer
-from mci_assets.study.sheets import MARK_COLUMN, Row, Sheet, split_cells
+from mci_assets.study.tables.sheets import MARK_COLUMN, Row, Sheet, split_cells
 
 
 @dataclass

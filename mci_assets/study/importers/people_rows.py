@@ -4,7 +4,7 @@ import re
 
 from mci_assets.core.errors import InputError
 from mci_assets.study.importers.source import Request
-from mci_assets.study.sheets import Row, Sheet
+from mci_assets.study.tables.sheets import Row, Sheet
 
 _SUMMARY = re.compile(
     r"(?:grand |sub)?totals?|sum|mean|average|median|std\.? ?dev|standard deviation|count|minimum|maximum"

@@ -23,10 +23,10 @@ from mci_assets.study.importers.merging import Merge, merge, rewritten
 from mci_assets.study.importers.source import Found, Request
 from mci_assets.study.params import Params, overlay
 from mci_assets.study.params_file import read_params
-from mci_assets.study.patterns import listing_fault, pattern_fault, rows_matching
-from mci_assets.study.recordings import FILE_COLUMNS, cell_readers
-from mci_assets.study.sheets import Row, Sheet, read_cells
-from mci_assets.study.tables import COLUMNS_OF, read_table, tables_code_page
+from mci_assets.study.tables.files import COLUMNS_OF, read_table, tables_code_page
+from mci_assets.study.tables.patterns import listing_fault, pattern_fault, rows_matching
+from mci_assets.study.tables.recordings import FILE_COLUMNS, cell_readers
+from mci_assets.study.tables.sheets import Row, Sheet, read_cells
 from mci_assets.task.registry import declarations
 
 LAYOUTS = {name: f"mci_assets.study.importers.{name}:read_{name}" for name in ("zoom", "redcap", "folder")}

@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
-from mci_assets.study.headers import ACCESS_GROUP, CIRCUMSTANCES, Columns, heading
 from mci_assets.study.importers.people_rows import is_footer, refuse_lost_zeros
 from mci_assets.study.importers.redcap_dictionary import is_dictionary, read_choices
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
-from mci_assets.study.labels import code_of, group_named
-from mci_assets.study.participants import COLUMNS
-from mci_assets.study.sheets import MARK_COLUMN, TABLE_SUFFIXES, Sheet, filled
-from mci_assets.study.spellings import is_missing_code
+from mci_assets.study.tables.headers import ACCESS_GROUP, CIRCUMSTANCES, Columns, heading
+from mci_assets.study.tables.labels import code_of, group_named
+from mci_assets.study.tables.participants import COLUMNS
+from mci_assets.study.tables.sheets import MARK_COLUMN, TABLE_SUFFIXES, Sheet, filled
+from mci_assets.study.tables.spellings import is_missing_code
 
 EVENT, INSTRUMENT = "redcap_event_name", "redcap_repeat_instrument"
 ROW_MARKS = (EVENT, INSTRUMENT, "redcap_repeat_instance")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mci_assets.core.errors import InputError
 from mci_assets.study.importers.source import Cells, Found, Request
-from mci_assets.study.sheets import Row, Sheet
+from mci_assets.study.tables.sheets import Row, Sheet
 
 # The web page's headings. The API's are the keys.
 HEADINGS = {

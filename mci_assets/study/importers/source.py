@@ -9,10 +9,10 @@ from pathlib import Path
 from mci_assets.audio.formats.document import TRANSCRIPT_SUFFIXES
 from mci_assets.core.errors import InputError
 from mci_assets.study.folder import Study
-from mci_assets.study.headers import Columns
 from mci_assets.study.importers.marks import any_case_mark, is_withdrawn, read_marks
 from mci_assets.study.params import Params
-from mci_assets.study.sheets import Sheet, read_sheet
+from mci_assets.study.tables.headers import Columns
+from mci_assets.study.tables.sheets import Sheet, read_sheet
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".wmv", ".mpg", ".mts", ".3gp")
 AUDIO_SUFFIXES = (

@@ -16,8 +16,8 @@ from mci_assets.study.folder import safe_name
 from mci_assets.study.importers.marks import mark_of, read_marks
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
 from mci_assets.study.importers.zoom_files import CLOUD_FILE, Meeting, find_meetings, parts_of, track_names
-from mci_assets.study.patterns import matcher
-from mci_assets.study.sheets import clean
+from mci_assets.study.tables.patterns import matcher
+from mci_assets.study.tables.sheets import clean
 from mci_assets.task.registry import declaration_of, declarations
 
 ID_LIKE = re.compile(r"[A-Za-z]{1,5}[-_]?\d{2,6}|0\d{2,5}")

@@ -14,7 +14,7 @@ from mci_assets.core.text import code_page_of, inert, read_text
 from mci_assets.core.workbooks import is_workbook, worksheets
 from mci_assets.study.folder import safe_name
 from mci_assets.study.importers.source import Found, Request
-from mci_assets.study.sheets import MOST_BYTES, MOST_ROWS, TOO_MANY_ROWS, split_lines
+from mci_assets.study.tables.sheets import MOST_BYTES, MOST_ROWS, TOO_MANY_ROWS, split_lines
 from mci_assets.tasks.fluency.measures.list_text import tokens_of_cells
 from mci_assets.tasks.fluency.measures.question import infer_prompt
 from mci_assets.tasks.fluency.measures.table_headings import prompt_in

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from mci_assets.core.errors import InputError
 from mci_assets.study.importers.source import Cells, Found, Offer, Request, by_role
-from mci_assets.study.participants import DEMOGRAPHICS, SCORES
-from mci_assets.study.sheets import filled
+from mci_assets.study.tables.participants import DEMOGRAPHICS, SCORES
+from mci_assets.study.tables.sheets import filled
 
 PERSON_COLUMNS = ("participant", "diagnosis", *SCORES, *DEMOGRAPHICS)
 COOKIE_THEFT = {"task": "speech", "theme": "cookie-theft", "language": "en", "prompt": "cookie-theft"}

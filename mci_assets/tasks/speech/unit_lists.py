@@ -7,8 +7,8 @@ from mci_assets.audio.words import find_words, one_script
 from mci_assets.core.cells import folded
 from mci_assets.core.errors import InputError
 from mci_assets.core.text import code_page_of
-from mci_assets.study.headers import Columns
-from mci_assets.study.sheets import clean, read_sheet
+from mci_assets.study.tables.headers import Columns
+from mci_assets.study.tables.sheets import clean, read_sheet
 from mci_assets.task.base import Task
 from mci_assets.tasks.speech.measures.content_units import Phrase, UnitList
 from mci_assets.tasks.speech.measures.lexical import to_units

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
 
-from mci_assets.study import participants
-from mci_assets.study.headers import USUAL_NAMES, heading
+from mci_assets.study.tables import participants
+from mci_assets.study.tables.headers import USUAL_NAMES, heading
 
 AN_ID = "an id"
 A_DATE = "a date"

@@ -6,15 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from mci_assets.core.errors import InputError
-from mci_assets.study import participants
-from mci_assets.study.dates import date_reader
 from mci_assets.study.findings import abridged
 from mci_assets.study.folder import safe_name
-from mci_assets.study.headers import CIRCUMSTANCES, heading
 from mci_assets.study.importers.marks import mark_of
 from mci_assets.study.importers.people_rows import is_footer, refuse_lost_zeros
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
-from mci_assets.study.sheets import Row, Sheet, filled, read_cells
+from mci_assets.study.tables import participants
+from mci_assets.study.tables.dates import date_reader
+from mci_assets.study.tables.headers import CIRCUMSTANCES, heading
+from mci_assets.study.tables.sheets import Row, Sheet, filled, read_cells
 from mci_assets.tasks.table import refusals
 from mci_assets.tasks.table.columns import A_DATE, role_by_name, words_of
 from mci_assets.tasks.table.row_files import row_text

@@ -8,9 +8,9 @@ from itertools import islice
 
 from mci_assets.core.errors import InputError, Unusable
 from mci_assets.study.folder import safe_name
-from mci_assets.study.headers import heading
 from mci_assets.study.importers.source import Cells, Request
-from mci_assets.study.sheets import Sheet
+from mci_assets.study.tables.headers import heading
+from mci_assets.study.tables.sheets import Sheet
 from mci_assets.tasks.table.columns import AN_ID, PERSON, role_by_name, words_of
 from mci_assets.tasks.table.row_files import read_measures
 from mci_assets.tasks.table.sorting import SortedColumns

@@ -11,7 +11,7 @@ from pathlib import Path
 from mci_assets.core.errors import Unusable
 from mci_assets.core.text import inert, read_text
 from mci_assets.core.workbooks import is_workbook, worksheets
-from mci_assets.study.sheets import MOST_BYTES, MOST_TITLE_ROWS, SEPARATORS, clean, split_cells
+from mci_assets.study.tables.sheets import MOST_BYTES, MOST_TITLE_ROWS, SEPARATORS, clean, split_cells
 from mci_assets.tasks.table.columns import role_by_name
 from mci_assets.tasks.table.numbers import is_number, is_undefined, number_reader
 

@@ -8,11 +8,11 @@ from mci_assets.core.cells import folded
 from mci_assets.core.errors import InputError
 from mci_assets.core.missing_codes import missing_codes
 from mci_assets.study.findings import abridged
-from mci_assets.study.headers import heading
 from mci_assets.study.importers.source import Cells, Request
-from mci_assets.study.labels import code_of
-from mci_assets.study.sheets import MARK_COLUMN, Sheet
-from mci_assets.study.tables import read_table
+from mci_assets.study.tables.files import read_table
+from mci_assets.study.tables.headers import heading
+from mci_assets.study.tables.labels import code_of
+from mci_assets.study.tables.sheets import MARK_COLUMN, Sheet
 from mci_assets.tasks.table import columns
 from mci_assets.tasks.table.numbers import is_quantity, is_undefined, number_reader
 

@@ -7,22 +7,22 @@ from pathlib import Path
 from mci_assets.analysis.open_study import OUTPUTS, OpenStudy
 from mci_assets.core.files import read_json, remove
 from mci_assets.core.recording import Recording
-from mci_assets.study.batteries import battery_records, keep_cuts
+from mci_assets.study.battery.parts import battery_records, keep_cuts
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
-from mci_assets.study.inputs import examine
-from mci_assets.study.recordings import within
+from mci_assets.study.reading import read_usable_inputs
 from mci_assets.study.result_files import DRAFT, EDITED, WRITTEN
 from mci_assets.study.store_use import StoreUse
+from mci_assets.study.tables.recordings import within
 from mci_assets.upkeep.garbage_collection import entries_except, entries_of, entries_of_batteries
-from mci_assets.upkeep.withdrawal.owners import Owners, Tables, add_rows, key_of
+from mci_assets.upkeep.withdrawal.owners import IdTables, Owners, add_rows, key_of
 from mci_assets.upkeep.withdrawal.results import OUR_COLUMNS, TOP, is_theirs, themes_made_with
 
 
 class Derived:
     """An entry does not say whose it is, so only those known to be made without the person stay."""
 
-    def __init__(self, study: Study, person: str, tables: Tables) -> None:
+    def __init__(self, study: Study, person: str, tables: IdTables) -> None:
         self._study, self._person, self._tables = study, person, tables
         self._opened = OpenStudy(study)
         self._records = list(StoreUse.all_in(study))
@@ -146,7 +146,7 @@ class Derived:
         for record in self._records:
             files = (item for of_person in record.sources.files.values() for item in of_person.items())
             opened.digests.assume({locate(name): content for name, content in files if content})
-        opened.inputs = examine(study, opened.digests, Findings())
+        opened.inputs = read_usable_inputs(study, opened.digests, Findings())
         listed = opened.inputs.batteries.recordings if opened.inputs.batteries else {}
         self._other_batteries = wholes = {
             name: r for name, r in listed.items() if r.participant != self._person

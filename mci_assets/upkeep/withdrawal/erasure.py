@@ -13,20 +13,20 @@ from mci_assets.store.git_history import read_history
 from mci_assets.store.linked_folders import MIRROR, files_under
 from mci_assets.store.settings import SLURM_LOGS
 from mci_assets.store.versioning import record_data_version
-from mci_assets.study.correction_files import correction_files
+from mci_assets.study.corrections.from_review import correction_files
 from mci_assets.study.folder import Study
 from mci_assets.study.importers.marks import is_withdrawn, mark_withdrawn, read_marks
 from mci_assets.study.params_file import read_params
-from mci_assets.study.recordings import within
 from mci_assets.study.removals import KnownFiles
-from mci_assets.study.sheets import clean
-from mci_assets.study.tables import COLUMNS_OF, read_table, tables_code_page
-from mci_assets.study.withdrawal import IdTable, main_table
+from mci_assets.study.tables.files import COLUMNS_OF, read_table, tables_code_page
+from mci_assets.study.tables.recordings import within
+from mci_assets.study.tables.sheets import clean
 from mci_assets.upkeep.withdrawal.derived import Derived
 from mci_assets.upkeep.withdrawal.history import History
+from mci_assets.upkeep.withdrawal.id_tables import IdTable, main_table
 from mci_assets.upkeep.withdrawal.owners import (
+    IdTables,
     Owners,
-    Tables,
     add_corrections,
     is_the_study_s,
     key_of,
@@ -41,7 +41,7 @@ ALWAYS_OUT_OF_REACH = (
 
 
 @dataclass(frozen=True)
-class Listing:
+class ErasureSummary:
     """What will be erased, and what cannot be."""
 
     rows: list[str]
@@ -64,7 +64,7 @@ class Erasure:
             raise InputError("The participant's id is empty.")
         self._params = read_params(study.params_file)
         self._code_page = tables_code_page(study, self._params)
-        self._tables = Tables(self._code_page)
+        self._tables = IdTables(self._code_page)
         self._git, self._cache = read_history(study.root), DvcCache.of(study.root)
         if self._cache:
             self._cache.finish()
@@ -99,9 +99,9 @@ class Erasure:
         self._refuse_unknown_id()
         self._refuse_unwritable()
 
-    def listing(self) -> Listing:
+    def summary(self) -> ErasureSummary:
         remotes = self._cache.remotes if self._cache else ()
-        return Listing(
+        return ErasureSummary(
             rows=[
                 f"data/{name}, {f'sheet {row.sheet}, ' if row.sheet else ''}row {row.number}"
                 for name, table in self._shortened.items()
@@ -163,7 +163,7 @@ class Erasure:
                     with suppress(OSError):
                         (top / folder).rmdir()
 
-    def _read_history(self, tables: Tables) -> History | None:
+    def _read_history(self, tables: IdTables) -> History | None:
         if self._cache is None:
             return None
         ran = self._derived.dvc_versions()
@@ -244,13 +244,13 @@ class Erasure:
         if self._history:
             yield from self._history.spared(self._person, self._rewrite, self._params)
 
-    def _search(self, tables: Tables) -> Search:
+    def _search(self, tables: IdTables) -> Search:
         today = Owners(self._ever.people, self._today.files)
         return Search(self._study, self._person, today, self._params, tables)
 
     def _found(self) -> Iterator[str]:
         """Read the study afresh, and search it."""
-        search = self._search(tables := Tables(self._code_page))
+        search = self._search(tables := IdTables(self._code_page))
         yield from search.in_files()
         if history := self._read_history(tables):
             yield from search.in_versions(history)

@@ -16,10 +16,10 @@ from mci_assets.study.folder import Study, safe_name
 from mci_assets.study.params import Params
 from mci_assets.study.params_file import read_params
 from mci_assets.study.result_files import WRITTEN
-from mci_assets.study.withdrawal import IdTable, main_table
+from mci_assets.upkeep.withdrawal.id_tables import IdTable, main_table
 from mci_assets.upkeep.withdrawal.owners import (
+    IdTables,
     Owners,
-    Tables,
     add_corrections,
     read_owners,
     said_in_correction,
@@ -42,7 +42,7 @@ class Version:
 
 class History:
     def __init__(
-        self, study: Study, cache: DvcCache, git: GitHistory, params: Params, tables: Tables, ran: Set[str]
+        self, study: Study, cache: DvcCache, git: GitHistory, params: Params, tables: IdTables, ran: Set[str]
     ) -> None:
         """`ran` are the versions that runs have noted."""
         self._study, self.cache, self._tables = study, cache, tables

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from mci_assets.core.errors import InputError, Unusable
 from mci_assets.core.text import read_text
-from mci_assets.study.correction_files import NAME
+from mci_assets.study.corrections.from_review import NAME
 from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
-from mci_assets.study.patterns import listing_fault, rows_matching
-from mci_assets.study.recordings import FILE_COLUMNS, within
-from mci_assets.study.withdrawal import IdRow, IdTable, is_table, main_table, read_id_table
+from mci_assets.study.tables.patterns import listing_fault, rows_matching
+from mci_assets.study.tables.recordings import FILE_COLUMNS, within
+from mci_assets.upkeep.withdrawal.id_tables import IdRow, IdTable, is_table, main_table, read_id_table
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Owners:
                 mine[name] |= people
 
 
-class Tables:
+class IdTables:
     """Reads each table once, however many versions hold it."""
 
     def __init__(self, code_page: str) -> None:

@@ -11,7 +11,7 @@ from mci_assets.study.folder import safe_name
 from mci_assets.study.params import Params
 from mci_assets.study.result_files import MODEL, THEME_PAGES, WRITTEN
 from mci_assets.task.registry import declarations
-from mci_assets.upkeep.withdrawal.owners import Tables, key_of
+from mci_assets.upkeep.withdrawal.owners import IdTables, key_of
 
 TOP = ""
 """Stands among themes for the files that cover the whole study."""
@@ -27,7 +27,7 @@ def theme_of(name: str) -> str | None:
 
 
 def themes_made_with(
-    person: str, their_files: Set[str], files: Mapping[str, Path], tables: Tables
+    person: str, their_files: Set[str], files: Mapping[str, Path], tables: IdTables
 ) -> set[str]:
     """Go by what the files hold. A row under a mistaken id is found by the file that it names."""
     themes: set[str] = set()

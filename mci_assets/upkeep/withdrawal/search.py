@@ -11,9 +11,9 @@ from mci_assets.store.git_history import GitHistory
 from mci_assets.store.linked_folders import MIRROR, files_under
 from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
-from mci_assets.study.withdrawal import SHORTEST_UNMISTAKABLE_ID
 from mci_assets.upkeep.withdrawal.history import History
-from mci_assets.upkeep.withdrawal.owners import Owners, Tables
+from mci_assets.upkeep.withdrawal.id_tables import SHORTEST_UNMISTAKABLE_ID
+from mci_assets.upkeep.withdrawal.owners import IdTables, Owners
 
 MOST_BYTES = 300_000_000
 HEAD_BYTES = 4096
@@ -25,7 +25,7 @@ MARKUP = re.compile(r"<[^<>]*>")
 class Search:
     """Looks in names and in text. A short number could be anyone's score, so it counts only as a row's id."""
 
-    def __init__(self, study: Study, person: str, owners: Owners, params: Params, tables: Tables) -> None:
+    def __init__(self, study: Study, person: str, owners: Owners, params: Params, tables: IdTables) -> None:
         self._study, self._person, self._owners = study, person, owners
         self._params, self._tables = params, tables
         self._is_long = len(person) >= SHORTEST_UNMISTAKABLE_ID

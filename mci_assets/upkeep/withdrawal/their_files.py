@@ -10,7 +10,7 @@ from mci_assets.core.files import content_hash
 from mci_assets.store.dvc_cache import is_cached, object_name
 from mci_assets.store.linked_folders import MIRROR, files_under
 from mci_assets.study.folder import Study
-from mci_assets.study.recordings import within
+from mci_assets.study.tables.recordings import within
 from mci_assets.upkeep.withdrawal.history import Version
 from mci_assets.upkeep.withdrawal.owners import Owners, is_the_study_s, key_of
 

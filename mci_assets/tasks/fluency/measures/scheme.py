@@ -11,8 +11,8 @@ from pathlib import Path
 from mci_assets.audio.word_frequency import word_shares
 from mci_assets.audio.words import one_script
 from mci_assets.core.errors import InputError
-from mci_assets.study.headers import Columns
-from mci_assets.study.sheets import read_sheet
+from mci_assets.study.tables.headers import Columns
+from mci_assets.study.tables.sheets import read_sheet
 from mci_assets.tasks.fluency.measures.asides import is_talk
 from mci_assets.tasks.fluency.measures.english_clusters import Phones, sounds
 from mci_assets.tasks.fluency.measures.spelling import (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from mci_assets.study.headers import USUAL_NAMES, heading
+from mci_assets.study.tables.headers import USUAL_NAMES, heading
 from mci_assets.tasks.fluency.prompts import ANIMALS, is_letter, prompt_of
 
 BETWEEN_NAMES = " / "

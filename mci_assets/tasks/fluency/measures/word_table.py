@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from mci_assets.core.cells import UNKNOWN, folded
 from mci_assets.core.errors import Unusable
-from mci_assets.study.sheets import MOST_TITLE_ROWS, SEPARATORS, clean, split_cells
+from mci_assets.study.tables.sheets import MOST_TITLE_ROWS, SEPARATORS, clean, split_cells
 from mci_assets.tasks.fluency.measures.table_headings import (
     BETWEEN_NAMES,
     AnswerColumn,

@@ -13,8 +13,9 @@ from tempfile import TemporaryDirectory
 from mci_assets.core.errors import InputError
 from mci_assets.core.text import encoding_of
 from mci_assets.core.workbooks import is_workbook, worksheets
-from mci_assets.study.headers import Columns, heading
-from mci_assets.study.sheets import (
+from mci_assets.study.tables.files import COLUMNS_OF
+from mci_assets.study.tables.headers import Columns, heading
+from mci_assets.study.tables.sheets import (
     LINE,
     MOST_TITLE_ROWS,
     TABLE_SUFFIXES,
@@ -23,8 +24,7 @@ from mci_assets.study.sheets import (
     read_sheet,
     split_cells,
 )
-from mci_assets.study.tables import COLUMNS_OF
-from mci_assets.study.workbook_rows import workbook_without
+from mci_assets.upkeep.withdrawal.workbook_rows import workbook_without
 
 SHORTEST_UNMISTAKABLE_ID = 5
 

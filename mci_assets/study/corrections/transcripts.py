@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mci_assets.core.recording import Recording
-from mci_assets.study.correction_files import NAME
+from mci_assets.study.corrections.from_review import NAME
 from mci_assets.study.folder import Study
-from mci_assets.study.recordings import TRANSCRIPT_SUFFIXES, files_of
+from mci_assets.study.tables.recordings import TRANSCRIPT_SUFFIXES, files_of
 from mci_assets.task.registry import declaration_of
 
 LEFT_BY_PROGRAMS = re.compile(r"thumbs\.db|desktop\.ini|~\$.*|.*~|readme(\.md)?", re.IGNORECASE)

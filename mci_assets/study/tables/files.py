@@ -10,14 +10,14 @@ from mci_assets.core import cells
 from mci_assets.core.errors import InputError
 from mci_assets.core.text import CODE_PAGES, WESTERN_CODE_PAGE
 from mci_assets.core.workbooks import is_workbook
-from mci_assets.study import participants, recordings
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
-from mci_assets.study.headers import Columns
 from mci_assets.study.params import Params
-from mci_assets.study.patterns import listing_fault, rows_matching
-from mci_assets.study.sheets import MARK_COLUMN, MOST_BYTES, TABLE_SUFFIXES, Row, Sheet, read_sheet
-from mci_assets.study.spellings import respelt, usual_spellings, without_missing_codes
+from mci_assets.study.tables import participants, recordings
+from mci_assets.study.tables.headers import Columns
+from mci_assets.study.tables.patterns import listing_fault, rows_matching
+from mci_assets.study.tables.sheets import MARK_COLUMN, MOST_BYTES, TABLE_SUFFIXES, Row, Sheet, read_sheet
+from mci_assets.study.tables.spellings import respelt, usual_spellings, without_missing_codes
 
 COLUMNS_OF = {"participants": participants.COLUMNS, "recordings": recordings.COLUMNS}
 

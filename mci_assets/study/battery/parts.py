@@ -19,7 +19,7 @@ from mci_assets.core.files import write_text
 from mci_assets.core.recording import Recording
 from mci_assets.store.code_version import remembered_fingerprint
 from mci_assets.store.digests import Digests
-from mci_assets.study.battery_settings import BatteryTest
+from mci_assets.study.battery.settings import BatteryTest
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from mci_assets.study.inputs import Entry
 
 NOT_CUT = "the battery has not been cut yet; `mci run` does that"
-CUTTING_CODE = "mci_assets.study.battery_cutting:cut_batteries"
+CUTTING_CODE = "mci_assets.study.battery.cutting:cut_batteries"
 
 
 class Cut(BaseModel):

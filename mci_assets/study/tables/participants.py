@@ -8,12 +8,12 @@ from functools import cache
 from typing import Any
 
 from mci_assets.core import cells
-from mci_assets.study.dates import date_reader
 from mci_assets.study.findings import Findings
-from mci_assets.study.headers import CIRCUMSTANCES
-from mci_assets.study.labels import Group, classify, read_diagnosis
 from mci_assets.study.settings import LabelSettings
-from mci_assets.study.sheets import Sheet, filled, read_cells
+from mci_assets.study.tables.dates import date_reader
+from mci_assets.study.tables.headers import CIRCUMSTANCES
+from mci_assets.study.tables.labels import Group, classify, read_diagnosis
+from mci_assets.study.tables.sheets import Sheet, filled, read_cells
 from mci_assets.study.visits import VISIT_DAYS, Visit, visit_key
 
 SCORES = ("mmse", "moca")

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mci_assets.study.recordings import COLUMNS, FILE_COLUMNS
 from mci_assets.study.settings import FilePattern
-from mci_assets.study.sheets import Row, clean
+from mci_assets.study.tables.recordings import COLUMNS, FILE_COLUMNS
+from mci_assets.study.tables.sheets import Row, clean
 
 FIELD = re.compile(r"\{([^{}]*)\}")
 FILLABLE = [column for column in COLUMNS if column not in FILE_COLUMNS]

@@ -16,7 +16,7 @@ from mci_assets.core.files import read_json, write_json
 from mci_assets.core.progress import with_progress
 from mci_assets.core.recording import BATTERY, Recording
 from mci_assets.store.code_version import code_version
-from mci_assets.study.batteries import battery_records
+from mci_assets.study.battery.parts import battery_records
 from mci_assets.study.inputs import Inputs, Theme
 from mci_assets.task.registry import declaration_of
 

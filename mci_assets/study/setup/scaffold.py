@@ -12,10 +12,10 @@ from mci_assets.core.files import HALF_WRITTEN, remove, write_bytes, write_text
 from mci_assets.store.code_version import code_version
 from mci_assets.store.linked_folders import files_under, restore_linked_folders
 from mci_assets.store.versioning import keep_index_in_study, start_versioning
-from mci_assets.study.access import close_new_study, close_to_others
 from mci_assets.study.folder import Study
-from mci_assets.study.launcher import write_launcher
-from mci_assets.study.params_template import params_template
+from mci_assets.study.setup.access import close_new_study, close_to_others
+from mci_assets.study.setup.launcher import write_launcher
+from mci_assets.study.setup.params_template import params_template
 from mci_assets.task.registry import outside_tasks
 
 TEMPLATES = Path(__file__).parent / "template"

@@ -11,9 +11,9 @@ from typing import Any
 from mci_assets.audio.formats.document import TRANSCRIPT_SUFFIXES as TRANSCRIPT_SUFFIXES
 from mci_assets.core import cells
 from mci_assets.core.recording import Recording
-from mci_assets.study.dates import date_reader
-from mci_assets.study.headers import CIRCUMSTANCES
-from mci_assets.study.sheets import Row, read_cells
+from mci_assets.study.tables.dates import date_reader
+from mci_assets.study.tables.headers import CIRCUMSTANCES
+from mci_assets.study.tables.sheets import Row, read_cells
 from mci_assets.task.declaration import Declaration
 from mci_assets.task.registry import declarations, row_tasks
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from mci_assets.core import cells
 from mci_assets.core.missing_codes import missing_codes
-from mci_assets.study.headers import CIRCUMSTANCES, heading
 from mci_assets.study.params import Params
-from mci_assets.study.participants import DEMOGRAPHICS, SCORES, Assessment
-from mci_assets.study.spellings import CATEGORIES
+from mci_assets.study.tables.headers import CIRCUMSTANCES, heading
+from mci_assets.study.tables.participants import DEMOGRAPHICS, SCORES, Assessment
+from mci_assets.study.tables.spellings import CATEGORIES
 
 OWN_COLUMNS = (*SCORES, *DEMOGRAPHICS, *CIRCUMSTANCES)
 MOST_CATEGORIES = 10

@@ -17,8 +17,8 @@ from mci_assets.core.files import write_text
 from mci_assets.core.recording import Recording
 from mci_assets.core.text import read_text
 from mci_assets.study.folder import Study
-from mci_assets.study.recordings import cell_readers, problem_of
-from mci_assets.study.sheets import LONGEST_CELL
+from mci_assets.study.tables.recordings import cell_readers, problem_of
+from mci_assets.study.tables.sheets import LONGEST_CELL
 from mci_assets.task.registry import declaration_of
 
 NAME = re.compile(r"r[0-9a-f]{12}\.json")
@@ -75,7 +75,7 @@ class Correction(Changes):
     """With the two above, it says whose the correction is, whatever becomes of the tables."""
     prompt: str | None = None
     """The row's own, which tells apart the tests of one file."""
-    heard: str | None = None
+    media_mark: str | None = None
     """The `media_mark` of the sound or video that was checked."""
     checked: bool = False
     warnings_seen: list[str] = []
@@ -88,7 +88,7 @@ class Correction(Changes):
 
     def is_outdated(self, recording: Recording) -> bool:
         """Say whether other sound or video has been put under the file's name since."""
-        return self.heard is not None and media_mark(recording) not in (None, self.heard)
+        return self.media_mark is not None and media_mark(recording) not in (None, self.media_mark)
 
 
 def media_mark(recording: Recording) -> str | None:

@@ -1,7 +1,7 @@
 """Keeps Dagster's records true to the study: it observes the inputs, and materializes what is behind them.
 
 The events are written here and not by Dagster, which would give all partitions of a run one data version,
-and would need a run for each kind of partition. Use a ledger only under the study's lock.
+and would need a run for each kind of partition. Use a materializer only under the study's lock.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -17,7 +17,8 @@ from mci_assets.defs.partitions import fold_key, register_partitions, registered
 from mci_assets.store.tracking import theme_of
 from mci_assets.store.versioning import record_data_version
 from mci_assets.study.findings import Findings
-from mci_assets.study.inputs import Theme, examine
+from mci_assets.study.inputs import Theme
+from mci_assets.study.reading import read_usable_inputs
 
 Events = Iterator[dg.AssetMaterialization]
 
@@ -27,7 +28,7 @@ UNREADABLE = "unreadable"
 asset_key = dg.AssetKey.from_user_string
 
 
-class Ledger:
+class Materializer:
     """Its methods yield events. Store each before asking for the next, which may point at it."""
 
     def __init__(
@@ -38,7 +39,7 @@ class Ledger:
     ) -> None:
         self.instance, self.opened, self._announce = instance, opened, announce
         self.findings = Findings()
-        in_part = examine(opened.study, opened.digests, self.findings)
+        in_part = read_usable_inputs(opened.study, opened.digests, self.findings)
         self.is_readable = not self.findings.problems
         self.inputs = opened.inputs if self.is_readable else in_part
         if self.is_readable:

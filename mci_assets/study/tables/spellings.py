@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from mci_assets.core.cells import folded
-from mci_assets.study.headers import CIRCUMSTANCES
-from mci_assets.study.labels import code_of, group_named
 from mci_assets.study.params import Params
-from mci_assets.study.sheets import Row, Sheet, clean
+from mci_assets.study.tables.headers import CIRCUMSTANCES
+from mci_assets.study.tables.labels import code_of, group_named
+from mci_assets.study.tables.sheets import Row, Sheet, clean
 
 # REDCap's missing data codes, raw and labelled. Its others, such as OTH and MSK, may be a sex or a hospital.
 MISSING = re.compile(

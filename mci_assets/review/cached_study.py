@@ -9,11 +9,12 @@ from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.core.errors import InputError
 from mci_assets.core.review_view import Settled
 from mci_assets.store.digests import Digests
-from mci_assets.study.batteries import battery_records
-from mci_assets.study.correction_files import NAME, Correction, correction_file, read_correction
+from mci_assets.study.battery.parts import battery_records
+from mci_assets.study.contents import read_usable_inputs
+from mci_assets.study.corrections.from_review import NAME, Correction, correction_file, read_correction
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
-from mci_assets.study.inputs import Entry, Inputs, examine
+from mci_assets.study.inputs import Entry, Inputs
 
 Stamp = tuple[int, int, int] | None
 
@@ -32,29 +33,29 @@ class LastRun:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Contents:
     inputs: Inputs
     problems: list[str]
     last_runs: Mapping[str, LastRun]
 
 
-class Desk:
+class CachedStudy:
     def __init__(self, study: Study) -> None:
         self.study = study
         self._lock = threading.Lock()
-        self._reading: tuple[object, Reading] | None = None
+        self._contents: tuple[object, Contents] | None = None
         self._corrections: dict[str, tuple[Stamp, Correction]] = {}
 
-    def reading(self) -> Reading:
+    def contents(self) -> Contents:
         with self._lock:
             marks = _marks(self._watched())
-            if self._reading is None or self._reading[0] != marks:
-                self._reading = marks, self._read()
-            return self._reading[1]
+            if self._contents is None or self._contents[0] != marks:
+                self._contents = marks, self._read()
+            return self._contents[1]
 
     def entry(self, recording_id: str) -> Entry:
         """Give a recording as it is listed, without what was saved for it."""
-        if (entry := self.reading().inputs.uncorrected.get(recording_id)) is None:
+        if (entry := self.contents().inputs.uncorrected.get(recording_id)) is None:
             raise NotListed
         return entry
 
@@ -66,10 +67,10 @@ class Desk:
             known = self._corrections[recording_id] = stamp, read_correction(file)
         return known[1]
 
-    def _read(self) -> Reading:
+    def _read(self) -> Contents:
         opened, findings = OpenStudy(self.study), Findings()
         # These hashes are never saved: a withdrawal may be erasing the names beside them.
-        inputs = examine(self.study, Digests(self.study.private), findings)
+        inputs = read_usable_inputs(self.study, Digests(self.study.private), findings)
         if findings.settings and not inputs.themes:
             raise InputError(*findings.settings)
         last_runs: dict[str, LastRun] = {}
@@ -77,7 +78,7 @@ class Desk:
             if (stamp := _stamp(opened.summary_file(theme))) and (summary := opened.summary(theme)):
                 at = stamp[0] / 1e9
                 last_runs |= {key: LastRun(at, own, summary.settled) for key, own in summary.warnings.items()}
-        return Reading(inputs, list(findings.problems), last_runs)
+        return Contents(inputs, list(findings.problems), last_runs)
 
     def _watched(self) -> Iterable[Path]:
         study = self.study

@@ -15,8 +15,8 @@ from mci_assets.core.hardware import Hardware
 from mci_assets.store.fingerprints import fingerprint
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion, Step
-from mci_assets.study.batteries import Batteries, Cut
-from mci_assets.study.battery_settings import BatteryTest
+from mci_assets.study.battery.parts import Batteries, Cut
+from mci_assets.study.battery.settings import BatteryTest
 from mci_assets.task.registry import declaration_of
 
 TRANSCRIPTS, PARTS = "battery/transcripts", "battery/parts"

@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 
 from mci_assets.audio.recognition.choice import PARAKEET_LANGUAGES
+from mci_assets.study.check.probes import Probed
 from mci_assets.study.inputs import Theme
 from mci_assets.study.params import Params
-from mci_assets.study.probes import Probed
 from mci_assets.task.registry import declaration_of
 
 MEASURED_ON_CORES = 2

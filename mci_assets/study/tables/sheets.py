@@ -15,7 +15,7 @@ from mci_assets.core.cells import UNKNOWN, Readers
 from mci_assets.core.errors import InputError, Unusable
 from mci_assets.core.text import FORMULA_STARTS, read_text
 from mci_assets.core.workbooks import is_workbook, worksheets
-from mci_assets.study.headers import Columns, heading
+from mci_assets.study.tables.headers import Columns, heading
 
 if TYPE_CHECKING:
     from _csv import Reader

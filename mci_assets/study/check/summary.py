@@ -10,11 +10,12 @@ from itertools import chain
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.store.digests import Digests
 from mci_assets.store.workers import worker_count
-from mci_assets.study.estimate import START_UP_S, batteries_cost_s, expected_parts, theme_cost
+from mci_assets.study.check.estimate import START_UP_S, batteries_cost_s, expected_parts, theme_cost
+from mci_assets.study.check.probes import Probed, probe_batteries, probe_theme
 from mci_assets.study.findings import Findings, abridged
 from mci_assets.study.folder import Study
-from mci_assets.study.inputs import Inputs, Theme, examine
-from mci_assets.study.probes import Probed, probe_batteries, probe_theme
+from mci_assets.study.inputs import Inputs, Theme
+from mci_assets.study.reading import read_usable_inputs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +45,7 @@ class Checked:
 
 def check_study(study: Study) -> Checked:
     findings, digests = Findings(), Digests(study.private)
-    inputs = examine(study, digests, findings)
+    inputs = read_usable_inputs(study, digests, findings)
     digests.save()
     if not inputs.themes and not findings.problems:
         findings.tables.append(

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from mci_assets.core.recording import Recording
 from mci_assets.core.settings import Names, Settings
-from mci_assets.study.recordings import LONGEST_THEME_BYTES
+from mci_assets.study.tables.recordings import LONGEST_THEME_BYTES
 from mci_assets.task.registry import declaration_of, declarations
 
 MOST_TESTS = 40

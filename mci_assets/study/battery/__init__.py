@@ -1,0 +1,1 @@
+"""Recordings that hold several tests: their setting, their cutting and their parts."""

@@ -1,0 +1,1 @@
+"""Making a folder a study, and fitting it to this machine."""

@@ -1,0 +1,1 @@
+"""The two tables, participants and recordings, from their files to their rows."""
