@@ -51,9 +51,8 @@ def tool(root, name, *arguments, **options):
     return done.stdout
 
 
-def holding(folder, text):
-    """List the files whose name or bytes hold a text."""
+def holding(folder, *texts):
+    """List the files whose name or bytes hold any of these texts."""
     files = (file for file in folder.rglob("*") if file.is_file())
-    return [
-        file for file in files if text in str(file.relative_to(folder)) or text.encode() in file.read_bytes()
-    ]
+    held = {file: bytes(file.relative_to(folder)) + b"\n" + file.read_bytes() for file in files}
+    return [file for file, content in held.items() if any(text.encode() in content for text in texts)]
