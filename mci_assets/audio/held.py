@@ -1,13 +1,17 @@
 """Telling a held vowel from speech. Silero hears its onset, and Whisper would make up words for it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mci_assets.audio.decode import RATE, Samples
+from mci_assets.audio.decode import RATE, Samples, cut
+from mci_assets.audio.spans import Span, total_s
 from mci_assets.audio.spectra import HOP, HOP_S, mel_power
 
 LONGEST_TASK_S = 120
 SHORTEST_HOLD_S = 0.7
+LONGEST_ONSET_S = 1.0
 LOUD_WITHIN_DB = 15
 STEP_FRAMES = 10
 STEADY_DB = 4.2
@@ -16,7 +20,14 @@ PITCH_WINDOW = 800
 PITCH_LAGS = slice(RATE // 500, RATE // 60)
 
 
-def is_held_vowel(samples: Samples) -> bool:
+def is_held_vowel(samples: Samples, speech: Sequence[Span]) -> bool:
+    """Say whether what Silero took for speech is only a vowel. A timer's beep or music is steady too."""
+    if not (speech and _is_steady(samples)):
+        return False
+    return total_s(speech) < LONGEST_ONSET_S or _is_steady(np.concatenate([cut(samples, s) for s in speech]))
+
+
+def _is_steady(samples: Samples) -> bool:
     """Say whether the loud part of a recording has a pitch, unlike noise, and one timbre, unlike speech."""
     from scipy.fft import dct, irfft, rfft
     from scipy.ndimage import uniform_filter1d

@@ -49,12 +49,11 @@ def _detect_speech(clip: Clip, settings: ActivitySettings) -> Sound:
         other = decode(replace(clip, channel="left" if clip.channel == "right" else "right"))
         other_channel = louder_speech(other, samples, settings)
     speech = silero_voice(samples, settings)
-    held = bool(speech) and is_held_vowel(samples)
     return Sound(
         round(duration_s, 3),
         speech,
         recording_conditions(samples, speech),
-        held,
+        is_held_vowel(samples, speech),
         other_channel,
         clip.track,
         clip.channel,

@@ -64,14 +64,22 @@ def test_a_quiet_speaker_is_still_heard_after_a_loud_one(data):
 def test_no_sustained_vowel_would_reach_whisper(data):
     vowels = [load(file) for file in sorted((data / "cohort/uams_pd/audio").rglob("*.wav"))]
     assert len(vowels) == 81
-    assert [i for i, v in enumerate(vowels) if not is_held_vowel(v) and silero_voice(v, SETTINGS)] == []
+    heard = [(vowel, silero_voice(vowel, SETTINGS)) for vowel in vowels]
+    assert [i for i, (vowel, speech) in enumerate(heard) if speech and not is_held_vowel(vowel, speech)] == []
 
 
 def test_speech_is_no_held_vowel_even_in_loud_noise(data):
     for file in [*(data / "speech/th/words").glob("*.wav"), *(data / "speech/en").glob("*/*.wav")]:
         samples = load(file)
-        assert not is_held_vowel(samples)
-        assert not is_held_vowel(samples + noise(len(samples) / RATE, samples.std()))
+        for heard in samples, samples + noise(len(samples) / RATE, samples.std()):
+            assert not is_held_vowel(heard, [Span(0, 0.5)])
+
+
+@pytest.mark.parametrize("gain", [1, 0.1])
+def test_speech_is_no_held_vowel_for_a_timers_beep(data, gain):
+    beep = 0.7 * np.sin(2 * np.pi * 440 * np.arange(3 * RATE, dtype=np.float32) / RATE)
+    samples = np.concatenate([gain * load(data / "speech/en/mfa/61-70968-0000.flac"), beep])
+    assert not is_held_vowel(samples, silero_voice(samples, SETTINGS))
 
 
 @pytest.mark.parametrize("talk_s", [1, 18])
