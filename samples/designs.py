@@ -12,9 +12,9 @@ from mci_assets.evaluation.chance import permutation_test, shuffle_count, shuffl
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.confounds import Confounds
 from mci_assets.evaluation.families import Family, FamilyLearner
-from mci_assets.evaluation.folds import split_by_participant
+from mci_assets.evaluation.folds import repeated_splits
 from mci_assets.evaluation.learner import Fitting, Learner
-from mci_assets.evaluation.metrics import auc, auc_interval, delong_variance
+from mci_assets.evaluation.metrics import auc, auc_interval, delong_variance, mean_auc
 from mci_assets.evaluation.validation import fit_fold, person_scores
 from mci_assets.evaluation.verdict import Judgement, judge
 from mci_assets.study.settings import LabelSettings
@@ -52,16 +52,14 @@ class Simulated:
 
     @cached_property
     def scores(self) -> np.ndarray:
-        splits = [
-            s for r in range(self.repeats) for s in split_by_participant(self.cohort, FOLDS, self.seed, r)
-        ]
+        splits = repeated_splits(self.cohort, FOLDS, self.seed, self.repeats)
         return person_scores(
             [fit_fold(self.learner, self.inputs, self.cohort, s) for s in splits], self.cohort
         )
 
     @property
     def auc(self) -> float:
-        return np.mean([auc(self.labels[self.cohort.first_rows], row) for row in self.scores])
+        return mean_auc(self.cohort.person_labels, self.scores)
 
     def shuffled(self, number: int) -> float:
         return shuffled_aucs(self.learner, self.inputs, self.cohort, FOLDS, self.seed, [number])[0]

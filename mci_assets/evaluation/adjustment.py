@@ -1,7 +1,6 @@
 """Whether a score tells the groups apart among people who are alike in every known confound."""
 
 import math
-import statistics
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -24,13 +23,7 @@ from mci_assets.evaluation.confounds import (
     without,
 )
 from mci_assets.evaluation.look_alikes import look_alikes
-from mci_assets.evaluation.metrics import (
-    CROSS_VALIDATION_WIDENING,
-    Metrics,
-    auc,
-    auc_interval,
-    delong_variance,
-)
+from mci_assets.evaluation.metrics import CROSS_VALIDATION_WIDENING, Metrics, auc, mean_auc, mean_auc_interval
 from mci_assets.evaluation.regression import full_columns, regress
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 
@@ -177,12 +170,6 @@ def _suspects(scores: Floats, labels: Ints, blocks: Mapping[str, Floats]) -> lis
 
 def _adjusted_auc(labels: Ints, scores: Floats, inflation: float, cross_validated: bool) -> Metrics:
     """Give the AUC among people alike in the confounds (Janes and Pepe, 2008), as a mean over repeats."""
-    area = statistics.fmean(auc(labels, row) or 0.0 for row in scores)
-    low, high = auc_interval(
-        area,
-        int(labels.sum()),
-        int((1 - labels).sum()),
-        widening=math.sqrt(inflation + (CROSS_VALIDATION_WIDENING**2 - 1 if cross_validated else 0)),
-        variance=None if cross_validated else delong_variance(labels, scores[0]),
-    )
-    return dict(zip(NO_ADJUSTED_AUC, (area, low, high), strict=True))
+    widening = math.sqrt(inflation + (CROSS_VALIDATION_WIDENING**2 - 1 if cross_validated else 0))
+    low, high = mean_auc_interval(labels, scores, widening, cross_validated)
+    return dict(zip(NO_ADJUSTED_AUC, (mean_auc(labels, scores), low, high), strict=True))

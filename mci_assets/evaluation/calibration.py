@@ -1,4 +1,4 @@
-"""Turning scores into probabilities. No reported figure of merit depends on this."""
+"""Turning scores into probabilities. No reported metric depends on this."""
 
 from dataclasses import dataclass
 

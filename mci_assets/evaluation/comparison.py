@@ -9,7 +9,7 @@ from mci_assets.evaluation.metrics import CROSS_VALIDATION_WIDENING, Z_95, Metri
 
 
 def beside_baseline(labels: Ints, ours: Floats, theirs: Floats, model: Metrics, baseline: Metrics) -> Metrics:
-    """Add the model's gain to a baseline's figures. It is counted from 0.5 if the baseline is under that."""
+    """Add the model's gain to a baseline's metrics. It is counted from 0.5 if the baseline is under that."""
     if not np.ptp(theirs):  # Equal scores give 0.5 on any people.
         baseline = baseline | {"auc_low": 0.5, "auc_high": 0.5}
     if (baseline["auc"] or 0.0) > 0.5:

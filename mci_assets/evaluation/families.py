@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -21,15 +21,14 @@ from mci_assets.core.files import write_text
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.folds import split_by_participant
 from mci_assets.evaluation.learner import Fitting, History, Learner, Model, Prediction
-from mci_assets.evaluation.ridge import GroupScaler, ridge_without, solve_with_signs
-from mci_assets.evaluation.scaling import numbers
+from mci_assets.evaluation.ridge import NO_ROWS, GroupScaler, ridge_without, solve_with_signs
+from mci_assets.evaluation.scaling import numbers, vectors
 
 WEIGHTS = "families.safetensors"
 GROUPS = "groups.json"
 INNER_FOLDS = 5
 WEIGHT_PENALTY = 5.0
 """In people. It shares the weight among families that say the same."""
-NO_ROWS: Ints = np.empty(0, dtype=np.int64)
 
 Relearn = Callable[[Ints], Mapping[str, Floats]]
 """Learns some columns from the given rows alone, and gives their values for every row."""
@@ -138,7 +137,7 @@ class FamilyLearner(Learner):
                 blocks.append(measures[:, : len(family.columns)])
                 measures = measures[:, len(family.columns) :]
             else:
-                blocks += [_stack(inputs[name].tolist(), family.width) for name in family.columns]
+                blocks += [vectors(inputs, name, family.width) for name in family.columns]
         return np.hstack(blocks)
 
     def members(self, inputs: pd.DataFrame, groups: Sequence[str]) -> Floats:
@@ -155,14 +154,6 @@ class FamilyLearner(Learner):
 def weight_name(family: str) -> str:
     """Name a family's share of the weight among a fit's choices."""
     return f"weight_of_{family}"
-
-
-def _stack(cells: Sequence[Any], width: int) -> Floats:
-    vectors = np.full((len(cells), width), np.nan)
-    for vector, cell in zip(vectors, cells, strict=True):
-        if hasattr(cell, "__len__"):
-            vector[: len(cell)] = cell
-    return vectors
 
 
 def _weigh(

@@ -1,10 +1,11 @@
 """Folds that hold whole participants."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from mci_assets.core.arrays import Ints
+from mci_assets.core.arrays import Bools, Ints
 from mci_assets.evaluation.cohort import Cohort
 
 
@@ -35,3 +36,12 @@ def split_by_participant(cohort: Cohort, folds: int, seed: int, repeat: int = 0)
         Split(repeat, fold, np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold))
         for fold in range(folds)
     ]
+
+
+def repeated_splits(cohort: Cohort, folds: int, seed: int, repeats: int) -> list[Split]:
+    return [split for repeat in range(repeats) for split in split_by_participant(cohort, folds, seed, repeat)]
+
+
+def fewest_trained(cohort: Cohort, splits: Sequence[Split], rows: Bools) -> int:
+    """Count the people with one of the marked rows, on the training side that has fewest."""
+    return min((len(set(cohort.people[split.train[rows[split.train]]])) for split in splits), default=0)

@@ -11,6 +11,7 @@ from safetensors.numpy import load_file, save_file
 from mci_assets.core.arrays import Floats, Ints
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Fitting, Learner, Model, Prediction
+from mci_assets.evaluation.ridge import NO_ROWS, ridge_without
 from mci_assets.evaluation.scaling import Scaler, numbers
 
 WEIGHTS = "linear.safetensors"
@@ -60,10 +61,13 @@ class LinearLearner(Learner):
     def _solve(self, design: Floats, cohort: Cohort) -> tuple[Floats, Floats]:
         if self.target == "diagnosis":
             return logistic_regression(design, cohort.labels, cohort.balanced_weights(), self.penalty)
-        from sklearn.linear_model import Ridge
-
-        fitted = Ridge(alpha=self.penalty).fit(design, cohort.outcome, cohort.person_weights())
-        return fitted.coef_, np.ravel(fitted.intercept_)
+        weights = cohort.person_weights()
+        centre, mean = (np.average(values, axis=0, weights=weights) for values in (design, cohort.outcome))
+        no_signs = np.zeros(design.shape[1])
+        (slopes,) = ridge_without(
+            [NO_ROWS], design - centre, cohort.outcome - mean, weights, self.penalty, no_signs
+        )
+        return slopes, np.array([mean - centre @ slopes])
 
     def load(self, folder: Path) -> "LinearModel":
         arrays: Mapping[str, Floats] = load_file(folder / WEIGHTS)

@@ -1,6 +1,7 @@
-"""Figures of merit. MCI is the positive class, and an undefined figure is None."""
+"""Metrics of a classifier or a regression. MCI is the positive class, and an undefined metric is None."""
 
 import math
+import statistics
 
 import numpy as np
 
@@ -19,13 +20,9 @@ def auc(labels: Ints, scores: Floats) -> float | None:
     return float(share_below(positives, negatives).mean()) if len(positives) and len(negatives) else None
 
 
-def roc_points(labels: Ints, scores: Floats) -> list[tuple[float, float]]:
-    """Give the false positive rate and the sensitivity at each threshold, from the strictest."""
-    thresholds = np.r_[np.inf, np.unique(scores)[::-1]]
-    rates = [
-        1 - np.searchsorted(np.sort(scores[labels == c]), thresholds) / (labels == c).sum() for c in (0, 1)
-    ]
-    return list(zip(rates[0].tolist(), rates[1].tolist(), strict=True))
+def mean_auc(labels: Ints, scores: Floats) -> float:
+    """Average the AUC of scores that have a row per repeat."""
+    return statistics.fmean(auc(labels, row) or 0.0 for row in scores)
 
 
 def share_below(scores: Floats, others: Floats) -> Floats:
@@ -73,6 +70,15 @@ def auc_interval(
     odds = area / (1 - area)
     low, high = wilson_interval(area, min(positives, negatives), Z_95 * widening)
     return max(low, odds / (odds + factor)), min(high, odds * factor / (odds * factor + 1))
+
+
+def mean_auc_interval(
+    labels: Ints, scores: Floats, widening: float, cross_validated: bool
+) -> tuple[float, float]:
+    """Give the interval of `mean_auc`. Scores that were not fitted to these people take DeLong's variance."""
+    variance = None if cross_validated else delong_variance(labels, scores[0])
+    positives = int(labels.sum())
+    return auc_interval(mean_auc(labels, scores), positives, len(labels) - positives, widening, variance)
 
 
 def wilson_interval(share: float, count: int, z: float) -> tuple[float, float]:

@@ -13,7 +13,10 @@ from mci_assets.evaluation.metrics import CROSS_VALIDATION_WIDENING, Z_95, Metri
 from mci_assets.evaluation.regression import regress
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 
+FEWEST_TO_FIT = 5
+"""People with a value, in each training fold."""
 FEWEST_PEOPLE = 2 * FEWEST_PER_CLASS
+"""For intervals and tests."""
 LUCK_OF_THE_FIT = 3.0
 """Over the number of people: how far the error moves between fits, even where they stay near the mean."""
 NAMES = ("rmse_low", "rmse_high", "r2_low", "r2_high", "p", "adjusted_p")

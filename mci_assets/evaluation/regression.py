@@ -40,8 +40,8 @@ def full_columns(blocks: Mapping[str, Floats], *targets: Floats) -> dict[str, Bo
     units = np.array([(target - target.mean()) / (target.std() or 1) for target in targets])
     marks = {}
     for name, columns in blocks.items():
-        rivals = max(columns.shape[1] if name == CONDITIONS else stated, 1)
-        least = np.tanh(-ndtri(SELECTION_LEVEL / 2 / rivals) / np.sqrt(len(columns) - 3))
+        candidates = max(columns.shape[1] if name == CONDITIONS else stated, 1)
+        least = np.tanh(-ndtri(SELECTION_LEVEL / 2 / candidates) / np.sqrt(len(columns) - 3))
         marks[name] = (np.abs(units @ columns).max(axis=0) / len(columns) > least) | (name == AGE)
     return marks
 
@@ -82,14 +82,14 @@ def regress(scores: Floats, truth: Floats, blocks: Mapping[str, Floats]) -> Regr
 
 
 def _propensity(columns: Floats, labels: Floats) -> Floats:
-    """Give each person's chance of the diagnosis, from the confounds.
+    """Give each person's probability of the diagnosis, from the confounds.
 
     A label is a step in a strong confound. A straight line leaves part of that step, and a model that only
     senses the confound would be credited with it.
     """
     weights, intercept = logistic_regression(columns, labels, np.ones(len(labels)), PROPENSITY_PENALTY)
-    chances: Floats = expit(columns @ weights + intercept)
-    return chances
+    probabilities: Floats = expit(columns @ weights + intercept)
+    return probabilities
 
 
 def _random_effects(columns: Floats, scores: Floats, freedom: int) -> tuple[Floats, Floats]:

@@ -9,6 +9,7 @@ from mci_assets.core.arrays import Floats, Ints
 from mci_assets.evaluation.scaling import LARGEST_Z_SCORE
 
 FEWEST_PEOPLE_FOR_A_MEAN = 3
+NO_ROWS: Ints = np.empty(0, dtype=np.int64)
 
 
 @dataclass(frozen=True, eq=False)

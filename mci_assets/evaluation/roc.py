@@ -3,7 +3,6 @@
 import numpy as np
 
 from mci_assets.core.arrays import Floats, Ints
-from mci_assets.evaluation.metrics import roc_points
 
 NUDGE = 1e-12
 DECIMALS = 6
@@ -16,6 +15,15 @@ def mean_roc_points(labels: Ints, scores: Floats) -> list[tuple[float, float]]:
     """
     rates = np.repeat(np.linspace(0, 1, (labels == 0).sum() + 1), 2)
     sides = rates + np.resize([-NUDGE, NUDGE], len(rates))
-    curves = [np.interp(sides, *np.transpose(roc_points(labels, repeat))) for repeat in scores]
+    curves = [np.interp(sides, *np.transpose(_roc_points(labels, repeat))) for repeat in scores]
     points = np.round([rates, np.mean(curves, axis=0)], DECIMALS).tolist()
     return list(dict.fromkeys(zip(*points, strict=True)))
+
+
+def _roc_points(labels: Ints, scores: Floats) -> list[tuple[float, float]]:
+    """Give the false positive rate and the sensitivity at each threshold, from the strictest."""
+    thresholds = np.r_[np.inf, np.unique(scores)[::-1]]
+    rates = [
+        1 - np.searchsorted(np.sort(scores[labels == c]), thresholds) / (labels == c).sum() for c in (0, 1)
+    ]
+    return list(zip(rates[0].tolist(), rates[1].tolist(), strict=True))

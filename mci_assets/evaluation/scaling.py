@@ -19,6 +19,15 @@ def numbers(inputs: pd.DataFrame, columns: Sequence[str]) -> Floats:
     return np.array(inputs.take(places, axis=1).to_numpy(), dtype=np.float64, order="C")
 
 
+def vectors(inputs: pd.DataFrame, column: str, width: int) -> Floats:
+    """Stack a column of vectors. A missing one is NaN, and so is the rest of a short one."""
+    stacked = np.full((len(inputs), width), np.nan)
+    for row, cell in zip(stacked, inputs[column].tolist(), strict=True):
+        if hasattr(cell, "__len__"):
+            row[: len(cell)] = cell
+    return stacked
+
+
 @dataclass(frozen=True, eq=False)
 class Scaler:
     """Fills gaps with the training median, then standardises. A constant or empty column becomes 0."""

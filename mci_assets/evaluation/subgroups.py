@@ -1,4 +1,4 @@
-"""A model's figures within groups of people, where there are enough of them."""
+"""A model's metrics within groups of people, where there are enough of them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,7 +11,8 @@ from mci_assets.evaluation.metrics import Metrics
 from mci_assets.evaluation.small_groups import UNKNOWN, shareable_counts
 from mci_assets.evaluation.validation import FoldFit, measure_rows
 
-FEWEST_PER_CLASS = 10
+FEWEST_IN_SUBGROUP = 10
+"""People of each class."""
 
 
 def subgroup_metrics(fits: Sequence[FoldFit], cohort: Cohort, traits: pd.DataFrame) -> dict[str, Metrics]:
@@ -20,7 +21,7 @@ def subgroup_metrics(fits: Sequence[FoldFit], cohort: Cohort, traits: pd.DataFra
     for name, members in _groups(traits.take(cohort.first_rows), cohort.person_labels):
         rows = np.flatnonzero(members[cohort.person_of_row])
         normal, impaired = cohort[rows].class_sizes.tolist()
-        if min(normal, impaired) >= FEWEST_PER_CLASS and not members.all():
+        if min(normal, impaired) >= FEWEST_IN_SUBGROUP and not members.all():
             counts: Metrics = {"normal": normal, "impaired": impaired}
             subgroups[name] = counts | measure_rows(fits, cohort, rows, "diagnosis")
     return subgroups

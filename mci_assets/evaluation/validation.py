@@ -11,7 +11,7 @@ import pandas as pd
 from mci_assets.core.arrays import Floats, Ints
 from mci_assets.core.hardware import Hardware
 from mci_assets.evaluation.cohort import Cohort
-from mci_assets.evaluation.folds import Split, split_by_participant
+from mci_assets.evaluation.folds import Split, repeated_splits
 from mci_assets.evaluation.learner import OUTCOME, Fitting, History, Learner, Model, Target
 from mci_assets.evaluation.metrics import (
     Metrics,
@@ -36,7 +36,7 @@ class FoldFit:
 
 @dataclass(frozen=True)
 class ModelResult:
-    """A model's figures. All count people, except `per_recording`, and are means over repeats."""
+    """A model's metrics. All count people, except `per_recording`, and are means over repeats."""
 
     metrics: Metrics
     per_recording: Metrics
@@ -93,7 +93,7 @@ def cross_validate(
     learner: Learner, inputs: pd.DataFrame, cohort: Cohort, folds: int = 10, repeats: int = 1, seed: int = 0
 ) -> ModelResult:
     """Evaluate a learner by participant, in this process and with nothing stored."""
-    splits = [s for repeat in range(repeats) for s in split_by_participant(cohort, folds, seed, repeat)]
+    splits = repeated_splits(cohort, folds, seed, repeats)
     if not splits:
         raise ValueError("Cross-validation needs at least two people in each class")
     return summarise([fit_fold(learner, inputs, cohort, s, seed) for s in splits], cohort, learner.target)
@@ -108,10 +108,14 @@ def pool(fits: Sequence[FoldFit], repeat: int = 0) -> tuple[Floats, Floats | Non
     return scores, np.concatenate(votes)[order] if votes else None
 
 
+def recording_scores(fits: Sequence[FoldFit]) -> Floats:
+    """Give the out-of-fold scores, with a row per repeat and a column per recording."""
+    return np.array([pool(fits, repeat)[0] for repeat in sorted({fit.repeat for fit in fits})])
+
+
 def person_scores(fits: Sequence[FoldFit], cohort: Cohort) -> Floats:
     """Give the out-of-fold scores, with a row per repeat and a column per person."""
-    repeats = sorted({fit.repeat for fit in fits})
-    return np.array([cohort.mean_per_person(pool(fits, repeat)[0]) for repeat in repeats])
+    return np.array([cohort.mean_per_person(row) for row in recording_scores(fits)])
 
 
 def measure_rows(fits: Sequence[FoldFit], cohort: Cohort, rows: Ints, target: Target) -> Metrics:

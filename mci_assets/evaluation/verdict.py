@@ -1,6 +1,5 @@
 """Whether to believe a score: against chance first, then against what else could explain it."""
 
-import statistics
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -12,13 +11,7 @@ from mci_assets.evaluation.adjustment import Adjustment, adjust
 from mci_assets.evaluation.chance import SIGNIFICANCE
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.confounds import Confounds
-from mci_assets.evaluation.metrics import (
-    CROSS_VALIDATION_WIDENING,
-    Z_95,
-    auc,
-    auc_interval,
-    delong_variance,
-)
+from mci_assets.evaluation.metrics import CROSS_VALIDATION_WIDENING, Z_95, mean_auc_interval
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 
 Verdict = Literal["too_few", "no_signal", "cannot_tell", "confounded", "signal"]
@@ -34,6 +27,8 @@ class Judgement:
     """The number of themes that share the 5% chance of a false verdict."""
     permutation_p: float | None = None
     adjustment: Adjustment = field(default_factory=Adjustment)
+    shuffles: int = 0
+    """The number of shuffles behind `permutation_p`."""
 
     @property
     def record(self) -> dict[str, Any]:
@@ -72,7 +67,7 @@ def judge(
     found = adjust(cohort, scores, confounds, cross_validated=cross_validated, measures=measures)
     level, labels = SIGNIFICANCE / themes, cohort.person_labels
     if permutation_p is None:
-        beats_chance = lower_bound(labels, scores, level, cross_validated) > 0.5
+        beats_chance = _lower_bound(labels, scores, level, cross_validated) > 0.5
     else:
         beats_chance = permutation_p <= level + 1e-12
     verdict: Verdict = "signal"
@@ -85,13 +80,7 @@ def judge(
     return Judgement(verdict, themes, permutation_p, found)
 
 
-def lower_bound(labels: Ints, scores: Floats, level: float, cross_validated: bool = True) -> float:
+def _lower_bound(labels: Ints, scores: Floats, level: float, cross_validated: bool) -> float:
     """Give the one-sided bound of the AUC. The two-sided interval would halve a network's power."""
-    low, _ = auc_interval(
-        statistics.fmean(auc(labels, row) or 0.0 for row in scores),
-        int(labels.sum()),
-        int((1 - labels).sum()),
-        widening=-ndtri(level) / Z_95 * (CROSS_VALIDATION_WIDENING if cross_validated else 1),
-        variance=None if cross_validated else delong_variance(labels, scores[0]),
-    )
-    return low
+    widening = -ndtri(level) / Z_95 * (CROSS_VALIDATION_WIDENING if cross_validated else 1)
+    return mean_auc_interval(labels, scores, widening, cross_validated)[0]

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from mci_assets.evaluation.metrics import Metrics
-from mci_assets.evaluation.subgroups import FEWEST_PER_CLASS
+from mci_assets.evaluation.subgroups import FEWEST_IN_SUBGROUP
 from mci_assets.evaluation.validation import ModelResult
 from mci_assets.report.wording import (
     BASELINE_TITLES,
@@ -101,7 +101,7 @@ def subgroups(results: Mapping[str, Metrics], class_names: tuple[str, str]) -> T
     return _table(
         "subgroups",
         "Subgroups",
-        f"The primary model, where a subgroup has at least {FEWEST_PER_CLASS} people of each diagnosis.",
+        f"The primary model, where a subgroup has at least {FEWEST_IN_SUBGROUP} people of each diagnosis.",
         results,
         counts={"impaired": class_names[1], "normal": class_names[0]},
         of="Subgroup",

@@ -11,7 +11,7 @@ from mci_assets.evaluation.baselines import covariates, linear_baseline
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.comparison import auc_difference
 from mci_assets.evaluation.folds import Split
-from mci_assets.evaluation.metrics import auc
+from mci_assets.evaluation.metrics import mean_auc
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.evaluation.statistics.design import is_complete, usable_traits
 from mci_assets.evaluation.validation import fit_fold, pool
@@ -44,11 +44,11 @@ def added_value(
     known = covariates(pd.concat([tests, demographics], axis=1)[used].reset_index(drop=True))
     labels, scores, folds = labels[used], scores[:, used], folds[:, used]
     without = _out_of_fold(labels, [known] * len(folds), folds)
-    if _mean_auc(labels, without) < 0.5:  # Beating what is worse than a coin is no gain.
+    if mean_auc(labels, without) < 0.5:  # Beating what is worse than a coin is no gain.
         without = np.zeros_like(without)
     both = _out_of_fold(labels, [known.assign(**{"(score)": row}) for row in scores], folds)
     gain = {name: value or 0.0 for name, value in auc_difference(labels, both, without).items()}
-    areas = _mean_auc(labels, without), _mean_auc(labels, both)
+    areas = mean_auc(labels, without), mean_auc(labels, both)
     return AddedValue(list(tests.columns), list(demographics.columns), len(labels), *areas, **gain)
 
 
@@ -60,7 +60,3 @@ def _out_of_fold(labels: Ints, tables: Sequence[pd.DataFrame], folds: Ints) -> F
         splits = [Split(0, f, np.flatnonzero(row != f), np.flatnonzero(row == f)) for f in set(row.tolist())]
         scores.append(pool([fit_fold(linear_baseline(table), table, cohort, split) for split in splits])[0])
     return np.array(scores)
-
-
-def _mean_auc(labels: Ints, scores: Floats) -> float:
-    return float(np.mean([auc(labels, row) or 0.0 for row in scores]))

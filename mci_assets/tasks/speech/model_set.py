@@ -8,8 +8,9 @@ import pandas as pd
 from mci_assets.core.arrays import Bools
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.families import Family
-from mci_assets.evaluation.folds import Split
+from mci_assets.evaluation.folds import Split, fewest_trained
 from mci_assets.evaluation.learner import OUTCOME, Learner, Target
+from mci_assets.evaluation.outcomes import FEWEST_TO_FIT
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS, TOO_LARGE
 from mci_assets.task.base import ModelSet
 from mci_assets.tasks.speech.columns import (
@@ -35,7 +36,6 @@ from mci_assets.tasks.speech.models.spec import PARTS
 from mci_assets.tasks.speech.models.text_features import FEWEST_PEOPLE
 from mci_assets.tasks.speech.settings import SpeechSettings
 
-FEWEST_SCORED_PEOPLE = 5
 RATES = ("speech_rate_words_per_min", "articulation_rate_words_per_min")
 CONTENT = (CORE_WORDS, "content_unit_share", "content_units_per_100_words")
 
@@ -146,7 +146,6 @@ def _too_few_scores(fed: Bools, cohort: Cohort, splits: Sequence[Split]) -> str 
     scored = fed & ~np.isnan(cohort.outcome)
     if not scored.any():
         return "nobody has an MMSE score"
-    fewest = min((len(set(cohort.people[split.train[scored[split.train]]])) for split in splits), default=0)
-    if fewest < FEWEST_SCORED_PEOPLE:
-        return f"a training fold has under {FEWEST_SCORED_PEOPLE} people with an MMSE score"
+    if fewest_trained(cohort, splits, scored) < FEWEST_TO_FIT:
+        return f"a training fold has under {FEWEST_TO_FIT} people with an MMSE score"
     return None

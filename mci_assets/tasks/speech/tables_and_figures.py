@@ -17,25 +17,25 @@ MODEL_TITLES = {
     "linear": "Linear (not in the paper)",
     "families": "Families (not in the paper)",
 }
-CLASS_FIGURES = {
+CLASS_METRICS = {
     "uar": "UAR",
     "f1": "F1",
     "specificity": "Specificity",
     "sensitivity": "Sensitivity",
     "precision": "Precision",
 }
-SCORE_FIGURES = {"rmse": "MMSE RMSE", "r2": "MMSE R²"}
-HEADINGS = [*(f"{title} (%)" for title in CLASS_FIGURES.values()), *SCORE_FIGURES.values()]
+SCORE_METRICS = {"rmse": "MMSE RMSE", "r2": "MMSE R²"}
+HEADINGS = [*(f"{title} (%)" for title in CLASS_METRICS.values()), *SCORE_METRICS.values()]
 
 
 def compare_models(results: Mapping[str, ModelResult]) -> Table:
-    """Give each figure as the paper does: its mean and standard deviation over folds."""
+    """Give each metric as the paper does: its mean and standard deviation over folds."""
     rows: list[list[Cell]] = []
     for name in (name for name in MODEL_TITLES if name in results):
         both = [results[model] for model in (name, f"{name}_mmse") if model in results]
-        means = _figures([result.fold_mean for result in both])
-        sds = _figures([result.fold_sd for result in both])
-        rows.append([MODEL_TITLES[name], *map(_with_spread, means, sds, HEADINGS)])
+        means = _metrics([result.fold_mean for result in both])
+        sds = _metrics([result.fold_sd for result in both])
+        rows.append([MODEL_TITLES[name], *map(_with_sd, means, sds, HEADINGS)])
     caption = (
         "Mean ± standard deviation over folds, after averaging each person's recordings. "
         "Only the primary model was chosen beforehand: the best of the rest will look better than it is."
@@ -51,17 +51,17 @@ def compare_by_language(results: Mapping[str, ModelResult], people: Mapping[str,
     for language, count in people.items():
         for name in (name for name in MODEL_TITLES if name in results):
             both = [results[m].per_language[language] for m in (name, f"{name}_mmse") if m in results]
-            rows.append([language or "unknown", count, MODEL_TITLES[name], both[0]["auc"], *_figures(both)])
+            rows.append([language or "unknown", count, MODEL_TITLES[name], both[0]["auc"], *_metrics(both)])
     caption = "The same models and folds, scored on each language's speakers with the folds pooled."
     columns = ["Language", "People", "Model", "AUC", *HEADINGS]
     return Table("table_1_by_language", "Speech models by language", caption, columns, rows)
 
 
-def _figures(tables: list[Metrics]) -> list[float | None]:
+def _metrics(tables: list[Metrics]) -> list[float | None]:
     found = {name: value for table in tables for name, value in table.items() if value is not None}
-    percentages = [100 * found[name] if name in found else None for name in CLASS_FIGURES]
-    return [*percentages, *(found.get(name) for name in SCORE_FIGURES)]
+    percentages = [100 * found[name] if name in found else None for name in CLASS_METRICS]
+    return [*percentages, *(found.get(name) for name in SCORE_METRICS)]
 
 
-def _with_spread(mean: float | None, sd: float | None, heading: str) -> Cell:
-    return mean_and_sd(mean, sd, 2 if heading in SCORE_FIGURES.values() else 1)
+def _with_sd(mean: float | None, sd: float | None, heading: str) -> Cell:
+    return mean_and_sd(mean, sd, 2 if heading in SCORE_METRICS.values() else 1)

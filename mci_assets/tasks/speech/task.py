@@ -15,7 +15,7 @@ from mci_assets.audio.transcription import Transcribed, Transcriber
 from mci_assets.core.hub import fetch_model
 from mci_assets.core.review_view import Settled, View
 from mci_assets.evaluation.cohort import Cohort
-from mci_assets.evaluation.folds import split_by_participant
+from mci_assets.evaluation.folds import repeated_splits
 from mci_assets.evaluation.small_groups import categories_to_merge
 from mci_assets.store.steps import OUTPUT, Call, Exclusion, Stored
 from mci_assets.task.base import Measures, ModelSet, Task, ThemeResults
@@ -90,11 +90,7 @@ class SpeechTask(Task[SpeechSettings]):
         return measured
 
     def model_set(self, inputs: pd.DataFrame, cohort: Cohort) -> ModelSet:
-        splits = [
-            split
-            for repeat in range(self.evaluation.repeats)
-            for split in split_by_participant(cohort, self.settings.folds, self.seed, repeat)
-        ]
+        splits = repeated_splits(cohort, self.settings.folds, self.seed, self.evaluation.repeats)
         return choose_models(
             inputs, cohort, splits, self.settings, self.evaluation.fits_all_models(len(cohort))
         )
@@ -105,7 +101,7 @@ class SpeechTask(Task[SpeechSettings]):
             language: len(set(cohort.people[cohort.languages == language]))
             for language in np.unique(cohort.languages).tolist()
         }
-        rare = categories_to_merge(people)  # A lone speaker's figures would give their diagnosis away.
+        rare = categories_to_merge(people)  # A lone speaker's metrics would give their diagnosis away.
         people = {language: count for language, count in people.items() if language not in rare}
         shown = [
             *self.feature_importance(theme_results, {"families": "Family model", "linear": "Linear model"}),

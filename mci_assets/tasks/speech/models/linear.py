@@ -11,12 +11,12 @@ from mci_assets.core.arrays import Floats
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.learner import Fitting, Learner, Model, Prediction
 from mci_assets.evaluation.linear import LinearLearner
-from mci_assets.evaluation.scaling import numbers
+from mci_assets.evaluation.ridge import FEWEST_PEOPLE_FOR_A_MEAN
+from mci_assets.evaluation.scaling import numbers, vectors
 from mci_assets.tasks.speech.columns import LANGUAGE, WHISPER_STATES, find_lack, texts_of
 
 MEANS = "language_means.safetensors"
 EVERYONE = "*"
-FEWEST_PEOPLE_FOR_A_MEAN = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,11 +54,9 @@ class SpeechLinearLearner(Learner):
 
     def matrix(self, inputs: pd.DataFrame) -> Floats:
         measures = numbers(inputs, self.columns)
-        states = np.full((len(inputs), self.whisper_width), np.nan)
-        if self.whisper_width:
-            known = inputs[WHISPER_STATES].dropna()
-            states[inputs[WHISPER_STATES].notna()] = np.reshape(known.tolist(), (-1, self.whisper_width))
-        return np.hstack([measures, states])
+        if not self.whisper_width:
+            return measures
+        return np.hstack([measures, vectors(inputs, WHISPER_STATES, self.whisper_width)])
 
     def centre(self, inputs: pd.DataFrame, means: dict[str, Floats]) -> pd.DataFrame:
         """Subtract each row's language mean. A missing value is taken to be that mean."""
