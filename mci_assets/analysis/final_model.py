@@ -23,8 +23,7 @@ from mci_assets.evaluation.outcomes import outcome_statistics
 from mci_assets.evaluation.risk import fit_risk_scales
 from mci_assets.evaluation.statistics.norms import fit_norms
 from mci_assets.evaluation.training_range import fit_spreads
-from mci_assets.evaluation.validation import ModelResult, fit_on, pool
-from mci_assets.evaluation.verdict import Verdict
+from mci_assets.evaluation.validation import ModelResult, fit_on, pool, recording_scores
 from mci_assets.store.code_version import code_version
 from mci_assets.store.steps import OUTPUT, Step
 from mci_assets.task.base import ENCODER_FOLDER, PROMPTS_FOLDER
@@ -53,7 +52,7 @@ FIT_EVERYONE = Step(
 )
 
 
-def write_model(run: ThemeRun, verdict: Verdict, folder: Path) -> None:
+def write_model(run: ThemeRun, folder: Path) -> None:
     """Write the primary classifier, and its MMSE twin where there is one."""
     primary = run.model_set.primary
     learners = {
@@ -68,7 +67,7 @@ def write_model(run: ThemeRun, verdict: Verdict, folder: Path) -> None:
         )
         for name, learner in learners.items()
     )
-    fitted = run.runner.require(run.asset("final_model"), calls)
+    fitted = run.runner.require(run.task.asset("final_model"), calls)
     for learner, stored in zip(learners.values(), fitted, strict=True):
         shutil.copytree(stored.folder / WEIGHTS, folder / learner.target)
     (folder / ENCODER_FOLDER).mkdir()
@@ -76,7 +75,7 @@ def write_model(run: ThemeRun, verdict: Verdict, folder: Path) -> None:
     if not any((folder / ENCODER_FOLDER).iterdir()):
         (folder / ENCODER_FOLDER).rmdir()
     write_norms(fit_norms(run.visits), folder)
-    card = _card(run, learners, verdict, _portable_settings(run, folder))
+    card = _card(run, learners, _portable_settings(run, folder))
     _copy_prompt_tables(run.task.prompts, card.prompts, folder / PROMPTS_FOLDER)
     write_text(folder / CARD, card.model_dump_json(indent=1) + "\n")
 
@@ -112,10 +111,8 @@ def _median_epochs(result: ModelResult) -> int | None:
     return round(statistics.median(epochs)) if epochs else None
 
 
-def _card(
-    run: ThemeRun, learners: dict[str, Learner], verdict: Verdict, settings: dict[str, Any]
-) -> ModelCard:
-    sample, result = run.training, run.results[run.model_set.primary]
+def _card(run: ThemeRun, learners: dict[str, Learner], settings: dict[str, Any]) -> ModelCard:
+    sample, result = run.training, run.primary_result
     cohort = sample.cohort
     # To a model fitted on everyone, the outer folds are its inner ones.
     scales = fit_risk_scales(cohort, pool(result.fits)[0])
@@ -127,7 +124,7 @@ def _card(
         class_names=run.class_names,
         languages=sorted(set(cohort.languages.tolist()) - {""}),
         prompts=_prompts(run),
-        verdict=verdict,
+        verdict=run.judgement.verdict,
         cross_validated={"participants": len(cohort.first_rows), **result.metrics},
         cross_validated_mmse=_mmse_metrics(run),
         calibration=scales[-1].calibration,
@@ -154,8 +151,9 @@ def _prompts(run: ThemeRun) -> list[str]:
 def _mmse_metrics(run: ThemeRun) -> Metrics:
     if not (result := run.results.get(f"{run.model_set.primary}_mmse")):
         return {}
-    predicted = np.array([pool(result.fits, repeat)[0] for repeat in {fit.repeat for fit in result.fits}])
-    return result.metrics | outcome_statistics(run.training.cohort, predicted, run.confounds)
+    return result.metrics | outcome_statistics(
+        run.training.cohort, recording_scores(result.fits), run.confounds
+    )
 
 
 def _saved(run: ThemeRun, name: str, learner: Learner) -> SavedLearner:

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from mci_assets.analysis.held_out import HeldOut, apply_model
+from mci_assets.analysis.moca_point import without_own_point
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.sample import Sample
-from mci_assets.analysis.sample_confounds import without_own_point
 from mci_assets.analysis.saved_model import SavedModel
 from mci_assets.core.errors import InputError
 from mci_assets.store.locking import exclusive

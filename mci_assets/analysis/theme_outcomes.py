@@ -10,17 +10,15 @@ from mci_assets.evaluation.baselines import ConstantLearner, covariates
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.confounds import Confounds
 from mci_assets.evaluation.families import FamilyLearner
+from mci_assets.evaluation.folds import fewest_trained
 from mci_assets.evaluation.learner import OUTCOME, Learner
 from mci_assets.evaluation.linear import LinearLearner
 from mci_assets.evaluation.metrics import Metrics
-from mci_assets.evaluation.outcomes import outcome_statistics
+from mci_assets.evaluation.outcomes import FEWEST_TO_FIT, outcome_statistics
 from mci_assets.evaluation.tabular import TabularLearner
-from mci_assets.evaluation.validation import ModelResult, pool, summarise
+from mci_assets.evaluation.validation import ModelResult, pool, recording_scores, summarise
 from mci_assets.study.tables.headers import heading
 from mci_assets.study.tables.named_columns import named_column
-
-ASSET = "evaluation_reports"
-FEWEST_TRAINING_PEOPLE = 5
 
 
 @dataclass(frozen=True)
@@ -43,8 +41,7 @@ def predict_outcomes(run: ThemeRun) -> Outcomes:
             run.training.cohort, outcome=np.array(named_column(assessments, outcome), dtype=float)
         )
         known = ~np.isnan(cohort.outcome)
-        trained = [len(set(cohort.people[s.train[known[s.train]]])) for s in run.splits_of(ConstantLearner())]
-        if min(trained) < FEWEST_TRAINING_PEOPLE:
+        if fewest_trained(cohort, run.repeated_splits, known) < FEWEST_TO_FIT:
             found.unfitted.extend([outcome] if known.any() else [])
             continue
         results = {name: run.results[name] for name in of_task if outcome == "mmse"}
@@ -56,25 +53,24 @@ def predict_outcomes(run: ThemeRun) -> Outcomes:
 
 def _twin(run: ThemeRun, cohort: Cohort) -> tuple[Learner, pd.DataFrame | None]:
     """Give the model of a number that is nearest to the primary model, with its inputs if those differ."""
-    name = run.model_set.primary
-    primary = run.model_set.models[name]
-    if twin := run.task.model_set(run.training.inputs, cohort).models.get(f"{name}_mmse"):
+    primary = run.primary
+    if twin := run.task.model_set(run.training.inputs, cohort).models.get(f"{run.model_set.primary}_mmse"):
         return twin, None
     if isinstance(primary, FamilyLearner):
         return replace(primary, target=OUTCOME), None
     if isinstance(primary, LinearLearner | TabularLearner):
         return LinearLearner(columns=primary.columns, penalty=len(primary.columns), target=OUTCOME), None
-    scores = pd.DataFrame({"score": pool(run.results[name].fits)[0]})
+    scores = pd.DataFrame({"score": pool(run.primary_result.fits)[0]})
     return LinearLearner(columns=("score",), target=OUTCOME), scores
 
 
 def _cross_validate(
     run: ThemeRun, cohort: Cohort, learner: Learner, inputs: pd.DataFrame | None
 ) -> ModelResult:
-    splits = run.splits_of(run.model_set.models[run.model_set.primary])
+    splits = run.splits_of(run.primary)
     tables = run.fitted_inputs(splits) if inputs is None else [inputs] * len(splits)
     plan = [("", learner, table, split) for table, split in zip(tables, splits, strict=True)]
-    return summarise(run.fit_plan(ASSET, plan, cohort)[""], cohort, OUTCOME)
+    return summarise(run.fit_plan(plan, cohort)[""], cohort, OUTCOME)
 
 
 def _record(
@@ -89,8 +85,6 @@ def _record(
     baseline_errors = {f"rmse_of_{name}": metrics["rmse"] for name, metrics in baselines.items()}
     confounds = Confounds(run.confounds.stated.drop(columns=outcome, errors="ignore"), run.confounds.measured)
     for name, result in results.items():
-        predicted = np.array([pool(result.fits, repeat)[0] for repeat in {fit.repeat for fit in result.fits}])
-        found.models[name] = (
-            result.metrics | outcome_statistics(cohort, predicted, confounds) | baseline_errors
-        )
+        statistics = outcome_statistics(cohort, recording_scores(result.fits), confounds)
+        found.models[name] = result.metrics | statistics | baseline_errors
         found.outcome_of[name] = outcome

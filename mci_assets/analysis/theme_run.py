@@ -1,30 +1,36 @@
-"""One theme, from its recordings to its cross-validated models."""
+"""One theme, from its recordings to its cross-validated models and their verdict."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
+from mci_assets.analysis.moca_point import own_moca_point, without_own_point
 from mci_assets.analysis.sample import Sample, class_names
-from mci_assets.analysis.sample_confounds import confounds_of, own_moca_point, without_own_point
+from mci_assets.analysis.sample_confounds import confounds_of
 from mci_assets.analysis.visit_table import visits_of
 from mci_assets.audio.attribution import Conversation
-from mci_assets.evaluation.chance import shuffle_count
+from mci_assets.core.arrays import Floats
+from mci_assets.evaluation.chance import permutation_test, shuffle_count, shuffled_aucs
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.confounds import Confounds
 from mci_assets.evaluation.effort import fit_is_brief, fits_are_brief
-from mci_assets.evaluation.folds import Split, split_by_participant
+from mci_assets.evaluation.folds import Split, repeated_splits
 from mci_assets.evaluation.learner import Learner
+from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.evaluation.statistics.visits import Visits
-from mci_assets.evaluation.validation import FoldFit, ModelResult, fit_folds, summarise
+from mci_assets.evaluation.validation import FoldFit, ModelResult, fit_folds, person_scores, summarise
+from mci_assets.evaluation.verdict import Judgement, judge
 from mci_assets.store.runner import Runner
-from mci_assets.store.steps import OUTPUT, Exclusion, Step
+from mci_assets.store.steps import OUTPUT, Call, Exclusion, Step
 from mci_assets.study.inputs import Entry, Inputs, Theme
 from mci_assets.task.base import Measures, ModelSet, ThemeResults
 from mci_assets.task.registry import declaration_of
 
+T = TypeVar("T")
 FIT_FOLDS = Step(
     "fold_fit",
     fit_folds,
@@ -32,6 +38,10 @@ FIT_FOLDS = Step(
     is_brief=fits_are_brief,
     model_bytes=lambda fits, **_: max(learner.model_bytes for learner, _, _ in fits),
 )
+SHUFFLES = Step("shuffled_aucs", shuffled_aucs, is_brief=fit_is_brief)
+SHUFFLES_PER_CALL = 10
+FIRST_SHUFFLES = 40
+"""Most models that know nothing are found out within these."""
 
 
 class ThemeRun:
@@ -57,9 +67,6 @@ class ThemeRun:
         self.declaration = declaration_of(theme.task)
         task = self.params.task(theme.task, recordings, runner, self.study.prompts)
         self.task = replace(task, elsewhere=elsewhere)
-
-    def asset(self, name: str) -> str:
-        return f"{self.theme.task}/{name}"
 
     @cached_property
     def task_measures(self) -> list[Measures | Exclusion]:
@@ -111,16 +118,25 @@ class ThemeRun:
         return visits_of(self.studied, self.params, self.class_names[0])
 
     @cached_property
+    def repeated_splits(self) -> list[Split]:
+        folds, repeats = self.params.folds(self.theme.task), self.params.evaluation.repeats
+        return repeated_splits(self.training.cohort, folds, self.params.seed, repeats)
+
+    @cached_property
     def splits(self) -> list[Split]:
         """The first repeat's folds. With under two people in a class there are none, and no models."""
-        return self._splits(0)
+        return [split for split in self.repeated_splits if split.repeat == 0]
 
     @cached_property
     def model_set(self) -> ModelSet:
         return self.task.model_set(self.training.inputs, self.training.cohort)
 
+    @property
+    def primary(self) -> Learner:
+        return self.model_set.models[self.model_set.primary]
+
     def splits_of(self, learner: Learner) -> list[Split]:
-        return self._repeated_splits if learner.cheap else self.splits
+        return self.repeated_splits if learner.cheap else self.splits
 
     def folds_among(self, folds: Collection[int]) -> list[Split]:
         return [split for split in self.splits if split.fold in folds]
@@ -144,14 +160,15 @@ class ThemeRun:
         plan = [(name, learner, split) for name, learner, split in plan if split.fold in folds]
         splits = list(dict.fromkeys(split for _, _, split in plan))
         inputs = dict(zip(splits, self.fitted_inputs(splits), strict=True))
-        return self.fit_plan("trained_models", [(name, model, inputs[s], s) for name, model, s in plan])
+        return self.fit_plan([(name, model, inputs[s], s) for name, model, s in plan], asset="trained_models")
 
     def fit_plan(
         self,
-        asset: str,
         plan: Sequence[tuple[str, Learner, pd.DataFrame, Split]],
         cohort: Cohort | None = None,
+        asset: str = "evaluation_reports",
     ) -> dict[str, list[FoldFit]]:
+        """Make each fit of the plan, and gather them by name."""
         cohort, seed, hardware = cohort or self.training.cohort, self.params.seed, self.task.hardware
         # A fold's cheap fits are stored together, since storing each would cost as much as making it.
         batches: dict[tuple[str, int], list[int]] = {}
@@ -163,7 +180,9 @@ class ThemeRun:
             for rows in batches.values()
         )
         by_row: dict[int, FoldFit] = {}
-        for rows, stored in zip(batches.values(), self.runner.require(self.asset(asset), calls), strict=True):
+        for rows, stored in zip(
+            batches.values(), self.runner.require(self.task.asset(asset), calls), strict=True
+        ):
             by_row.update(zip(rows, stored.value, strict=True))
         fits: dict[str, list[FoldFit]] = {}
         for row, (name, *_) in enumerate(plan):
@@ -175,6 +194,36 @@ class ThemeRun:
         fits = self.fit(range(len(self.splits)))
         learners = {**self.model_set.models, **self.model_set.exploratory} if fits else {}
         return {name: summarise(fits[name], self.training.cohort, learners[name].target) for name in fits}
+
+    @property
+    def primary_result(self) -> ModelResult:
+        return self.results[self.model_set.primary]
+
+    @cached_property
+    def primary_scores(self) -> Floats:
+        """Out of fold, with a row per repeat and a column per person."""
+        return person_scores(self.primary_result.fits, self.training.cohort)
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        """The primary model's verdict."""
+        cohort, p, shuffles = self.training.cohort, None, 0
+        if self.primary.cheap and self.shuffle_count and cohort.class_sizes.min() >= FEWEST_PER_CLASS:
+            area = self.primary_result.metrics["auc"] or 0.0
+            p, shuffles = permutation_test(area, self._shuffled_aucs(), self.shuffle_count)
+        judgement = judge(
+            cohort,
+            self.primary_scores,
+            self.confounds,
+            permutation_p=p,
+            themes=self.themes_tested,
+            measures=self.training.inputs.select_dtypes("number"),
+        )
+        return replace(judgement, shuffles=shuffles)
+
+    def values_of(self, calls: Iterable[Call[T]]) -> list[T]:
+        """Give the results of calls that belong to the evaluation."""
+        return [stored.value for stored in self.runner.require(self.task.reports_asset, calls)]
 
     @cached_property
     def theme_results(self) -> ThemeResults | None:
@@ -188,11 +237,13 @@ class ThemeRun:
             results=self.results,
         )
 
-    @cached_property
-    def _repeated_splits(self) -> list[Split]:
-        later = range(1, self.params.evaluation.repeats)
-        return self.splits + [split for repeat in later for split in self._splits(repeat)]
-
-    def _splits(self, repeat: int) -> list[Split]:
-        folds = self.params.folds(self.theme.task)
-        return split_by_participant(self.training.cohort, folds, self.params.seed, repeat)
+    def _shuffled_aucs(self) -> Iterator[float]:
+        """Shuffle in two rounds, each in parallel, and the second only if it is asked for."""
+        common = self.primary, self.training.inputs, self.training.cohort, len(self.splits), self.params.seed
+        every = list(range(self.shuffle_count))
+        for numbers in filter(None, (every[:FIRST_SHUFFLES], every[FIRST_SHUFFLES:])):
+            starts = range(0, len(numbers), SHUFFLES_PER_CALL)
+            for areas in self.values_of(
+                SHUFFLES(*common, numbers[s : s + SHUFFLES_PER_CALL]) for s in starts
+            ):
+                yield from areas

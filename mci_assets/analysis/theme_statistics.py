@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mci_assets.analysis.theme_outcomes import ASSET
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.analysis.visit_table import rows_by_visit, traits_and_confounds, traits_of
-from mci_assets.core.arrays import Floats
 from mci_assets.core.text import listed
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.evaluation.small_groups import FEWEST_SHOWN
@@ -27,7 +25,6 @@ from mci_assets.evaluation.statistics.reliability import Reliability, reliabilit
 from mci_assets.evaluation.statistics.sample_size import people_needed
 from mci_assets.evaluation.statistics.slopes import Slope, followed, slopes
 from mci_assets.evaluation.statistics.visits import Visits
-from mci_assets.evaluation.validation import person_scores
 from mci_assets.store.steps import Step
 from mci_assets.study.inputs import PersonVisit
 from mci_assets.study.person_visits import Diagnosed, diagnoses_of
@@ -73,7 +70,7 @@ class Statistics:
 
 
 def theme_statistics(run: ThemeRun) -> Statistics:
-    visits, asset, notes = run.visits, run.asset(ASSET), list[str]()
+    visits, notes = run.visits, list[str]()
     first, names = visits[visits.is_first], [name for name, _ in visits.each_measure()]
     if not followed(visits).any():
         names = []
@@ -84,16 +81,16 @@ def theme_statistics(run: ThemeRun) -> Statistics:
         notes.append(
             f"Slopes are fitted for at most {MOST_SLOPE_MEASURES} measures, and this theme has more."
         )
-    fitted = run.runner.require(asset, (SLOPES(visits.with_measures([name])) for name in names))
+    fitted = run.values_of(SLOPES(visits.with_measures([name])) for name in names)
     is_judged = bool(run.training.cohort.class_sizes.min() >= FEWEST_PER_CLASS)
     planned_auc, needed = _people_needed(run, is_judged)
-    differences = run.runner.require(asset, [DIFFERENCES(first)])[0].value
+    differences = run.values_of([DIFFERENCES(first)])[0]
     notes += _not_compared(first, differences)
     return Statistics(
         differences=differences,
-        control_effects=run.runner.require(asset, [TRAIT_EFFECTS(first)])[0].value,
+        control_effects=run.values_of([TRAIT_EFFECTS(first)])[0],
         reliability=reliability(visits),
-        slopes=[slope for stored in fitted for slope in stored.value],
+        slopes=[slope for of_measure in fitted for slope in of_measure],
         conversions=dict(_conversions(run, notes)) if run.splits else {},
         added_value=_added_value(run) if is_judged else None,
         planned_auc=planned_auc,
@@ -115,25 +112,21 @@ def _not_compared(visits: Visits, differences: list[Difference]) -> Iterator[str
         )
 
 
-def _scores(run: ThemeRun) -> Floats:
-    return person_scores(run.results[run.model_set.primary].fits, run.training.cohort)
-
-
 def _added_value(run: ThemeRun) -> AddedValue | None:
-    cohort, scores = run.training.cohort, _scores(run)
+    cohort, scores = run.training.cohort, run.primary_scores
     # The score that defines the labels would leave nothing to add.
     names = [name for name in run.params.analysis.added_to if heading(name) != run.params.labels.from_score]
     tests = traits_of([run.training.entries[row].assessment for row in cohort.first_rows], names)
     if (tests := tests.dropna(axis=1, how="all")).columns.empty:
         return None
     folds = np.empty((len(scores), len(cohort)), np.int64)
-    for fit in run.results[run.model_set.primary].fits:
+    for fit in run.primary_result.fits:
         folds[fit.repeat, fit.rows] = fit.fold
     traits = run.training.traits.take(cohort.first_rows).reset_index(drop=True)
     traits = traits.drop(columns=["site", *tests], errors="ignore")
     traits = traits.loc[:, traits.nunique() > 1]
     call = ADDED_VALUE(cohort.person_labels, scores, folds[:, cohort.first_rows], tests, traits)
-    return run.runner.require(run.asset(ASSET), [call])[0].value
+    return run.values_of([call])[0]
 
 
 def _conversions(run: ThemeRun, notes: list[str]) -> Iterator[tuple[tuple[str, str], Hazard]]:
@@ -163,7 +156,7 @@ def _conversions(run: ThemeRun, notes: list[str]) -> Iterator[tuple[tuple[str, s
         at_risk = (labels == label) & (years > 0)
         events = converted[at_risk] == 1
         adjusting = traits.join(confounds[uneven(confounds[at_risk], events)])[at_risk]
-        if found := hazard_ratio(_scores(run).mean(axis=0)[at_risk], adjusting, years[at_risk], events):
+        if found := hazard_ratio(run.primary_scores.mean(axis=0)[at_risk], adjusting, years[at_risk], events):
             yield kind, found
         elif events.any():
             notes.append(f"Too few people went from {kind[0]} to {kind[1]} for a model of who does.")
@@ -188,7 +181,7 @@ def _people_needed(run: ThemeRun, is_judged: bool) -> tuple[float, dict[float, i
     """A study too small to judge is planned with equal groups and a usual AUC."""
     sizes, area, share = run.training.cohort.class_sizes, ASSUMED_AUC, 0.5
     if is_judged:
-        found = run.results[run.model_set.primary].metrics["auc"] or 0.5
+        found = run.primary_result.metrics["auc"] or 0.5
         area, share = min(max(round(found, 2), 0.5), HIGHEST_PLANNED_AUC), float(sizes[1] / sizes.sum())
     needed = {width: people_needed(area, share, width) for width in WIDTHS if sizes.all()}
     return area, {width: people for width, people in needed.items() if people > sizes.sum()}

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from mci_assets.analysis.theme_run import ThemeRun
+from mci_assets.core.text import listed
 from mci_assets.evaluation.adjustment import NEGATIVE_CONTROL_LEVEL
 from mci_assets.evaluation.chance import SIGNIFICANCE
 from mci_assets.evaluation.confounds import AGE, CONDITIONS
 from mci_assets.evaluation.metrics import CROSS_VALIDATION_WIDENING
 from mci_assets.evaluation.verdict import ADJUSTED_SIGNIFICANCE
-from mci_assets.report.wording import confound_names, listed, model_title, outcome_title
+from mci_assets.report.wording import confound_names, model_title, outcome_title
 
 Record = Mapping[str, Any]
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from mci_assets.core.text import listed
 from mci_assets.evaluation.chance import SIGNIFICANCE
 from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.report.cohort_tables import InclusionStatus, is_few
 from mci_assets.report.statistics_wording import added_value_sentence
-from mci_assets.report.wording import VERDICT_TITLES, confound_names, listed
+from mci_assets.report.wording import VERDICT_TITLES, confound_names
 
 Record = Mapping[str, Any]
 

@@ -43,6 +43,20 @@ def classifiers(models: Mapping[str, Metrics], primary: str, class_names: tuple[
     )
 
 
+def families(results: Mapping[str, Metrics]) -> Table | None:
+    rows = [
+        [name.replace("_", " ").capitalize(), with_interval(metrics), metrics["weight"]]
+        for name, metrics in results.items()
+    ]
+    caption = (
+        "Each family of measures in a model of its own, on people it had not seen, and its share of the "
+        "weight when all are combined. These figures are not adjusted for confounds, and the best of "
+        "several looks better than it is."
+    )
+    columns = ["Family", "AUC alone (95% interval)", "Share of the weight"]
+    return Table("families", "Which kind of measure tells", caption, columns, rows) if rows else None
+
+
 def outcome_models(models: Mapping[str, Metrics], outcome_of: Mapping[str, str]) -> Table | None:
     rows = [
         [
@@ -109,32 +123,20 @@ def subgroups(results: Mapping[str, Metrics], class_names: tuple[str, str]) -> T
 
 
 def other_views(results: Mapping[str, ModelResult]) -> Table:
-    def spread(result: ModelResult, metric: str) -> Cell:
-        return mean_and_sd(result.fold_mean[metric], result.fold_sd[metric])
+    rows = [
+        [
+            model_title(name),
+            *(result.per_recording[metric] for metric in ("auc", "uar")),
+            *(mean_and_sd(result.fold_mean[metric], result.fold_sd[metric]) for metric in ("auc", "uar")),
+        ]
+        for name, result in results.items()
+        if "auc" in result.metrics
+    ]
 
-    return Table(
-        "folds_and_recordings",
-        "By recording and by fold",
-        "For comparison with papers that report these. The spread between folds is not an interval.",
-        [
-            "Model",
-            "AUC by recording",
-            "UAR by recording",
-            "AUC over folds, mean ± SD",
-            "UAR over folds, mean ± SD",
-        ],
-        [
-            [
-                model_title(name),
-                r.per_recording["auc"],
-                r.per_recording["uar"],
-                spread(r, "auc"),
-                spread(r, "uar"),
-            ]
-            for name, r in results.items()
-            if "auc" in r.metrics
-        ],
-    )
+    caption = "For comparison with papers that report these. The spread between folds is not an interval."
+    columns = ["Model", "AUC by recording", "UAR by recording"]
+    columns += ["AUC over folds, mean ± SD", "UAR over folds, mean ± SD"]
+    return Table("folds_and_recordings", "By recording and by fold", caption, columns, rows)
 
 
 def themes(results: Mapping[str, Mapping[str, Any]]) -> Table | None:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mci_assets.analysis.theme_statistics import Statistics
+from mci_assets.core.text import listed
 from mci_assets.evaluation.statistics.design import is_complete
 from mci_assets.evaluation.statistics.differences import Difference, compared
 from mci_assets.evaluation.statistics.visits import Visits
 from mci_assets.report.statistics_files import statistics_rows
-from mci_assets.report.wording import confound_names, listed
+from mci_assets.report.wording import confound_names
 from mci_assets.task.table_cells import Cell, estimate, p_value
 from mci_assets.task.tables_and_figures import (
     BASELINE_COLOUR,

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from mci_assets.analysis.theme_statistics import Statistics
+from mci_assets.core.text import listed
 from mci_assets.evaluation.statistics.differences import compared
 from mci_assets.evaluation.statistics.slopes import allowed_for
 from mci_assets.evaluation.statistics.visits import Visits
-from mci_assets.report.wording import confound_names, listed, outcome_title
+from mci_assets.report.wording import confound_names, outcome_title
 
 
 def added_value_sentence(metrics: Mapping[str, Any]) -> Iterator[str]:

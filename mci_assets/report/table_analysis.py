@@ -10,7 +10,7 @@ import pandas as pd
 from mci_assets.analysis.final_model import write_model
 from mci_assets.analysis.held_out import apply_model
 from mci_assets.analysis.saved_model import SavedModel
-from mci_assets.analysis.theme_evaluation import Evaluation, evaluate
+from mci_assets.analysis.theme_evaluation import evaluate
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.analysis.theme_statistics import theme_statistics
 from mci_assets.report.findings import headline
@@ -37,7 +37,7 @@ class TableAnalysis:
 
 def analyse_theme(run: ThemeRun) -> TableAnalysis:
     evaluation, statistics = evaluate(run) if run.splits else None, theme_statistics(run)
-    metrics = theme_metrics(run, evaluation, _outside_test(run, evaluation), statistics)
+    metrics = theme_metrics(run, evaluation, _outside_test(run), statistics)
     return TableAnalysis(
         metrics["verdict"],
         headline(metrics, run.class_names, []),
@@ -48,11 +48,11 @@ def analyse_theme(run: ThemeRun) -> TableAnalysis:
     )
 
 
-def _outside_test(run: ThemeRun, evaluation: Evaluation | None) -> dict[str, Any]:
-    if not (evaluation and run.held_out.entries):
+def _outside_test(run: ThemeRun) -> dict[str, Any]:
+    if not (run.splits and run.held_out.entries):
         return {}
     with TemporaryDirectory() as folder:
-        write_model(run, evaluation.judgement.verdict, Path(folder))
+        write_model(run, Path(folder))
         return apply_model(
             SavedModel(Path(folder)), run.task, run.held_out, run.unlabelled, run.inputs
         ).metrics

@@ -9,7 +9,7 @@ from mci_assets.analysis.held_out import HeldOut, apply_model
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.analysis.saved_model import SavedModel
 from mci_assets.analysis.summary import ThemeSummary
-from mci_assets.analysis.theme_evaluation import Evaluation, evaluate, judge_theme
+from mci_assets.analysis.theme_evaluation import Evaluation, evaluate
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.analysis.theme_statistics import Statistics, theme_statistics
 from mci_assets.core.csv_files import write_records
@@ -17,7 +17,6 @@ from mci_assets.core.files import remove, write_text
 from mci_assets.evaluation.confounds import Row
 from mci_assets.evaluation.fusion import centred_scores
 from mci_assets.evaluation.roc import mean_roc_points
-from mci_assets.evaluation.validation import person_scores
 from mci_assets.report import theme_tables
 from mci_assets.report.findings import headline
 from mci_assets.report.methods import methods_text
@@ -35,7 +34,7 @@ def publish_model(opened: OpenStudy, theme: Theme) -> Path | None:
     run, folder = opened.run(theme), opened.study.theme_results(theme.task, theme.name) / MODEL
     with opened.results.replacing(folder) as draft:
         if run.splits:
-            write_model(run, judge_theme(run)[0].verdict, draft)
+            write_model(run, draft)
     for entry in opened.stamped_entries(theme, ["final_model"]) - set(run.runner.entries()):
         if Path(entry).parent.name in run.task.disposable_steps:
             remove(run.runner.store / entry)
@@ -99,6 +98,21 @@ def _unseen_scores(run: ThemeRun, held_out: HeldOut) -> dict[str, float]:
     return {recording: score for recording, score in held_out.scores.items() if recording in unseen}
 
 
+def _centred_scores(run: ThemeRun) -> dict[str, tuple[int, float]]:
+    cohort = run.training.cohort
+    scores = centred_scores(run.primary_result.fits, cohort)
+    labelled = zip(cohort.person_labels.tolist(), scores.tolist(), strict=True)
+    return dict(zip(run.training.participants, labelled, strict=True))
+
+
+def _first_visit_confounds(run: ThemeRun) -> dict[str, list[Row]]:
+    confounds: dict[str, list[Row]] = {}
+    rows = zip(run.training.entries, run.confounds.rows(), strict=True)
+    for entry, row in compress(rows, run.training.cohort.at_first_visit):
+        confounds.setdefault(entry.recording.participant, []).append(row)
+    return confounds
+
+
 def _summarise(
     run: ThemeRun,
     evaluation: Evaluation | None,
@@ -108,18 +122,7 @@ def _summarise(
     tried: int,
 ) -> ThemeSummary:
     recordings = theme_tables.status_rows(run, held_out.declined)
-    statuses, scores, roc = inclusion_statuses(run, recordings), {}, []
-    confounds: dict[str, list[Row]] = {}
-    if evaluation:
-        cohort, fits = run.training.cohort, run.results[run.model_set.primary].fits
-        centred = centred_scores(fits, cohort)
-        labelled = zip(cohort.person_labels.tolist(), centred.tolist(), strict=True)
-        scores = dict(zip(run.training.participants, labelled, strict=True))
-        for entry, row in compress(
-            zip(run.training.entries, run.confounds.rows(), strict=True), cohort.at_first_visit
-        ):
-            confounds.setdefault(entry.recording.participant, []).append(row)
-        roc = mean_roc_points(cohort.person_labels, person_scores(fits, cohort))
+    statuses = inclusion_statuses(run, recordings)
     features = {name for measures in run.studied.measures for name in measures.features}
     return ThemeSummary(
         task=run.theme.task,
@@ -139,10 +142,10 @@ def _summarise(
         dictionary={name: meaning for name, meaning in run.declaration.meanings.items() if name in features},
         recordings=recordings,
         features={e.recording_id: dict(m.features) for e, m in run.measured if isinstance(m, Measures)},
-        scores=(theme_tables.recording_scores(run) if evaluation else {}) | _unseen_scores(run, held_out),
+        scores=(theme_tables.mean_scores(run) if evaluation else {}) | _unseen_scores(run, held_out),
         warnings={e.recording_id: warnings_of(m) for e, m in run.measured if not e.left_out},
         settled=dict(run.task.settled(run.theme_results)),
-        centred_scores=scores,
-        confounds=confounds,
-        roc=roc,
+        centred_scores=_centred_scores(run) if evaluation else {},
+        confounds=_first_visit_confounds(run) if evaluation else {},
+        roc=mean_roc_points(run.training.cohort.person_labels, run.primary_scores) if evaluation else [],
     )

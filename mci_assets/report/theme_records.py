@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from mci_assets.analysis.family_results import family_metrics
 from mci_assets.analysis.theme_evaluation import Evaluation
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.analysis.theme_statistics import Statistics
@@ -38,15 +37,15 @@ def theme_metrics(
         }
     primary, outcomes = run.model_set.primary, evaluation.outcomes
     models = {name: run.results[name].metrics for name in run.model_set.models} | outcomes.models
-    models[primary] = models[primary] | evaluation.judgement.adjustment.metrics
+    models[primary] = models[primary] | run.judgement.adjustment.metrics
     metrics |= {
-        "repeats": 1 + max(fit.repeat for fit in run.results[primary].fits),
+        "repeats": len(run.primary_scores),
         "primary": primary,
-        **evaluation.judgement.record,
-        "shuffles": evaluation.shuffles,
+        **run.judgement.record,
+        "shuffles": run.judgement.shuffles,
         "outcomes": outcomes.outcome_of,
         "models": models,
-        "families": family_metrics(run),
+        "families": evaluation.families,
         "baselines": evaluation.baselines | outcomes.baselines,
         **statistics.record,
     }

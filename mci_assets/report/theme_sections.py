@@ -7,9 +7,7 @@ import pandas as pd
 
 from mci_assets.analysis.theme_evaluation import Evaluation
 from mci_assets.analysis.theme_run import ThemeRun
-from mci_assets.evaluation.validation import person_scores
 from mci_assets.report import cohort_tables, model_figures, model_tables
-from mci_assets.report.family_table import family_table
 from mci_assets.report.flow_diagram import flow_diagram
 from mci_assets.report.wording import model_title, outcome_title
 from mci_assets.task.base import Measures
@@ -46,19 +44,19 @@ def sections(
     ]
     if evaluation is None or run.theme_results is None:
         return {"Who was studied": who, **statistics}
-    cohort, primary = run.training.cohort, run.results[run.model_set.primary]
+    cohort, primary = run.training.cohort, run.primary_result
     labels = cohort.person_labels
     assessments = [run.training.entries[row].assessment for row in cohort.first_rows]
     scores = pd.DataFrame({"mmse": [a.mmse for a in assessments], "moca": [a.moca for a in assessments]})
     people = run.training.traits.take(cohort.first_rows).reset_index(drop=True).join(scores)
     reported = {name: run.results[name] for name in run.model_set.models}
     performance: list[TableOrFigure | None] = [
-        model_figures.roc(labels, person_scores(primary.fits, cohort), primary.metrics),
+        model_figures.roc(labels, run.primary_scores, primary.metrics),
         model_figures.performance(
             labels, evaluation.probabilities[cohort.first_rows], primary.metrics, run.class_names
         ),
         model_tables.classifiers(metrics["models"], run.model_set.primary, run.class_names),
-        family_table(metrics["families"]),
+        model_tables.families(metrics["families"]),
         model_tables.outcome_models(metrics["models"], metrics["outcomes"]),
         model_tables.test_set(metrics.get("test")),
         model_tables.baselines(metrics["baselines"]),

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from mci_assets.analysis.theme_evaluation import Evaluation
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.evaluation.metrics import decide
-from mci_assets.evaluation.validation import pool
+from mci_assets.evaluation.validation import pool, recording_scores
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.inputs import Entry
 from mci_assets.task.base import Measures
@@ -50,7 +48,7 @@ def prediction_rows(run: ThemeRun, evaluation: Evaluation) -> list[Mapping[str, 
     """
     cohort = run.training.cohort
     fold_of = {row: split.fold + 1 for split in run.splits for row in split.test.tolist()}
-    scores, votes = pool(run.results[run.model_set.primary].fits)
+    scores, votes = pool(run.primary_result.fits)
     called = decide(cohort.mean_per_visit(scores), None if votes is None else cohort.mean_per_visit(votes))
     first = cohort.at_first_visit
     by_model = {name: pool(run.results[name].fits)[0] for name in run.model_set.models}
@@ -71,10 +69,9 @@ def prediction_rows(run: ThemeRun, evaluation: Evaluation) -> list[Mapping[str, 
     ]
 
 
-def recording_scores(run: ThemeRun) -> dict[str, float]:
+def mean_scores(run: ThemeRun) -> dict[str, float]:
     """Give the primary model's out-of-fold scores by `recording_id`, as a mean over the repeats."""
-    fits = run.results[run.model_set.primary].fits
-    means = np.mean([pool(fits, repeat)[0] for repeat in sorted({fit.repeat for fit in fits})], axis=0)
+    means = recording_scores(run.primary_result.fits).mean(axis=0)
     return {entry.recording_id: float(mean) for entry, mean in zip(run.training.entries, means, strict=True)}
 
 

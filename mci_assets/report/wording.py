@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from mci_assets.core.text import listed as listed
+from mci_assets.core.text import listed
 from mci_assets.study.tables.labels import SCORE_NAMES
 from mci_assets.task.registry import declarations
 from mci_assets.task.table_cells import Cell, estimate

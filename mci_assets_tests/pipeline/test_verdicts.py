@@ -1,16 +1,20 @@
 """From a study's tables to its verdict, headline and methods, without writing results."""
 
 import shutil
+from unittest.mock import Mock
 
 import pytest
 
+from mci_assets.analysis.final_model import write_model
+from mci_assets.analysis.model_card import ModelCard
 from mci_assets.analysis.open_study import OpenStudy
-from mci_assets.analysis.theme_evaluation import evaluate, judge_theme
+from mci_assets.analysis.theme_evaluation import evaluate
 from mci_assets.analysis.theme_outcomes import predict_outcomes
 from mci_assets.analysis.theme_statistics import theme_statistics
 from mci_assets.core.csv_files import write_records
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import write_text
+from mci_assets.evaluation.verdict import judge
 from mci_assets.report.evaluation_methods import evaluation_methods
 from mci_assets.report.theme_records import theme_metrics
 from mci_assets.study.folder import Study
@@ -45,7 +49,7 @@ def theme_run(root):
 
 
 def verdict(root):
-    found = judge_theme(theme_run(root))[0].record
+    found = theme_run(root).judgement.record
     return found["verdict"], found["at_fault"]
 
 
@@ -115,6 +119,16 @@ def test_a_named_outcome_is_predicted_beside_its_mean_and_demographics(study):
     assert found["rmse_low"] < found["rmse"] < found["rmse_high"]
     assert found["rmse"] < 0.8 * found["rmse_of_demographics"]
     assert found["p"] < 0.05
+
+
+def test_the_model_and_the_metrics_share_one_judgement(study, tmp_path, monkeypatch):
+    spy = Mock(wraps=judge)
+    monkeypatch.setattr("mci_assets.analysis.theme_run.judge", spy)
+    run = theme_run(study)
+    (folder := tmp_path / "model").mkdir()
+    write_model(run, folder)
+    metrics = theme_metrics(run, evaluate(run), {}, theme_statistics(run))
+    assert (ModelCard.read(folder).verdict, metrics["verdict"], spy.call_count) == ("signal", "signal", 1)
 
 
 def test_the_methods_give_the_test_that_ran(study):
