@@ -10,11 +10,11 @@ from mci_assets.core.errors import InputError
 from mci_assets.core.review_view import Settled
 from mci_assets.store.digests import Digests
 from mci_assets.study.battery.parts import battery_records
-from mci_assets.study.contents import read_usable_inputs
 from mci_assets.study.corrections.from_review import NAME, Correction, correction_file, read_correction
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
 from mci_assets.study.inputs import Entry, Inputs
+from mci_assets.study.reading import read_usable_inputs
 
 Stamp = tuple[int, int, int] | None
 
