@@ -4,7 +4,6 @@ This imports neither Dagster nor pandas, so that finding nothing to do is quick.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -16,7 +15,7 @@ from mci_assets.core.errors import InputError
 from mci_assets.core.files import read_json, write_json
 from mci_assets.core.recording import Recording
 from mci_assets.core.text import listed
-from mci_assets.store.assistant import hand_over
+from mci_assets.store.assistant import HandedOver, hand_over
 from mci_assets.store.code_version import remembered_fingerprint
 from mci_assets.store.digests import Digests
 from mci_assets.store.runner import Count, Runner
@@ -62,7 +61,7 @@ class OpenStudy:
         finally:
             self.digests.save()
 
-    def track(self, job: Callable[[Tracker], T]) -> Future[T]:
+    def track(self, job: Callable[[Tracker], T]) -> HandedOver[T]:
         """Begin a job on the study's MLflow. Wait for its result, or it may never be done."""
         return hand_over(with_tracker, self.study.private, self.study.root.name, job)
 

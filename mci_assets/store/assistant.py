@@ -4,10 +4,12 @@ import signal
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, TypeVar
 
 from mci_assets.store.processes import start_worker
 
@@ -50,13 +52,23 @@ def assisting() -> Iterator[None]:
             _current.reset(token)
 
 
-def hand_over(function: Callable[..., T], *arguments: object) -> Future[T]:
-    """Give the assistant a job. Where there is none, do the job now."""
-    if assistant := _current.get():
-        return assistant.submit(function, *arguments)
-    done = Future[T]()
-    done.set_result(function(*arguments))
-    return done
+@dataclass(frozen=True)
+class HandedOver(Generic[T]):
+    job: Callable[[], T]
+    future: Future[T] | None
+
+    def result(self) -> T:
+        """Wait for the job. Do it here if there is no assistant, or it was killed for lack of memory."""
+        if self.future:
+            with suppress(BrokenExecutor):
+                return self.future.result()
+        return self.job()
+
+
+def hand_over(function: Callable[..., T], *arguments: object) -> HandedOver[T]:
+    """Give the assistant a job, which must be safe to do again."""
+    assistant, job = _current.get(), partial(function, *arguments)
+    return HandedOver(job, assistant.submit(job) if assistant else None)
 
 
 def share(function: Callable[..., None], jobs: deque[tuple[Any, ...]]) -> Iterator[None]:

@@ -62,6 +62,14 @@ def test_a_busy_assistant_neither_delays_brief_jobs_nor_outlives_the_run(tmp_pat
     assert (len(done), psutil.pid_exists(theirs)) == (16, False)
 
 
+def test_the_run_does_the_jobs_of_an_assistant_that_was_killed(tmp_path):
+    with assisting():
+        psutil.Process(hand_over(os.getpid).result()).kill()
+        done = Runner(tmp_path).require("asset", map(brief(refuse), range(4, 8)))
+        assert hand_over(os.getpid).result() == os.getpid()
+    assert [one.value for one in done] == [4, 5, 6, 7]
+
+
 @pytest.mark.slow
 def test_brief_jobs_that_add_up_go_on_in_the_workers(tmp_path, monkeypatch):
     monkeypatch.setattr(assistant, "BRIEF_JOBS_S", 1e-9)
