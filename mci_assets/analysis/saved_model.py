@@ -17,6 +17,7 @@ from mci_assets.analysis.sample import learner_inputs
 from mci_assets.analysis.saved_norms import read_norms
 from mci_assets.core.errors import InputError
 from mci_assets.core.recording import Recording
+from mci_assets.core.text import first_few
 from mci_assets.evaluation.chance import SIGNIFICANCE
 from mci_assets.evaluation.learner import OUTCOME, Learner, Model, Prediction
 from mci_assets.evaluation.training_range import far_measures
@@ -175,10 +176,8 @@ class SavedModel:
 
 
 def _the_measures(names: Sequence[str]) -> str:
-    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
-    return (
-        f"the measure{'s' * (len(names) > 1)} {', '.join(f'`{name}`' for name in names[:MOST_NAMED])}{more}"
-    )
+    quoted = [f"`{name}`" for name in names]
+    return f"the measure{'s' * (len(names) > 1)} {first_few(quoted, MOST_NAMED)}"
 
 
 def _outdated(what: str) -> str:

@@ -8,15 +8,11 @@ from difflib import SequenceMatcher
 from itertools import accumulate, islice, pairwise
 
 from mci_assets.audio.formats.markup import with_notes, with_pieces
-from mci_assets.audio.spans import Span, intersect, merge, subtract
-from mci_assets.audio.transcript import Kind, Line, Piece, Transcript, Voices, Word
+from mci_assets.audio.spans import Span, Times, intersect, merge, subtract
+from mci_assets.audio.transcript import SAID, Kind, Line, Piece, Transcript, Voices, Word
 from mci_assets.audio.words import find_words, one_script
 from mci_assets.core.edits import TurnEdit, WordEdit, place_edits
 from mci_assets.core.recording import Recording
-
-SAID = ("speech", "filler")
-
-Times = tuple[float | None, float | None]
 
 
 @dataclass(frozen=True)
@@ -109,8 +105,8 @@ def _rewritten(old: Line, words: list[Word], text: str, transcript: Transcript) 
     new = with_notes(replace(old, text=one_script(" ".join(text.split()), transcript.language), pieces=()))
     before, after = (list(marked_words(line, transcript.segmented)) for line in (old, new))
     timed = iter(words)
-    heard = [next(timed, Word("")) if kind in SAID else Word("") for _, kind in before]
-    old_times: list[Times] = [(word.start_s, word.end_s) for word in heard]
+    old_words = [next(timed, Word("")) if kind in SAID else Word("") for _, kind in before]
+    old_times: list[Times] = [(word.start_s, word.end_s) for word in old_words]
     has_times = transcript.origin != "supplied" or any(word.start_s is not None for word in words)
     kinds, times = [kind for _, kind in after], list[Times]()
     was, now = ([match[0].casefold() for match, _ in side] for side in (before, after))

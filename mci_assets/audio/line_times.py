@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from mci_assets.audio.spans import Span, gaps, intersect, merge
+from mci_assets.audio.spans import Span, Times, gaps, intersect, merge
 from mci_assets.audio.transcript import Line, Piece, Turns
 
 LONGEST_RECORDING_S = 6 * 3600.0
 # Software rounds a stamp down, and a typist may be a little late.
 STAMP_EARLY_S, STAMP_LATE_S = 0.5, 1.0
-
-Part = tuple[float | None, float | None]
-"""A row's start_s and end_s."""
 
 
 def is_stamped(line: Line) -> bool:
@@ -39,14 +36,14 @@ def with_ends(lines: Sequence[Line]) -> list[Line]:
     return ended[::-1]
 
 
-def is_in_part(line: Line, part: Part) -> bool:
+def is_in_part(line: Line, part: Times) -> bool:
     if line.start_s is None:
         return True
     end_s = line.start_s + 2 * STAMP_LATE_S if line.end_s in (None, LONGEST_RECORDING_S) else line.end_s
     return (part[0] or 0.0) <= (line.start_s + (end_s or 0)) / 2 <= (part[1] or float("inf"))
 
 
-def on_part_clock(line: Line, part: Part) -> Line:
+def on_part_clock(line: Line, part: Times) -> Line:
     def moved(time_s: float | None) -> float | None:
         return None if time_s is None else round(max(0, time_s - (part[0] or 0.0)), 3)
 
@@ -63,7 +60,7 @@ def fitted_to_speech(turns: Turns, speech: Sequence[Span]) -> Turns:
         return max(near, key=lambda pause: pause.length_s).end_s if near else time_s
 
     def fitted(spans: Sequence[Span]) -> list[Span]:
-        heard = (intersect(speech, [Span(moved(start), moved(end))]) for start, end in spans)
-        return merge((runs[0].start_s, runs[-1].end_s) for runs in heard if runs)
+        spoken = (intersect(speech, [Span(moved(start), moved(end))]) for start, end in spans)
+        return merge((runs[0].start_s, runs[-1].end_s) for runs in spoken if runs)
 
     return Turns(fitted(turns.participant), fitted(turns.others))

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
-from mci_assets.audio.editing import SAID, EditedLine, edit_lines, marked_words, unchanged
+from mci_assets.audio.editing import EditedLine, edit_lines, marked_words, unchanged
 from mci_assets.audio.formats.export import exports
 from mci_assets.audio.formats.files import read_document, read_turns, turns_of_recording
 from mci_assets.audio.roles import choose_participant
 from mci_assets.audio.spans import Span, intersect, merge, total_s
 from mci_assets.audio.supplied import Wanted
-from mci_assets.audio.transcript import Voices, utterances
+from mci_assets.audio.transcript import SAID, Voices, utterances
 from mci_assets.audio.transcription import Transcribed, Transcriber
 from mci_assets.core.errors import Unusable
 from mci_assets.core.recording import Recording

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+Times = tuple[float | None, float | None]
+"""A start and an end, of which either may be unknown."""
+
 
 class Span(NamedTuple):
     start_s: float

@@ -13,7 +13,6 @@ from mci_assets.audio.formats.markup import has_open_bracket
 from mci_assets.audio.instructions import asks_and_answers, gives_instruction
 from mci_assets.audio.languages import settle_language
 from mci_assets.audio.line_times import (
-    Part,
     fitted_to_speech,
     is_in_part,
     is_stamped,
@@ -24,8 +23,8 @@ from mci_assets.audio.line_times import (
 from mci_assets.audio.roles import PARTICIPANT, choose_participant, find_speaker, names_somebody, role_of
 from mci_assets.audio.sections import task_section
 from mci_assets.audio.settings import AudioSettings
-from mci_assets.audio.spans import Span, intersect, total_s
-from mci_assets.audio.transcript import Line, Transcript, Turns, Voices, Word
+from mci_assets.audio.spans import Span, Times, intersect, total_s
+from mci_assets.audio.transcript import SAID, Line, Transcript, Turns, Voices, Word
 from mci_assets.audio.voices import turns_of
 from mci_assets.audio.words import find_words, has_filler, one_script
 from mci_assets.core.errors import Unusable
@@ -51,7 +50,7 @@ class Wanted:
     language: str | None = None
     candidates: Sequence[str] = ()
     verbatim: bool | None = None
-    part: Part = (None, None)
+    part: Times = (None, None)
     prompt: str | None = None
     theme: str | None = None
     is_list: bool = False
@@ -230,7 +229,7 @@ def _belongs_to_others(line: Line, voices: Voices) -> bool:
 def _words(line: Line, segmented: bool) -> list[Word]:
     words = []
     for part in line.parts:
-        if part.kind in ("speech", "filler"):
+        if part.kind in SAID:
             found = [match[0] for match in find_words(part.text, segmented)]
             times = (part.start_s, part.end_s) if len(found) == 1 else (None, None)
             words += [Word(text, *times, is_filler=part.kind == "filler") for text in found]

@@ -10,6 +10,8 @@ UTTERANCE_GAP_S = 0.4
 
 Kind = Literal["speech", "filler", "fragment", "aside", "note"]
 """What a transcriber marked. An aside is speech that is no part of the task; a note is not speech at all."""
+SAID = ("speech", "filler")
+"""The kinds that count as words."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """From rows of the table to the participant's speech and words. Speech and fluency both start here."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
@@ -76,7 +76,7 @@ class Transcriber:
         """Find each participant's speech, and its words: the supplied ones, or else recognised ones."""
         transcribed = self._unrecognised
         calls = {row: call for row, call in self._recognitions.items() if not self._has_words(row)}
-        found = self._run(calls, self.asset)
+        found = self._run(calls)
         return [_with_recognition(one, found.get(row)) for row, one in enumerate(transcribed)]
 
     def encoder_states(self, asset: str) -> list[list[float] | None]:
@@ -87,7 +87,7 @@ class Transcriber:
             for row, call in self._recognitions.items()
             if not self._has_words(row) or self.runner.has(call)
         }
-        found, models = self._run(shared, self.asset), self._models
+        found, models = self._run(shared), self._models
         states = {row: one.value.encoder_state for row, one in found.items() if isinstance(one, Stored)}
         calls = {
             row: steps.ENCODE(
@@ -155,10 +155,10 @@ class Transcriber:
     @cached_property
     def _words_of_batteries(self) -> dict[int, Transcript]:
         """Give each part all its battery's words, unless its turns or language have been corrected."""
-        heard = zip(self._wholes, self._batteries.transcribe(), strict=True) if self._wholes else ()
+        wholes = zip(self._wholes, self._batteries.transcribe(), strict=True) if self._wholes else ()
         return {
             row: one.transcript
-            for row, one in heard
+            for row, one in wholes
             if isinstance(one, Transcribed)
             and self.recordings[row].language in (None, one.transcript.language)
             and not self.recordings[row].edits.turns
@@ -220,8 +220,7 @@ class Transcriber:
     def _run(
         self, calls: Mapping[int, Call[T]], asset: str | None = None
     ) -> dict[int, Stored[T] | Exclusion]:
-        results: Iterable[Stored[T] | Exclusion] = self.runner.map(asset or self.asset, calls.values())
-        return dict(zip(calls, results, strict=True))
+        return dict(zip(calls, self.runner.map(asset or self.asset, calls.values()), strict=True))
 
 
 def _with_recognition(

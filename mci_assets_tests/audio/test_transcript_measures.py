@@ -9,7 +9,7 @@ from mci_assets.core.recording import Recording
 from mci_assets.store.runner import Runner
 from mci_assets.study.params import Params
 from mci_assets.tasks.speech.features import SpeechFeatures
-from mci_assets.tasks.speech.steps import Acoustics
+from mci_assets.tasks.speech.measures.acoustics import Acoustics
 from mci_assets_tests.audio.transcripts import SAID, chat, supplied, typed
 from mci_assets_tests.studies import mci
 from mci_assets_tests.study.samples import noise, small_study

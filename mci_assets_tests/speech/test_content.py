@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from mci_assets.audio.spans import Span
+from mci_assets.audio.stemming import STEMMERS, stem
 from mci_assets.audio.words import find_words
 from mci_assets.core.errors import InputError
 from mci_assets.evaluation.cohort import Cohort
@@ -13,14 +14,12 @@ from mci_assets.evaluation.learner import Fitting
 from mci_assets.evaluation.validation import cross_validate
 from mci_assets.tasks.speech.columns import CORE_WORDS
 from mci_assets.tasks.speech.measures.content_units import find_units, words_and_stops
-from mci_assets.tasks.speech.measures.lexical import to_units
-from mci_assets.tasks.speech.measures.stems import (
-    STEMMERS,
+from mci_assets.tasks.speech.measures.content_words import (
     content_words,
     measure_frequency,
     split_words,
-    stem,
 )
+from mci_assets.tasks.speech.measures.lexical import to_units
 from mci_assets.tasks.speech.measures.timing import measure_response
 from mci_assets.tasks.speech.models.core_words import CoreWordCounter, core_word_shares
 from mci_assets.tasks.speech.models.families import SpeechFamilyLearner

@@ -112,26 +112,26 @@ def test_gain_changes_no_measure(reading, gain_db):
 def test_a_slammed_door_does_not_silence_a_quiet_voice():
     quiet = np.concatenate([vowel(110, 6) / 50, np.zeros(RATE)])
     quiet[-8000:-7900] = noise(100 / RATE).clip(-1, 1)
-    assert total_s(measure(quiet).spans) == pytest.approx(6, abs=0.1)
+    assert total_s(measure(quiet).voiced) == pytest.approx(6, abs=0.1)
 
 
 def test_the_interviewers_voice_is_not_measured():
     both = np.concatenate([vowel(110) / 30, vowel(230), vowel(110) / 30])
     found = measure(both, [Span(0, 2), Span(4, 6)], [Span(2, 4)])
     assert found.measures["f0_median_hz"] == pytest.approx(110, abs=1)
-    assert total_s(found.spans) == pytest.approx(4, abs=0.15)
+    assert total_s(found.voiced) == pytest.approx(4, abs=0.15)
 
 
 def test_hum_between_words_is_not_voice_but_a_held_uh_is():
     sound = np.concatenate([vowel(170, 4), 0.02 * hum(2), vowel(170, 1)])
     found = measure(sound, speech=[Span(0, 4)])
-    assert np.ravel(found.spans) == pytest.approx([0, 4, 6, 7], abs=0.06)
+    assert np.ravel(found.voiced) == pytest.approx([0, 4, 6, 7], abs=0.06)
 
 
 def test_a_long_recording_is_measured_to_its_end():
     sound = np.concatenate([vowel(110, 1), np.zeros(70 * RATE), vowel(220, 2)])
     found = measure(sound)
-    assert found.spans[-1].start_s == pytest.approx(71, abs=0.05)
+    assert found.voiced[-1].start_s == pytest.approx(71, abs=0.05)
     assert found.measures["f0_median_hz"] == pytest.approx(220, abs=1)
 
 
@@ -148,7 +148,7 @@ def test_a_long_recording_is_measured_to_its_end():
 )
 def test_what_is_not_a_voice_has_no_measures(sound):
     found = measure(sound / 100)
-    assert not found.spans
+    assert not found.voiced
     assert set(found.measures.values()) == {None}
 
 
@@ -156,5 +156,5 @@ def test_real_held_vowels_are_measured_whole_though_silero_misses_them(data):
     for file in sorted((data / "cohort/uams_pd/audio").glob("*.wav"))[::10]:
         samples = decode(Clip(file))
         found = measure(samples, silero_voice(samples, ActivitySettings()))
-        assert total_s(found.spans) > 0.85 * len(samples) / RATE
+        assert total_s(found.voiced) > 0.85 * len(samples) / RATE
         assert None not in found.measures.values()

@@ -8,7 +8,6 @@ from pathlib import Path
 from mci_assets.audio.battery.cues import NEVER, Answers, Cues, any_of
 from mci_assets.audio.words import THAI, one_script
 from mci_assets.core.text import code_page_of
-from mci_assets.task.prompt_files import find_prompt_file
 from mci_assets.tasks.fluency.measures.asides import is_talk
 from mci_assets.tasks.fluency.measures.scheme import Scheme, built_in_scheme, read_scheme
 from mci_assets.tasks.fluency.measures.tokens import (
@@ -18,7 +17,7 @@ from mci_assets.tasks.fluency.measures.tokens import (
     is_unspaced,
     split_list,
 )
-from mci_assets.tasks.fluency.prompts import ANIMALS, begins_with, is_letter, is_thai, prompt_of
+from mci_assets.tasks.fluency.prompts import ANIMALS, begins_with, is_letter, is_thai, prompt_of, scheme_file
 from mci_assets.tasks.fluency.settings import FluencySettings
 
 ASKS = (
@@ -65,8 +64,7 @@ def battery_cues(prompt: str, language: str | None, settings: FluencySettings, p
         names = _thai_letter(prompt) if is_thai(prompt) else _letter(prompt)
     else:
         names = NAMES.get(prompt) or any_of([prompt, prompt.removesuffix("s")])
-        files = (find_prompt_file(prompts, f"{name}.{language}.scheme.csv") for name in (written, prompt))
-        file = next(filter(None, files), None)
+        file = scheme_file(prompts, written, language)
         scheme = (
             read_scheme(file, language, code_page_of(language)) if file else built_in_scheme(prompt, language)
         )

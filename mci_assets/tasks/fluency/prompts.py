@@ -9,6 +9,7 @@ from pathlib import Path
 from mci_assets.audio.words import HAN
 from mci_assets.core.cells import folded
 from mci_assets.core.recording import Recording
+from mci_assets.task.prompt_files import find_prompt_file
 
 ANIMALS = "animals"
 BUILT_IN_LANGUAGES = ("en", "zh", "th")
@@ -44,6 +45,14 @@ def prompt_problem(written: str) -> str | None:
     if not prompt or is_letter(prompt) or (is_name and re.sub(r"\W", "", prompt) not in LETTER_SETS):
         return None
     return "a fluency prompt must be one letter, such as F or ก, or one category, such as animals"
+
+
+def scheme_file(prompts: Path | None, written: str, language: str | None) -> Path | None:
+    """Find the study's own scheme for a category, under the prompt as written or in its one spelling."""
+    files = (
+        find_prompt_file(prompts, f"{name}.{language}.scheme.csv") for name in (written, prompt_of(written))
+    )
+    return next(filter(None, files), None)
 
 
 def missing_scheme(recording: Recording, prompts: Path) -> str | None:

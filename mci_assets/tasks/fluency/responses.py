@@ -1,16 +1,15 @@
 """`mci import responses`: one spreadsheet of everyone's answers becomes a small file for each list."""
 
-import csv
 import glob
 import hashlib
-import io
 import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from mci_assets.core.csv_files import csv_text
 from mci_assets.core.errors import InputError, Unusable
-from mci_assets.core.text import code_page_of, inert, read_text
+from mci_assets.core.text import code_page_of, read_text
 from mci_assets.core.workbooks import is_workbook, worksheets
 from mci_assets.study.folder import safe_name
 from mci_assets.study.importers.source import Found, Request
@@ -145,8 +144,8 @@ def _shown_prompt(cells: Sequence[Cell]) -> str | None:
 
 
 def _as_text(cells: Sequence[Cell]) -> str:
-    is_timed = any(cell.start_s is not None for cell in cells)
-    rows = [("position", "word", "start_s"), *((n, inert(c.text), c.start_s) for n, c in enumerate(cells, 1))]
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(row[: 2 + is_timed] for row in rows)
-    return ("" if text.getvalue().isascii() else "\ufeff") + text.getvalue()
+    if any(cell.start_s is not None for cell in cells):
+        return csv_text(
+            ["position", "word", "start_s"], ((n, c.text, c.start_s) for n, c in enumerate(cells, 1))
+        )
+    return csv_text(["position", "word"], enumerate((cell.text for cell in cells), 1))

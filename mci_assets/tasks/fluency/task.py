@@ -24,7 +24,7 @@ from mci_assets.tasks.fluency.dictionary import PAPER_FEATURES
 from mci_assets.tasks.fluency.measures.edited_answers import ListEdits
 from mci_assets.tasks.fluency.measures.trial import Setup, Trial
 from mci_assets.tasks.fluency.methods import paper_model_methods, scoring_methods, task_methods
-from mci_assets.tasks.fluency.prompts import is_category, prompt_of, prompt_problem
+from mci_assets.tasks.fluency.prompts import is_category, prompt_of, prompt_problem, scheme_file
 from mci_assets.tasks.fluency.recognition import whisper_prompts
 from mci_assets.tasks.fluency.review import HEADLINE, PROMPT_FIELD, list_rows, trial_warnings
 from mci_assets.tasks.fluency.settings import FluencySettings
@@ -174,13 +174,17 @@ class FluencyTask(Task[FluencySettings]):
             return Exclusion(str(unusable))
         if cells is not None:  # The stored step must not depend on other people's rows.
             transcript = replace(transcript, lines=[], words=[])
-        names = (f"{name}.{transcript.language}.scheme.csv" for name in (recording.prompt, prompt))
+        scheme = (
+            scheme_file(self.prompts, recording.prompt or "", transcript.language)
+            if is_category(prompt)
+            else None
+        )
         setup = Setup(
             prompt=prompt,
             length_s=self.settings.task_length_s,
             starts_at_zero=recording.start_s is not None,
             trust_thai_draft=self.settings.use_thai_drafts,
-            scheme=next(filter(None, map(self.prompt_file, names)), None) if is_category(prompt) else None,
+            scheme=scheme,
             code_page=self.audio.code_page,
             edits=ListEdits(recording.edits.words, recording.start_s, recording.end_s),
             confirmed=recording.edits.confirmed,

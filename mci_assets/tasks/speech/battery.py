@@ -8,10 +8,9 @@ from pathlib import Path
 from mci_assets.audio.battery.cues import WORDS_PER_STRAY, Answers, Cues, any_of, count_phrases, count_words
 from mci_assets.audio.words import one_script
 from mci_assets.core.cells import folded
-from mci_assets.task.prompt_files import find_prompt_file
 from mci_assets.tasks.speech.measures.content_units import find_units, words_and_stops
 from mci_assets.tasks.speech.settings import SpeechSettings
-from mci_assets.tasks.speech.unit_lists import COOKIE_THEFT, COOKIE_THEFT_LISTS, read_unit_list
+from mci_assets.tasks.speech.unit_lists import COOKIE_THEFT, read_unit_list, unit_list_file
 
 PICTURE = (
     r"\b(?:this|the|a|that|another|next) (?:\w+ )?(?:picture|drawing|scene|image|photo\w*|illustration)\b"
@@ -70,8 +69,7 @@ def battery_cues(prompt: str, language: str | None, settings: SpeechSettings, pr
 
 
 def _counter(prompt: str, known: str, language: str, prompts: Path) -> Callable[[str], Answers] | None:
-    file = find_prompt_file(prompts, f"{prompt}.{language}.units.csv")
-    if not (file := file or (COOKIE_THEFT_LISTS.get(language) if known == "cookie" else None)):
+    if not (file := unit_list_file(prompts, prompt, language)):
         told = TOLD.get((known, language))
         return count_phrases(any_of(one.split(",")) for one in told.split(";")) if told else None
     units = read_unit_list(file, language)

@@ -36,7 +36,7 @@ TASK = Declaration(
         MeasureGroup(TIMING_MEASURES, f"{HERE}.measures.timing:measure_timing"),
         MeasureGroup(WORD_MEASURES, f"{HERE}.measures.lexical:measure_words"),
         MeasureGroup(RESPONSE_MEASURES, f"{HERE}.measures.timing:measure_response"),
-        MeasureGroup(FREQUENCY_MEASURES, f"{HERE}.measures.stems:measure_frequency"),
+        MeasureGroup(FREQUENCY_MEASURES, f"{HERE}.measures.content_words:measure_frequency"),
         MeasureGroup(CONTENT_MEASURES, f"{HERE}.measures.content_units:find_units"),
     ],
     clinical_measures=list(dict.fromkeys([*MAIN_MEASURES, *OF_WORDS, *OF_DELIVERY])),

@@ -1,24 +1,26 @@
-"""One recording's measures, from what was heard and what Praat found. Too quick to be worth storing."""
+"""One recording's measures, from its transcript and its acoustics. Too quick to be worth storing."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
 from mci_assets.audio.languages import is_dialect
+from mci_assets.audio.stemming import stem
 from mci_assets.audio.supplied import NO_WORDS
 from mci_assets.audio.transcription import Transcribed
 from mci_assets.store.steps import Exclusion, Stored
 from mci_assets.task.base import Measures
 from mci_assets.tasks.speech.columns import STEMS
 from mci_assets.tasks.speech.dictionary import MEASURES
+from mci_assets.tasks.speech.measures.acoustics import Acoustics
 from mci_assets.tasks.speech.measures.content_units import (
     UnitList,
     find_units,
     measure_units,
     words_and_stops,
 )
+from mci_assets.tasks.speech.measures.content_words import content_words, measure_frequency, split_words
 from mci_assets.tasks.speech.measures.lexical import is_description, measure_words, to_units
-from mci_assets.tasks.speech.measures.stems import content_words, measure_frequency, split_words, stem
 from mci_assets.tasks.speech.measures.timing import (
     Timing,
     find_timing,
@@ -26,7 +28,6 @@ from mci_assets.tasks.speech.measures.timing import (
     measure_response,
     measure_timing,
 )
-from mci_assets.tasks.speech.steps import Acoustics
 
 
 def units_of(transcribed: Transcribed) -> list[str]:

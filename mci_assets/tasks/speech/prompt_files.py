@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mci_assets.audio.words import find_words, one_script
+from mci_assets.audio.words import one_script
 from mci_assets.core.errors import InputError, Unusable
 from mci_assets.core.text import code_page_of, read_text
 from mci_assets.store.steps import OUTPUT
 from mci_assets.task.base import Task
-from mci_assets.tasks.speech.measures.lexical import to_units
+from mci_assets.tasks.speech.measures.lexical import units_in
 from mci_assets.tasks.speech.settings import SpeechSettings
 from mci_assets.tasks.speech.steps import EMBED_REFERENCE, STATES
 
@@ -35,6 +35,6 @@ def _read_words(file: Path, language: str | None, code_page: str | None) -> list
         text = one_script(read_text(file, code_page or code_page_of(language)), language)
     except Unusable as unusable:
         raise InputError(f"prompts/{file.name}: {unusable}.") from unusable
-    if not (words := to_units(match[0] for match in find_words(text))):
+    if not (words := units_in(text)):
         raise InputError(f"prompts/{file.name} holds no words. Describe the picture in it, or remove it.")
     return words

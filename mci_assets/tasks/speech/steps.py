@@ -1,24 +1,17 @@
 """The speech task's own steps. Each takes only what it uses, so a corrected word redoes no acoustics."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.spans import Span
 from mci_assets.core.hardware import Hardware
 from mci_assets.store.steps import Step
+from mci_assets.tasks.speech.measures.acoustics import Acoustics
 from mci_assets.tasks.speech.measures.bert import embed_tokens, write_states
 from mci_assets.tasks.speech.settings import VoiceSettings
 
 STATES = "states.safetensors"
-
-
-@dataclass(frozen=True)
-class Acoustics:
-    voiced: list[Span]
-    """Empty for silence, noise, or no sound at all."""
-    measures: dict[str, float | None]
 
 
 def measure_acoustics(
@@ -29,8 +22,7 @@ def measure_acoustics(
     from mci_assets.audio.decode import decode
     from mci_assets.tasks.speech.measures.voice import measure_voice
 
-    voicing = measure_voice(decode(clip), speech, others, settings)
-    return Acoustics(voicing.spans, voicing.measures)
+    return measure_voice(decode(clip), speech, others, settings)
 
 
 def embed_words(words: Sequence[str], model: str, hardware: Hardware, folder: Path) -> int:

@@ -22,13 +22,14 @@ from mci_assets.task.base import Measures, ModelSet, Task, ThemeResults
 from mci_assets.task.tables_and_figures import TableOrFigure
 from mci_assets.tasks.speech.columns import MEAN_STATES, PROMPT, REFERENCE_STATES, TEXT_STATES, WHISPER_STATES
 from mci_assets.tasks.speech.features import SpeechFeatures, describes, require_something, units_of
+from mci_assets.tasks.speech.measures.acoustics import Acoustics
 from mci_assets.tasks.speech.measures.bert import MODEL_FILES, read_states
 from mci_assets.tasks.speech.methods import measuring_methods, speech_model_methods
 from mci_assets.tasks.speech.model_set import choose_models
 from mci_assets.tasks.speech.prompt_files import embed_references
 from mci_assets.tasks.speech.review import HEADLINE, listings
 from mci_assets.tasks.speech.settings import SpeechSettings
-from mci_assets.tasks.speech.steps import EMBED_WORDS, MEASURE_ACOUSTICS, STATES, Acoustics
+from mci_assets.tasks.speech.steps import EMBED_WORDS, MEASURE_ACOUSTICS, STATES
 from mci_assets.tasks.speech.tables_and_figures import compare_by_language, compare_models
 from mci_assets.tasks.speech.unit_lists import find_unit_list
 

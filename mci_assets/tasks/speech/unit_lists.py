@@ -3,16 +3,17 @@
 import re
 from pathlib import Path
 
-from mci_assets.audio.words import find_words, one_script
+from mci_assets.audio.words import one_script
 from mci_assets.core.cells import folded
 from mci_assets.core.errors import InputError
 from mci_assets.core.text import code_page_of
 from mci_assets.study.tables.headers import Columns
 from mci_assets.study.tables.sheets import clean, read_sheet
 from mci_assets.task.base import Task
+from mci_assets.task.prompt_files import find_prompt_file
 from mci_assets.tasks.speech.measures.content_units import Phrase, UnitList
-from mci_assets.tasks.speech.measures.lexical import to_units
-from mci_assets.tasks.speech.measures.stems import split_words
+from mci_assets.tasks.speech.measures.content_words import split_words
+from mci_assets.tasks.speech.measures.lexical import units_in
 from mci_assets.tasks.speech.settings import SpeechSettings
 
 COOKIE_THEFT_LISTS = {
@@ -25,13 +26,15 @@ MOST_PHRASES = 5000
 MOST_WORDS_IN_A_PHRASE = 8
 
 
+def unit_list_file(prompts: Path | None, prompt: str, language: str) -> Path | None:
+    built_in = COOKIE_THEFT_LISTS.get(language) if COOKIE_THEFT.fullmatch(folded(prompt)) else None
+    return find_prompt_file(prompts, f"{prompt}.{language}.units.csv") or built_in
+
+
 def find_unit_list(task: Task[SpeechSettings], prompt: str | None, language: str | None) -> UnitList | None:
-    if not (prompt and language):
-        return None
-    file = task.prompt_file(f"{prompt}.{language}.units.csv")
-    if not file and COOKIE_THEFT.fullmatch(folded(prompt)):
-        file = COOKIE_THEFT_LISTS.get(language)
-    return read_unit_list(file, language, task.audio.code_page) if file else None
+    if prompt and language and (file := unit_list_file(task.prompts, prompt, language)):
+        return read_unit_list(file, language, task.audio.code_page)
+    return None
 
 
 def read_unit_list(file: Path, language: str, code_page: str | None = None) -> UnitList:
@@ -63,5 +66,5 @@ def read_unit_list(file: Path, language: str, code_page: str | None = None) -> U
 
 
 def _phrase(text: str, language: str) -> Phrase:
-    words = (to_units(match[0] for match in find_words(word)) for word in text.split())
+    words = (units_in(word) for word in text.split())
     return [parts for word in words if (parts := split_words(word, language))]

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 from mci_assets.core.errors import InputError
+from mci_assets.core.text import first_few
 from mci_assets.study.findings import abridged
 from mci_assets.study.folder import safe_name
 from mci_assets.study.importers.marks import mark_of
@@ -51,7 +52,9 @@ def read_features(request: Request) -> Found:
         (withdrawn, "under the id of someone who withdrew"),
     ):
         if numbers:
-            found.notes.append(f"Rows left behind, {why}: {_some([str(n) for n in sorted(numbers)])}.")
+            found.notes.append(
+                f"Rows left behind, {why}: {first_few([str(n) for n in sorted(numbers)], MOST_NAMED)}."
+            )
     theme = request.fixed.get("theme", "all")
     refusals.refuse_other_measures(sheet, request, theme)
     seen: Counter[tuple[str, ...]] = Counter()
@@ -134,7 +137,7 @@ def _notes(sheet: Sheet, columns: SortedColumns) -> list[str]:
     taken = [f"{ours} from `{sheet.grid.header[index]}`" for ours, index in sheet.grid.places.items()]
     notes = [
         f"Columns taken: {', '.join(taken)}.",
-        f"Measures ({len(columns.measures)}): {_some(list(columns.measures))}. "
+        f"Measures ({len(columns.measures)}): {first_few(list(columns.measures), MOST_NAMED)}. "
         "Name any that is no measure with --keep.",
         *_by_reason("Kept in participants.csv", columns.kept),
         *_by_reason("Left behind", columns.left_behind),
@@ -151,10 +154,4 @@ def _by_reason(title: str, reasons: Mapping[str, str]) -> list[str]:
     names = defaultdict(list)
     for name, reason in reasons.items():
         names[reason].append(name)
-    return [f"{title} ({reason}): {_some(listed)}." for reason, listed in names.items()]
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:MOST_NAMED]) + (
-        f" and {len(names) - MOST_NAMED} more" if names[MOST_NAMED:] else ""
-    )
+    return [f"{title} ({reason}): {first_few(listed, MOST_NAMED)}." for reason, listed in names.items()]

@@ -1,8 +1,8 @@
 """MoCA's rule on stems: "love, lover, loving" is one word. Snowball alone takes it for two."""
 
 import re
-from functools import lru_cache
 
+from mci_assets.audio.stemming import stem
 from mci_assets.tasks.fluency.measures.asides import word_set
 
 _SHORT_SYLLABLE = re.compile("[^aeiou]*[aeiou][^aeiouwxy]")
@@ -19,18 +19,11 @@ _OWN_STEMS = word_set(
 
 def english_stems(word: str) -> set[str]:
     """Give the stems that a word may have. Two forms of one word share one."""
-    stems = {_snowball_stem(word)}
+    stems = {stem(word, "en")}
     if _OWN_STEMS.isdisjoint({word, word.removesuffix("s")}):
         for base in _bases(word):
-            stems |= {_snowball_stem(base), *(english_stems(base) if base.endswith("y") else ())}
+            stems |= {stem(base, "en"), *(english_stems(base) if base.endswith("y") else ())}
     return stems
-
-
-@lru_cache(maxsize=50_000)
-def _snowball_stem(word: str) -> str:
-    from snowballstemmer import stemmer
-
-    return str(stemmer("english").stemWord(word))
 
 
 def _bases(word: str) -> list[str]:

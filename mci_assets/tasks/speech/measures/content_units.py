@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from mci_assets.audio.words import find_words
-from mci_assets.tasks.speech.measures.lexical import to_units
-from mci_assets.tasks.speech.measures.stems import split_words, stem
+from mci_assets.audio.stemming import stem
+from mci_assets.tasks.speech.measures.content_words import split_words
+from mci_assets.tasks.speech.measures.lexical import units_in
 
 MOST_WORDS_BETWEEN = 3
 STOP = "."
@@ -31,7 +31,7 @@ def words_and_stops(text: str, language: str | None) -> list[str]:
     """
     words: list[str] = []
     for sentence in SENTENCE_END.split(text):
-        if said := split_words(to_units(match[0] for match in find_words(sentence)), language):
+        if said := split_words(units_in(sentence), language):
             words += [*said, *[STOP] * (MOST_WORDS_BETWEEN - 1)]
     return words
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from mci_assets.audio.languages import is_dialect
-from mci_assets.audio.words import HAN, THAI
+from mci_assets.audio.words import HAN, THAI, find_words
 from mci_assets.tasks.speech.dictionary import WORD_MEASURES
 
 MATTR_WINDOW = 20
@@ -32,6 +32,10 @@ def to_units(words: Iterable[str]) -> list[str]:
     """Lower the case, give Chinese as characters however it was divided, and Thai as dictionary words."""
     units = (unit for word in words for unit in UNIT.findall(word.lower().replace("’", "'")))
     return [word for unit in units for word in (_thai_words(unit) if re.match(f"[{THAI}]", unit) else [unit])]
+
+
+def units_in(text: str) -> list[str]:
+    return to_units(match[0] for match in find_words(text))
 
 
 def _thai_words(clause: str) -> list[str]:

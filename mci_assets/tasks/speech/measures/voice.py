@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from mci_assets.audio.decode import RATE, Samples, cut
 from mci_assets.audio.spans import Span, intersect, merge, subtract, total_s
 from mci_assets.core.arrays import Bools, Floats
 from mci_assets.tasks.speech.dictionary import FORMANTS, MFCCS, VOICE_MEASURES
+from mci_assets.tasks.speech.measures.acoustics import Acoustics
 from mci_assets.tasks.speech.measures.glottal_noise import sample_gne
 from mci_assets.tasks.speech.measures.pitch_range import LOWEST_HZ, PitchRange, fit_range
 from mci_assets.tasks.speech.measures.resampling import sound_at_rate
@@ -43,16 +43,9 @@ LEAST_VOICED_SHARE = 0.2
 FROM_PITCH = ("f0_median_hz", "f0_iqr_semitones", "hnr_db", "jitter_percent", "shimmer_percent")
 
 
-@dataclass(frozen=True)
-class Voicing:
-    spans: list[Span]
-    """Where the vocal folds vibrate. Silence, noise and hum have none, and all their measures undefined."""
-    measures: dict[str, float | None]
-
-
 def measure_voice(
     samples: Samples, speech: Sequence[Span], others: Sequence[Span], settings: VoiceSettings
-) -> Voicing:
+) -> Acoustics:
     """Measure the voice in `speech`, and whatever is voiced and as loud outside the `others`' turns.
 
     A voice detector misses held vowels, so Praat's voicing has a say; faint hum between words has none.
@@ -62,15 +55,15 @@ def measure_voice(
     foreign = subtract(others, speech)
     peaks[_within(block_times, foreign)] = 0
     if not peaks.any():
-        return Voicing([], dict.fromkeys(VOICE_MEASURES))
+        return Acoustics([], dict.fromkeys(VOICE_MEASURES))
     # Praat calls a frame silent against the loudest sample, which must not be a slammed door.
     loudest = min(peaks.max(), 2 * np.quantile(peaks[peaks > 0], 0.99))
     usual = np.median(peaks[_within(block_times, speech)]) if total_s(speech) > SHORTEST_SPEECH_S else 0
     loud = block_times[peaks >= usual / 3]
-    heard = merge([*speech, *((time - BLOCK / RATE / 2, time + BLOCK / RATE / 2) for time in loud)], 0.001)
+    audible = merge([*speech, *((time - BLOCK / RATE / 2, time + BLOCK / RATE / 2) for time in loud)], 0.001)
 
     parts: dict[str, list[Floats]] = defaultdict(list)
-    own = np.array(subtract(heard, foreign))
+    own = np.array(subtract(audible, foreign))
     pitch_range = _fit_pitch(_chunks(samples, foreign, float(loudest)), own, peaks, settings)
     for sound in _chunks(samples, foreign, float(loudest)):
         for name, values in _track(sound, own, pitch_range, settings).items():
@@ -78,13 +71,13 @@ def measure_voice(
     tracks = {name: np.concatenate(values) for name, values in parts.items()}
     spans = _frame_spans(tracks.get("time", np.empty(0)))
     if total_s(intersect(spans, speech)) < SHORTEST_VOICE_S and not _is_held_vowel(samples, spans, tracks):
-        return Voicing([], dict.fromkeys(VOICE_MEASURES))
+        return Acoustics([], dict.fromkeys(VOICE_MEASURES))
     measures = _summarise(tracks) | {
         "gne_ratio": sample_gne(samples, spans, tracks["time"], tracks["strength"])
     }
     if not pitch_range.is_trusted or len(tracks["f0"]) * PITCH_STEP_S < LEAST_VOICED_SHARE * total_s(speech):
         measures |= dict.fromkeys(FROM_PITCH)
-    return Voicing(spans, {name: measures[name] for name in VOICE_MEASURES})
+    return Acoustics(spans, {name: measures[name] for name in VOICE_MEASURES})
 
 
 def _block_peaks(samples: Samples) -> Floats:
@@ -138,25 +131,27 @@ def _pitch(sound: Any, step_s: float, floor_hz: float, ceiling_hz: float) -> Any
     )
 
 
-def _fit_pitch(sounds: Iterable[Any], heard: Floats, peaks: Floats, settings: VoiceSettings) -> PitchRange:
+def _fit_pitch(sounds: Iterable[Any], audible: Floats, peaks: Floats, settings: VoiceSettings) -> PitchRange:
     """Weigh each frame by its loudness and periodicity, since hum is faint and hiss is irregular."""
     floor_hz, ceiling_hz = settings.pitch_floor_hz, settings.pitch_ceiling_hz
     found = [np.empty((2, 0))]
     for sound in sounds:
         pitch = _pitch(sound, RANGE_STEP_S, min(LOWEST_HZ, floor_hz), ceiling_hz)
         times, chosen = pitch.xs(), pitch.selected_array
-        loudness = peaks.take((times * RATE / BLOCK).astype(int), mode="clip") * _within(times, heard)
+        loudness = peaks.take((times * RATE / BLOCK).astype(int), mode="clip") * _within(times, audible)
         found.append(np.array([chosen["frequency"], loudness * chosen["strength"] ** 2]))
     pitches_hz, weights = np.hstack(found)
     return fit_range(pitches_hz[pitches_hz > 0], weights[pitches_hz > 0], (floor_hz, ceiling_hz))
 
 
-def _track(sound: Any, heard: Floats, pitch_range: PitchRange, settings: VoiceSettings) -> dict[str, Floats]:
+def _track(
+    sound: Any, audible: Floats, pitch_range: PitchRange, settings: VoiceSettings
+) -> dict[str, Floats]:
     """Follow every measure through a chunk's voiced frames. One pitch track serves them all."""
     pitch = _pitch(sound, PITCH_STEP_S, *pitch_range.search_hz)
     times, chosen = pitch.xs(), pitch.selected_array
     periodic = chosen["frequency"] > 0
-    voiced = periodic & _within(times, heard)
+    voiced = periodic & _within(times, audible)
     if not voiced.any():
         return {}
     spans = _frame_spans(times[voiced])

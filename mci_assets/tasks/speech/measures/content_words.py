@@ -1,8 +1,7 @@
-"""The words that carry content, their stems, and how common they are. Works in any language."""
+"""The words that carry content, and how common they are. Works in any language."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import groupby
 from statistics import fmean
 
@@ -14,30 +13,12 @@ FUNCTION_WORD_ZIPF = 6.0
 """Once in a thousand words. About a hundred words of a language are that common, nearly all grammatical."""
 LONGEST_CHINESE_WORD = 4
 IS_HAN = re.compile(f"[{HAN}]")
-STEMMERS = dict(
-    pair.split(":")
-    for pair in re.findall(
-        r"\S+",
-        "ar:arabic ca:catalan cs:czech da:danish de:german el:greek en:english es:spanish et:estonian "
-        "eu:basque fa:persian fi:finnish fr:french ga:irish hi:hindi hu:hungarian hy:armenian id:indonesian "
-        "it:italian lt:lithuanian nb:norwegian ne:nepali nl:dutch no:norwegian pl:polish pt:portuguese "
-        "ro:romanian ru:russian sr:serbian sv:swedish ta:tamil tr:turkish uk:ukrainian yi:yiddish",
-    )
-)
 
 
 def split_words(units: Sequence[str], language: str | None) -> list[str]:
     """Drop fillers, and part what is written as one: "disse-lhe" or "l'eau"."""
     joiners = "-" if language == "en" else "[-']"
     return [word for unit in drop_fillers(units, language) for word in re.split(joiners, unit) if word]
-
-
-@lru_cache(maxsize=100_000)
-def stem(word: str, language: str | None) -> str:
-    """Give a word's Snowball stem, or the word itself in a language without a stemmer."""
-    from snowballstemmer import stemmer
-
-    return str(stemmer(STEMMERS[language]).stemWord(word)) or word if language in STEMMERS else word
 
 
 def content_words(words: Sequence[str], language: str | None) -> list[str]:
