@@ -1,5 +1,6 @@
 """A plain folder, whose file names follow a pattern. Copies are named afresh, so names stay behind."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from mci_assets.study.tables.sheets import clean
 from mci_assets.task.registry import declaration_of, row_tasks
 
 DEFAULT_PATTERN = "{participant}.*"
+DATED_ID = re.compile(r"(?P<participant>.+?)[ _-]+(?P<recorded_on>(?:19|20)\d\d-[01]\d-[0-3]\d)")
+HINT = "If the files' names hold more than the id, describe them, as in --pattern '{participant}_{visit}.*'."
 
 
 def read_folder(request: Request) -> Found:
@@ -28,12 +31,16 @@ def read_folder(request: Request) -> Found:
             found.passed_over.update({f: f"it does not match {pattern}" for f in files if by_role([f])})
             continue
         cells = {name: clean(cell) for name, cell in next(iter(matched.values())).groupdict().items()}
+        if not request.pattern and cells["participant"] not in request.people:
+            cells = dated.groupdict() if (dated := DATED_ID.fullmatch(cells["participant"])) else cells
         if person := request.id_of(cells["participant"]):
             _add(found, request, origins, cells | {"participant": person}, list(matched), files)
         else:
             found.passed_over.update(
                 dict.fromkeys(files, f"'{cells['participant']}' is not in participants.csv")
             )
+    if found.passed_over and not found.recordings and not request.pattern:
+        found.notes.append(HINT)
     found.marks.update(origins.marks)
     return found
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
+from mci_assets.study.importers.earlier_options import marks_of_options, with_earlier_options
 from mci_assets.study.importers.people_rows import is_footer, refuse_lost_zeros
 from mci_assets.study.importers.redcap_dictionary import is_dictionary, read_choices
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
@@ -31,8 +32,11 @@ Boxes = dict[str, Cells]
 
 def read_redcap(request: Request) -> Found:
     export = _export(request)
-    renamed = {**_id_column(export), **request.params.tables.columns, **request.columns}
-    sheet = request.sheet(export, READ, renamed)
+    usual = {**_id_column(export), **request.params.tables.columns}
+    sheet = request.sheet(export, READ, usual | dict(given := request.columns))
+    request = with_earlier_options(request, "redcap", [*sheet.grid.header, *_boxes(sheet)])
+    renamed = usual | dict(request.columns)
+    sheet = sheet if request.columns == given else request.sheet(export, READ, renamed)
     taken = {column: sheet.grid.header[i] for column, i in sheet.grid.places.items() if column in COLUMNS}
     boxes = _boxes(sheet)
     ticked = Columns([c for c in CODED if c not in taken], renamed).places(list(boxes))
@@ -42,7 +46,7 @@ def read_redcap(request: Request) -> Found:
             *(f"{sheet.name} has no column `{request.columns[c]}` to take as {c}." for c in absent)
         )
     taken |= {name: name for name in _kept(sheet, boxes, request.keep)}
-    found = Found(read={export})
+    found = Found(read={export}, marks=marks_of_options(request, "redcap"))
     if footers := [row.place for row in sheet.rows if is_footer(row)]:
         found.notes.append(f"Rows of totals or notes are left behind: {'; '.join(footers)}.")
         sheet = replace(sheet, rows=[row for row in sheet.rows if not is_footer(row)])
