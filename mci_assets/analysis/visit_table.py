@@ -1,14 +1,16 @@
 """A theme's measured recordings, as the table of visits that its statistics read."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from mci_assets.analysis.sample import Sample
+from mci_assets.core.arrays import Ints
 from mci_assets.core.cells import folded
 from mci_assets.core.recording import Recording
+from mci_assets.evaluation.small_groups import FEWEST_SHOWN
 from mci_assets.evaluation.statistics.visits import Visits
 from mci_assets.study.inputs import PersonVisit
 from mci_assets.study.params import Params
@@ -32,19 +34,32 @@ def visits_of(sample: Sample, params: Params, controls: str) -> Visits:
     ]
     visit_of_row = {row: number for number, visit in enumerate(rows) for row in visit}
     measures = sample.inputs.select_dtypes("number").replace([np.inf, -np.inf], np.nan)
-    # All the names for normal cognition are one group. Any other diagnosis is its own.
-    groups = [
-        controls if a.label == 0 else n for a, n in zip(assessments, one_spelling(assessments), strict=True)
-    ]
     return Visits(
         people.astype(np.int64),
-        np.array(groups, np.str_),
+        np.array(_groups(assessments, people, controls), np.str_),
         (days - days[np.searchsorted(people, people)]) / DAYS_PER_YEAR,
         np.array(forms, np.str_),
         *traits_and_confounds(assessments, params),
         measures.groupby(pd.Series(visit_of_row, dtype=int)).mean().dropna(axis=1, how="all"),
         controls,
     )
+
+
+def _groups(assessments: Sequence[Assessment], people: Ints, controls: str) -> list[str]:
+    """All the names for normal cognition are one group, and any other diagnosis is its own.
+
+    The impaired are one group too, unless two of their diagnoses are common enough to be shown apart.
+    Otherwise a rare subtype's people would count in the verdict and in no statistic.
+    """
+    spelt = zip(assessments, one_spelling(assessments), strict=True)
+    names = [controls if a.label == 0 else name for a, name in spelt]
+    firsts = np.searchsorted(people, people)
+    sizes = Counter(names[row] for row in set(firsts) if assessments[row].label == 1)
+    if sum(size >= FEWEST_SHOWN for size in sizes.values()) > 1:
+        return names
+    # A change of diagnosis must stay a change.
+    pooled = "/".join(sorted(sizes))
+    return [pooled if n in sizes and n == names[first] else n for n, first in zip(names, firsts, strict=True)]
 
 
 def rows_by_visit(sample: Sample) -> list[list[int]]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -48,11 +48,8 @@ class Flow:
 
     @classmethod
     def of(cls, statuses: Sequence[InclusionStatus]) -> "Flow":
-        people: dict[str, InclusionStatus] = {}
-        for status in sorted(statuses, key=lambda status: (bool(status.reason), status.visit_number)):
-            people.setdefault(status.participant, status)
         flow = cls([], [], {})
-        for status in people.values():
+        for status in _firsts(statuses).values():
             if status.reason:
                 flow.left_out.setdefault(_in_general(status.reason), []).append(status)
             else:
@@ -60,11 +57,22 @@ class Flow:
         return flow
 
 
+def _firsts(statuses: Group) -> dict[str, InclusionStatus]:
+    people: dict[str, InclusionStatus] = {}
+    for status in sorted(statuses, key=lambda status: (bool(status.reason), status.visit_number)):
+        people.setdefault(status.participant, status)
+    return people
+
+
 def is_few(count: int) -> bool:
     return 0 < count < FEWEST_SHOWN
 
 
 def inclusion(statuses: Sequence[InclusionStatus], class_names: tuple[str, str]) -> Table:
+    # By the diagnosis at each visit, the counts would tell of the few who converted, and all be hidden.
+    firsts = _firsts(statuses)
+    has_changed = any(status.label != firsts[status.participant].label for status in statuses)
+    statuses = [replace(status, label=firsts[status.participant].label) for status in statuses]
     groups: dict[str, list[InclusionStatus]] = defaultdict(list, {TRAINED: []})
     for status in sorted(statuses, key=lambda status: status.reason or ""):
         used = "Held out as the test set" if status.held_out else TRAINED
@@ -76,7 +84,7 @@ def inclusion(statuses: Sequence[InclusionStatus], class_names: tuple[str, str])
     def row(title: str, group: Group, others: Sequence[Group]) -> Cells:
         """Hide what would tell of a few people in any of `others`."""
         parts = [_count([status for status in group if status.label == label]) for label in columns]
-        if is_few(_changed(group)) or any(is_few(n) for other in others for n in _by_label(other).values()):
+        if any(is_few(n) for other in others for n in _by_label(other).values()):
             parts = [HIDDEN] * len(parts)
         if any(is_few(_people(other)) for other in others):
             return [title, *parts, FEW if is_few(_people(group)) else HIDDEN]
@@ -92,8 +100,8 @@ def inclusion(statuses: Sequence[InclusionStatus], class_names: tuple[str, str])
     caption = (
         "Recordings, with the number of people in brackets. Losing more from one group can bias the result."
     )
-    if _changed(statuses):
-        caption += " A person whose diagnosis changed stands under each."
+    if has_changed:
+        caption += " A person whose diagnosis changed stands under that of their first usable visit."
     if any(HIDDEN in cells for cells in rows):
         caption += f" Counts of under {FEWEST_SHOWN} people are hidden, with any that would give them away."
     return Table("inclusion", "Included and excluded", caption, ["Status", *columns.values(), "All"], rows)
@@ -111,14 +119,9 @@ def _by_label(group: Group) -> Counter[int | None]:
     return Counter(label for _, label in {(status.participant, status.label) for status in group})
 
 
-def _changed(group: Group) -> int:
-    """Count how often a person stands under a further diagnosis."""
-    return _by_label(group).total() - _people(group)
-
-
 def _in_general(reason: str) -> str:
     """Drop one recording's own measurements, so that like reasons are counted together."""
-    return re.sub(r"\d+\.\d+|\d{3,}", "…", reason)
+    return re.sub(r"\d+\.\d+|\d{3,}", "…", re.sub(r": \d+(?=\.(?: |$))", "", reason))
 
 
 def characteristics(people: pd.DataFrame, labels: Ints, class_names: tuple[str, str]) -> Table:

@@ -155,7 +155,9 @@ def fusion(results: Mapping[str, Mapping[str, Any]]) -> Table | None:
     return _table(
         "fusion",
         "Themes together",
-        "Each person's mean score over the themes they attended. It is judged as a theme is.",
+        "Each person's mean score over the themes they attended. It is checked against confounds as a theme "
+        "is. Against chance it is tested by a bound on its AUC, allowing for the number of themes. That is "
+        "stricter than shuffling the labels, so a single theme may show a signal with the same AUC.",
         results,
         counts={"participants": "People"},
         of="Themes",

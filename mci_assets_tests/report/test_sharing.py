@@ -163,5 +163,11 @@ def test_a_few_who_converted_count_by_their_first_visit_and_cannot_be_told_from_
     statuses = [InclusionStatus(f"P{number}", 1, False, None, (), 2) for number in (38, 39)] + losing()
     assert flow_lines(statuses)[-1] == "40 people (20 MCI, 20 NC)"
     assert [row[1:] for row in shown_rows(inclusion(statuses, NAMES))] == [
-        ["hidden", "hidden", "42 (40)"]
+        ["20 (20)", "22 (20)", "42 (40)"]
     ] * 2
+
+
+def test_notes_that_differ_only_in_a_count_share_a_row():
+    noted = [InclusionStatus(f"P{n}", 1, False, None, [f"Mended: {n + 1}. Check them."]) for n in range(6)]
+    title, *_, count = shown_rows(inclusion(noted, NAMES))[-1]
+    assert (title, count) == ("Used, but: Mended. Check them.", "6 (6)")
