@@ -32,7 +32,7 @@ def cut(script, prompts=("cookie", "F", "animals"), language="en", participant="
     visit, params = lay_out(script, 60), Params()
     tasks = {p: "speech" if p in ("cookie", "picnic", "cinderella") else "fluency" for p in prompts}
     tests = [BatteryTest(task=task, prompt=prompt, **own.get(prompt, {})) for prompt, task in tasks.items()]
-    cues = [cues_of(test, language, getattr(params, test.task), NO_PROMPTS) for test in tests]
+    cues = [cues_of(test, language, getattr(params, test.task), NO_PROMPTS, None) for test in tests]
     return visit, dict(zip(prompts, cutting.cut(visit.lines, participant, visit.end_s, cues), strict=True))
 
 
@@ -310,3 +310,16 @@ def test_another_picture_with_a_boy_and_a_mother_is_no_part_of_the_cookie_theft(
 def test_whoever_answers_first_in_every_test_is_the_participant(script, who):
     visit, parts = cut(script, participant=None)
     assert cutting.who_answers(visit.lines, [*parts.values()], [Cues(asks="tell me|as many")]) == who
+
+
+@pytest.mark.parametrize(
+    ("task", "name", "text"),
+    [
+        ("fluency", "pets.pl.scheme.csv", "category,word\nreptiles,żółw\nreptiles,wąż\n"),
+        ("speech", "pets.pl.units.csv", "unit,words\nturtle,żółw\nsnake,wąż\n"),
+    ],
+)
+def test_a_prompts_own_list_is_read_in_the_studys_code_page(tmp_path, task, name, text):
+    (tmp_path / name).write_text(text, "cp1250")
+    cues = cues_of(BatteryTest(task=task, prompt="pets"), "pl", getattr(Params(), task), tmp_path, "cp1250")
+    assert cues.count("żółw, wąż").fitting == 2

@@ -22,10 +22,14 @@ from mci_assets.task.registry import declaration_of
 TRANSCRIPTS, PARTS = "battery/transcripts", "battery/parts"
 
 
-def cues_of(test: BatteryTest, language: str | None, settings: BaseModel, prompts: Path) -> Cues:
+def cues_of(
+    test: BatteryTest, language: str | None, settings: BaseModel, prompts: Path, code_page: str | None
+) -> Cues:
     """Add the study's own cues to the task's. One of its phrases both sets the test and names it."""
     function = declaration_of(test.task).battery_cues
-    cues: Cues = resolve_name(function)(test.prompt, language, settings, prompts) if function else Cues()
+    cues = Cues()
+    if function:
+        cues = resolve_name(function)(test.prompt, language, settings, prompts, code_page)
     own = any_of(test.cues)
     listed = count_phrases(any_of([answer]) for answer in test.answers) if test.answers else None
     counts = list(filter(None, (cues.count, listed)))
@@ -39,13 +43,17 @@ def cues_of(test: BatteryTest, language: str | None, settings: BaseModel, prompt
 
 
 def find_parts(
-    visit: TranscribedBattery, tests: Sequence[tuple[BatteryTest, BaseModel]], prompts: Path, cue_code: str
+    visit: TranscribedBattery,
+    tests: Sequence[tuple[BatteryTest, BaseModel]],
+    prompts: Path,
+    code_page: str | None,
+    cue_code: str,
 ) -> tuple[int | None, list[Part]]:
     """Give the participant's voice and the parts.
 
     `cue_code` is the hash of the tasks' cues, which the store cannot reach from here.
     """
-    cues = [cues_of(test, visit.language, settings, prompts) for test, settings in tests]
+    cues = [cues_of(test, visit.language, settings, prompts, code_page) for test, settings in tests]
     parts = cut(visit.lines, visit.participant, visit.end_s, cues)
     if visit.open_voices and (voice := who_answers(visit.lines, parts, cues) or "") in visit.open_voices:
         return int(voice), cut(visit.lines, voice, visit.end_s, cues)
@@ -62,7 +70,8 @@ def cut_batteries(batteries: Batteries, battery_ids: Collection[str], runner: Ru
     tests = [(test, batteries.task_settings(test.task)) for test in params.battery]
     roots = sorted(filter(None, {declaration_of(test.task).battery_cues for test in params.battery}))
     code = fingerprint(*roots).with_libraries
-    found = runner.map(PARTS, (FIND_PARTS(one, tests, batteries.study.prompts, code) for one in visits))
+    prompts, code_page = batteries.study.prompts, params.audio.code_page
+    found = runner.map(PARTS, (FIND_PARTS(one, tests, prompts, code_page, code) for one in visits))
     cuts = {}
     for (name, source), stored in zip(sources.items(), found, strict=True):
         voice, parts = (

@@ -58,16 +58,18 @@ THAI_LETTER_WORDS = (
 )
 
 
-def battery_cues(prompt: str, language: str | None, settings: FluencySettings, prompts: Path) -> Cues:
+def battery_cues(
+    prompt: str, language: str | None, settings: FluencySettings, prompts: Path, code_page: str | None
+) -> Cues:
     written, prompt, scheme = prompt, prompt_of(prompt), None
     if is_letter(prompt):
         names = _thai_letter(prompt) if is_thai(prompt) else _letter(prompt)
     else:
         names = NAMES.get(prompt) or any_of([prompt, prompt.removesuffix("s")])
-        file = scheme_file(prompts, written, language)
-        scheme = (
-            read_scheme(file, language, code_page_of(language)) if file else built_in_scheme(prompt, language)
-        )
+        if file := scheme_file(prompts, written, language):
+            scheme = read_scheme(file, language, code_page or code_page_of(language))
+        else:
+            scheme = built_in_scheme(prompt, language)
     return Cues(
         asks=ASKS,
         names=names,

@@ -51,9 +51,11 @@ TOLD = {
 }
 
 
-def battery_cues(prompt: str, language: str | None, settings: SpeechSettings, prompts: Path) -> Cues:
+def battery_cues(
+    prompt: str, language: str | None, settings: SpeechSettings, prompts: Path, code_page: str | None
+) -> Cues:
     known = "cookie" if COOKIE_THEFT.fullmatch(folded(prompt)) else folded(prompt)
-    count = _counter(prompt, known, language or "", prompts)
+    count = _counter(prompt, known, language or "", prompts, code_page)
 
     def count_in_kitchen(text: str) -> Answers:
         assert count
@@ -68,11 +70,13 @@ def battery_cues(prompt: str, language: str | None, settings: SpeechSettings, pr
     )
 
 
-def _counter(prompt: str, known: str, language: str, prompts: Path) -> Callable[[str], Answers] | None:
+def _counter(
+    prompt: str, known: str, language: str, prompts: Path, code_page: str | None
+) -> Callable[[str], Answers] | None:
     if not (file := unit_list_file(prompts, prompt, language)):
         told = TOLD.get((known, language))
         return count_phrases(any_of(one.split(",")) for one in told.split(";")) if told else None
-    units = read_unit_list(file, language)
+    units = read_unit_list(file, language, code_page)
 
     def count(text: str) -> Answers:
         words = words_and_stops(one_script(text, language), language)
