@@ -85,20 +85,20 @@ def main(folder: str, *names: str) -> None:
     for name in names or STUDIES:
         root = STUDIES[name](Path(folder, name))
         first = timed(lambda root=root: run(root))
-        figures, again = first.value, timed(lambda root=root: run(root))
+        metrics, again = first.value, timed(lambda root=root: run(root))
         confounds = [
-            with_interval(figures["baselines"].get(b, {})) for b in ("demographics", "recording_conditions")
+            with_interval(metrics["baselines"].get(b, {})) for b in ("demographics", "recording_conditions")
         ]
-        model = figures["primary"]
-        area = with_interval(figures["models"][model])
+        model = metrics["primary"]
+        area = with_interval(metrics["models"][model])
         table.append(
             [
                 name,
-                figures["participants"],
+                metrics["participants"],
                 model,
                 area,
                 *confounds,
-                figures["verdict"],
+                metrics["verdict"],
                 first.wall_s,
                 again.wall_s,
             ]

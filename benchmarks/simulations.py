@@ -7,5 +7,5 @@ from samples.simulations import SIMULATIONS
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or SIMULATIONS
-    figures = ([name, what, float(value)] for name in chosen for what, value in SIMULATIONS[name]().items())
-    print_table(["Simulation", "Figure", "Value"], figures)
+    rows = ([name, what, float(value)] for name in chosen for what, value in SIMULATIONS[name]().items())
+    print_table(["Simulation", "Metric", "Value"], rows)

@@ -90,10 +90,10 @@ def write_study(root: Path, people: list[dict], recordings: list[dict], params: 
 
 
 def run(root: Path) -> dict:
-    """Run a study of one theme, and give its figures."""
+    """Run a study of one theme, and give its metrics."""
     subprocess.run(
         [sys.executable, "-m", "mci_assets", "run", "--study", root], check=True, stdout=sys.stderr
     )
     (themes,) = json.loads((root / "results" / "metrics.json").read_bytes()).values()
-    (figures,) = themes.values()
-    return figures
+    (metrics,) = themes.values()
+    return metrics

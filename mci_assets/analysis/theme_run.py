@@ -20,7 +20,6 @@ from mci_assets.evaluation.confounds import Confounds
 from mci_assets.evaluation.effort import fit_is_brief, fits_are_brief
 from mci_assets.evaluation.folds import Split, repeated_splits
 from mci_assets.evaluation.learner import Learner
-from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.evaluation.statistics.visits import Visits
 from mci_assets.evaluation.validation import FoldFit, ModelResult, fit_folds, person_scores, summarise
 from mci_assets.evaluation.verdict import Judgement, judge
@@ -208,7 +207,7 @@ class ThemeRun:
     def judgement(self) -> Judgement:
         """The primary model's verdict."""
         cohort, p, shuffles = self.training.cohort, None, 0
-        if self.primary.cheap and self.shuffle_count and cohort.class_sizes.min() >= FEWEST_PER_CLASS:
+        if self.primary.cheap and self.shuffle_count and not cohort.has_too_few:
             area = self.primary_result.metrics["auc"] or 0.0
             p, shuffles = permutation_test(area, self._shuffled_aucs(), self.shuffle_count)
         judgement = judge(

@@ -9,7 +9,6 @@ import numpy as np
 from mci_assets.analysis.theme_run import ThemeRun
 from mci_assets.analysis.visit_table import rows_by_visit, traits_and_confounds, traits_of
 from mci_assets.core.text import listed
-from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 from mci_assets.evaluation.small_groups import FEWEST_SHOWN
 from mci_assets.evaluation.statistics.added_value import AddedValue, added_value
 from mci_assets.evaluation.statistics.conversion import Hazard, hazard_ratio
@@ -82,7 +81,7 @@ def theme_statistics(run: ThemeRun) -> Statistics:
             f"Slopes are fitted for at most {MOST_SLOPE_MEASURES} measures, and this theme has more."
         )
     fitted = run.values_of(SLOPES(visits.with_measures([name])) for name in names)
-    is_judged = bool(run.training.cohort.class_sizes.min() >= FEWEST_PER_CLASS)
+    is_judged = not run.training.cohort.has_too_few
     planned_auc, needed = _people_needed(run, is_judged)
     differences = run.values_of([DIFFERENCES(first)])[0]
     notes += _not_compared(first, differences)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mci_assets.core.arrays import Bools, Floats, Ints
+from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +96,11 @@ class Cohort:
     def class_sizes(self) -> Ints:
         """Count the people with normal cognition and with MCI, at their first visit."""
         return np.bincount(self.person_labels, minlength=2).astype(np.int64)
+
+    @property
+    def has_too_few(self) -> bool:
+        """Whether a class is too small for a verdict."""
+        return bool(self.class_sizes.min() < FEWEST_PER_CLASS)
 
     def mean_per_visit(self, values: Floats) -> Floats:
         means: Floats = np.bincount(self.visit_of_row, values) / np.bincount(self.visit_of_row)

@@ -12,7 +12,6 @@ from mci_assets.evaluation.chance import SIGNIFICANCE
 from mci_assets.evaluation.cohort import Cohort
 from mci_assets.evaluation.confounds import Confounds
 from mci_assets.evaluation.metrics import CROSS_VALIDATION_WIDENING, Z_95, mean_auc_interval
-from mci_assets.evaluation.settings import FEWEST_PER_CLASS
 
 Verdict = Literal["too_few", "no_signal", "cannot_tell", "confounded", "signal"]
 
@@ -62,7 +61,7 @@ def judge(
     measures: pd.DataFrame | None = None,
 ) -> Judgement:
     """Scores have a row per repeat and a column per person. Without a p, a bound on the AUC decides."""
-    if cohort.class_sizes.min() < FEWEST_PER_CLASS:
+    if cohort.has_too_few:
         return Judgement("too_few", themes)
     found = adjust(cohort, scores, confounds, cross_validated=cross_validated, measures=measures)
     level, labels = SIGNIFICANCE / themes, cohort.person_labels

@@ -144,12 +144,12 @@ def test_the_participants_own_channel_leaves_out_what_leaks_in_from_the_other(ma
 @pytest.mark.parametrize("level", [0, 0.02])
 def test_a_minute_of_silence_or_noise_has_no_words_and_loads_no_whisper(tmp_path, level):
     recording = Recording(task="speech", file=write_wav(tmp_path / "a.wav", noise(60, level)))
-    listener = listen(tmp_path, recording, model=str(tmp_path))
-    (transcribed,) = listener.transcribe()
+    transcriber = listen(tmp_path, recording, model=str(tmp_path))
+    (transcribed,) = transcriber.transcribe()
     assert (
         transcribed.voices.participant,
         transcribed.transcript.words,
-        listener.encoder_states("text"),
+        transcriber.encoder_states("text"),
     ) == (
         [],
         [],
@@ -170,9 +170,9 @@ def test_a_typed_word_list_with_audio_loads_no_whisper(data, tmp_path):
     file = data / "speech/th/words/coffee-01.wav"
     recording = Recording(task="fluency", file=file, transcript=tmp_path / "a.txt", language="th")
     options = {"model": str(tmp_path), "word_list_prompts": lambda _: {}}
-    listener = listen(tmp_path, recording, **options)
+    transcriber = listen(tmp_path, recording, **options)
     listen(tmp_path, replace(recording, speaker="only"), **options).fetch_models()
-    assert listener.transcribe()[0].transcript.text == "กาแฟ, ไก่"
+    assert transcriber.transcribe()[0].transcript.text == "กาแฟ, ไก่"
 
 
 def test_a_20_ms_clip_is_excluded_with_its_length(tmp_path):

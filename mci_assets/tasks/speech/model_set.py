@@ -11,7 +11,7 @@ from mci_assets.evaluation.families import Family
 from mci_assets.evaluation.folds import Split, fewest_trained
 from mci_assets.evaluation.learner import OUTCOME, Learner, Target
 from mci_assets.evaluation.outcomes import FEWEST_TO_FIT
-from mci_assets.evaluation.settings import FEWEST_PER_CLASS, TOO_LARGE
+from mci_assets.evaluation.settings import TOO_LARGE
 from mci_assets.task.base import ModelSet
 from mci_assets.tasks.speech.columns import (
     CORE_WORDS,
@@ -53,7 +53,7 @@ def choose_models(
     no_sound = _shortage(sound, "sound", cohort, splits)
     chosen = settings.primary if _most(words) or settings.primary == "families" else "audio"
     no_use = None if every_network else TOO_LARGE
-    if settings.primary not in PARTS and cohort.class_sizes.min() < FEWEST_PER_CLASS:
+    if settings.primary not in PARTS and cohort.has_too_few:
         no_use = "there are too few people to judge it"
 
     models: dict[str, Learner] = {}
