@@ -2,6 +2,8 @@
 
 import hashlib
 import secrets
+import socket
+from contextlib import suppress
 from urllib.parse import quote
 
 import uvicorn
@@ -25,10 +27,16 @@ def login_address(port: int, token: str) -> str:
     return f"http://{HOST}:{port}/?token={token}"
 
 
-def serve(app: ASGIApp, port: int, token: str) -> None:
+def listen(port: int) -> socket.socket:
+    """Listen on this machine alone. Port 0 is any free one."""
+    return socket.create_server((HOST, port))
+
+
+def serve(app: ASGIApp, listener: socket.socket, token: str) -> None:
     """Serve an app to those who have the token, until the process is told to stop."""
-    guarded = TokenGuard(app, token)
-    uvicorn.run(guarded, host=HOST, port=port, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_S)
+    config = uvicorn.Config(TokenGuard(app, token), log_level="warning", timeout_graceful_shutdown=SHUTDOWN_S)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
 
 
 class TokenGuard:

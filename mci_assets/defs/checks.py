@@ -37,9 +37,7 @@ def changed_checks(
 
 def _results(materializer: Materializer) -> Iterator[dg.AssetCheckEvaluation]:
     for task in materializer.tasks:
-        for name, faults in count_faults(
-            materializer.inputs, materializer.findings, task, partial(_measured, materializer)
-        ).items():
+        for name, faults in count_faults(materializer.inputs, task, partial(_measured, materializer)).items():
             yield _result(f"{task}/raw_recordings", name, faults=faults)
     for node in nodes_of(materializer.tasks):
         for check in node.checks:
@@ -48,7 +46,7 @@ def _results(materializer: Materializer) -> Iterator[dg.AssetCheckEvaluation]:
     if not materializer.is_readable:
         behind = ["the study's input has a problem"]
     else:
-        behind = [f"{theme.task}/{theme.name}" for theme in themes if not opened.is_current(theme)]
+        behind = [theme.full_name for theme in themes if not opened.is_current(theme)]
         behind = behind or ([] if opened.report_is_current() else ["the report"])
     yield _result(STUDY_REPORT, UP_TO_DATE.name, behind=behind)
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.study.check.probes import probe_theme
-from mci_assets.study.findings import Findings
 from mci_assets.study.inputs import Inputs, Theme
 from mci_assets.study.params_file import all_settings
 from mci_assets.task.registry import declaration_of
@@ -25,14 +24,12 @@ WARNINGS = {
 }
 
 
-def count_faults(
-    inputs: Inputs, findings: Findings, task: str, measured: Callable[[Theme], Collection[str]]
-) -> dict[str, int]:
+def count_faults(inputs: Inputs, task: str, measured: Callable[[Theme], Collection[str]]) -> dict[str, int]:
     """Count the faults of each check. Errors stop every task, and warnings cover all of this one's themes.
 
     `measured` names the recordings that are known to be readable.
     """
-    themes = [theme for theme in inputs.themes if theme.task == task]
+    findings, themes = inputs.findings, [theme for theme in inputs.themes if theme.task == task]
     found = (findings.settings, findings.tables, findings.files, findings.shared_media, findings.copies)
     unreadable = sum(bool(probed.fault) for t in themes for probed in probe_theme(inputs, t, but=measured(t)))
     too_small = sum(not theme.has_enough_people for theme in themes)

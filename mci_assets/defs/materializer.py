@@ -11,12 +11,12 @@ from typing import Any, cast
 import dagster as dg
 
 from mci_assets.analysis.open_study import OpenStudy, Output
+from mci_assets.core.errors import InputError
 from mci_assets.defs.graph import STUDY_INPUTS, STUDY_REPORT, CodeVersions, Node, nodes_of
 from mci_assets.defs.inputs import short_hash
 from mci_assets.defs.partitions import fold_key, register_partitions, registered_tasks
 from mci_assets.store.tracking import theme_of
 from mci_assets.store.versioning import record_data_version
-from mci_assets.study.findings import Findings
 from mci_assets.study.inputs import Theme
 from mci_assets.study.reading import read_usable_inputs
 
@@ -29,7 +29,7 @@ asset_key = dg.AssetKey.from_user_string
 
 
 class Materializer:
-    """Its methods yield events. Store each before asking for the next, which may point at it."""
+    """Does each asset's work and yields its event. Store each event first: the next may point at it."""
 
     def __init__(
         self,
@@ -38,10 +38,11 @@ class Materializer:
         announce: Callable[[str], None] = lambda _: None,
     ) -> None:
         self.instance, self.opened, self._announce = instance, opened, announce
-        self.findings = Findings()
-        in_part = read_usable_inputs(opened.study, opened.digests, self.findings)
-        self.is_readable = not self.findings.problems
-        self.inputs = opened.inputs if self.is_readable else in_part
+        try:
+            self.inputs = opened.inputs
+        except InputError:
+            self.inputs = read_usable_inputs(opened.study, opened.digests)
+        self.is_readable = not self.inputs.findings.problems
         if self.is_readable:
             register_partitions(instance, self.inputs)
         self.tasks = registered_tasks(instance)
@@ -55,7 +56,7 @@ class Materializer:
         last = latest_materializations(self.instance, [STUDY_INPUTS]).get(STUDY_INPUTS)
         before = (last.event_log_entry.tags or {}).get(DATA_VERSION) if last else None
         if again or before != self._study_version:
-            counts = {"themes": len(self.inputs.themes), "problems": len(self.findings.problems)}
+            counts = {"themes": len(self.inputs.themes), "problems": len(self.inputs.findings.problems)}
             yield self._event(STUDY_INPUTS, None, counts, self._study_version, {})
         for theme in self.inputs.themes if self.is_readable else []:
             for node in nodes_of([theme.task], "read"):

@@ -17,7 +17,7 @@ import psutil
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import write_json
-from mci_assets.core.token_guard import HOST, TOKEN_VARIABLE, login_address, new_token
+from mci_assets.core.token_guard import HOST, TOKEN_VARIABLE, listen, login_address, new_token
 from mci_assets.defs.instance import close_dead_runs, study_instance
 from mci_assets.defs.resources import STUDY_VARIABLE
 from mci_assets.store.locking import exclusive
@@ -31,6 +31,8 @@ SHUTDOWN_S = 10
 
 
 class Servers:
+    """Dagster's and MLflow's processes, which end with the `with` block."""
+
     def __init__(self) -> None:
         self._processes: list[subprocess.Popen[bytes]] = []
         # Dagster's own sockets ask for no token, so they lie in a folder that only this account can enter.
@@ -121,5 +123,5 @@ def _answers(port: int) -> bool:
 
 
 def _free_port() -> int:
-    with socket.create_server((HOST, 0)) as probe:
+    with listen(0) as probe:
         return int(probe.getsockname()[1])

@@ -12,7 +12,7 @@ from dagster._core.workspace.load_target import WorkspaceFileTarget
 from dagster_graphql.implementation.execution import backfill
 from dagster_webserver.app import create_app_from_workspace_process_context
 
-from mci_assets.core.token_guard import TOKEN_VARIABLE, serve
+from mci_assets.core.token_guard import TOKEN_VARIABLE, listen, serve
 
 POLL_EVERY_MS = 2000
 
@@ -32,7 +32,7 @@ def serve_dagster(workspace_file: str, port: int) -> None:
         WorkspaceProcessContext(instance, WorkspaceFileTarget([workspace_file]), dg.__version__) as workspace,
     ):
         app = create_app_from_workspace_process_context(workspace, live_data_poll_rate=POLL_EVERY_MS)
-        serve(app, port, token)
+        serve(app, listen(port), token)
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ class Handlers:
             "run": self.runs.state,
             "rows": queue_rows(self._cached),
             # Only their number, since they may quote a diagnosis.
-            "problems": len(self._cached.contents().problems),
+            "problems": len(self._cached.contents().inputs.findings.problems),
         }
 
     def run(self, *_: object) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A study as the review page sees it. It is read again only when its files change."""
+"""The study as the review page reads it."""
 
 import threading
 from collections.abc import Iterable, Mapping
@@ -11,7 +11,6 @@ from mci_assets.core.review_view import Settled
 from mci_assets.store.digests import Digests
 from mci_assets.study.battery.parts import battery_records
 from mci_assets.study.corrections.from_review import NAME, Correction, correction_file, read_correction
-from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
 from mci_assets.study.inputs import Entry, Inputs
 from mci_assets.study.reading import read_usable_inputs
@@ -35,11 +34,12 @@ class LastRun:
 @dataclass(frozen=True)
 class Contents:
     inputs: Inputs
-    problems: list[str]
     last_runs: Mapping[str, LastRun]
 
 
 class CachedStudy:
+    """A study's inputs, last run and corrections, each read again only when its files change."""
+
     def __init__(self, study: Study) -> None:
         self.study = study
         self._lock = threading.Lock()
@@ -48,7 +48,7 @@ class CachedStudy:
 
     def contents(self) -> Contents:
         with self._lock:
-            marks = _marks(self._watched())
+            marks = {file: _stamp(file) for file in self._watched()}
             if self._contents is None or self._contents[0] != marks:
                 self._contents = marks, self._read()
             return self._contents[1]
@@ -68,17 +68,17 @@ class CachedStudy:
         return known[1]
 
     def _read(self) -> Contents:
-        opened, findings = OpenStudy(self.study), Findings()
+        opened = OpenStudy(self.study)
         # These hashes are never saved: a withdrawal may be erasing the names beside them.
-        inputs = read_usable_inputs(self.study, Digests(self.study.private), findings)
-        if findings.settings and not inputs.themes:
-            raise InputError(*findings.settings)
+        inputs = read_usable_inputs(self.study, Digests(self.study.private))
+        if inputs.findings.settings and not inputs.themes:
+            raise InputError(*inputs.findings.settings)
         last_runs: dict[str, LastRun] = {}
         for theme in inputs.themes:
             if (stamp := _stamp(opened.summary_file(theme))) and (summary := opened.summary(theme)):
                 at = stamp[0] / 1e9
                 last_runs |= {key: LastRun(at, own, summary.settled) for key, own in summary.warnings.items()}
-        return Contents(inputs, list(findings.problems), last_runs)
+        return Contents(inputs, last_runs)
 
     def _watched(self) -> Iterable[Path]:
         study = self.study
@@ -87,10 +87,6 @@ class CachedStudy:
         yield from (path for path in study.corrections.rglob("[!.]*") if not NAME.fullmatch(path.name))
         yield from study.theme_records.glob("*/*/summary.json")
         yield from battery_records(study).glob("*")
-
-
-def _marks(files: Iterable[Path]) -> dict[Path, Stamp]:
-    return {file: _stamp(file) for file in files}
 
 
 def _stamp(file: Path) -> Stamp:

@@ -3,17 +3,15 @@
 import socket
 import threading
 import webbrowser
-from contextlib import suppress
 from html import escape
 from pkgutil import resolve_name
 
-import uvicorn
-
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import remove
-from mci_assets.core.token_guard import HOST, SHUTDOWN_S, TokenGuard, login_address, new_token
+from mci_assets.core.token_guard import listen, login_address, new_token, serve
 from mci_assets.review.app import review_app
 from mci_assets.review.cached_study import CachedStudy
+from mci_assets.study.findings import NO_RECORDINGS
 from mci_assets.study.folder import Study
 from mci_assets.task.registry import declaration_of
 
@@ -21,14 +19,14 @@ USUAL_PORT = 3100
 
 
 class ReviewServer:
-    """It listens as soon as it is made, so its address can be opened before `serve` is called."""
+    """The page's server. It listens once made, so its address can be opened before `serve` is called."""
 
     def __init__(self, study: Study, port: int | None = None) -> None:
         self._cached, self._token = CachedStudy(study), new_token()
-        contents = self._cached.contents()
-        self.problems = contents.problems
-        if not contents.inputs.themes:
-            raise InputError(*self.problems or ["data/recordings.csv lists no recordings."])
+        inputs = self._cached.contents().inputs
+        self.problems = inputs.findings.problems
+        if not inputs.themes:
+            raise InputError(*self.problems or [NO_RECORDINGS])
         self._socket = _listen(port)
         port = self._socket.getsockname()[1]
         self.address = login_address(port, self._token)
@@ -45,11 +43,8 @@ class ReviewServer:
     def serve(self) -> None:
         """Serve until the process is told to stop."""
         threading.Thread(target=self._import_tasks, daemon=True).start()
-        app = TokenGuard(review_app(self._cached), self._token)
-        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_S)
         try:
-            with suppress(KeyboardInterrupt):
-                uvicorn.Server(config).run([self._socket])
+            serve(review_app(self._cached), self._socket, self._token)
         finally:
             remove(self._forwarding)
 
@@ -61,8 +56,8 @@ class ReviewServer:
 
 def _listen(port: int | None) -> socket.socket:
     try:
-        return socket.create_server((HOST, port or USUAL_PORT))
+        return listen(port or USUAL_PORT)
     except OSError as error:
         if port:
             raise InputError(f"Port {port} is taken. Choose another, or leave out --port.") from error
-        return socket.create_server((HOST, 0))
+        return listen(0)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mlflow.server.constants import ARTIFACT_ROOT_ENV_VAR, BACKEND_STORE_URI_ENV_VAR
 
-from mci_assets.core.token_guard import TOKEN_VARIABLE, serve
+from mci_assets.core.token_guard import TOKEN_VARIABLE, listen, serve
 from mci_assets.store.tracking import tracking_uri
 
 
@@ -16,7 +16,7 @@ def serve_mlflow(folder: Path, port: int) -> None:
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     from mlflow.server.fastapi_app import app  # It is built from the environment as it is imported.
 
-    serve(app, port, os.environ.pop(TOKEN_VARIABLE))
+    serve(app, listen(port), os.environ.pop(TOKEN_VARIABLE))
 
 
 if __name__ == "__main__":

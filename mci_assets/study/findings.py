@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 MOST_ALIKE = 5
+NO_RECORDINGS = "data/recordings.csv lists no recordings. Add a row for each, or run `mci import`."
 
 
 @dataclass(frozen=True)

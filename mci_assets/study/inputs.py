@@ -12,6 +12,7 @@ from mci_assets.study.corrections.from_review import (
     Changes,
     Correction,
 )
+from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study, safe_name
 from mci_assets.study.params import Params
 from mci_assets.study.tables.participants import Assessment
@@ -88,6 +89,10 @@ class Theme:
         return sum(bool(e.doubt) and e.left_out == e.doubt != NOT_CUT for e in self.entries)
 
     @property
+    def full_name(self) -> str:
+        return f"{self.task}/{self.name}"
+
+    @property
     def key(self) -> str:
         return safe_name(self.name)
 
@@ -106,6 +111,8 @@ class Theme:
 
 @dataclass(frozen=True)
 class PersonVisit:
+    """One visit of one person, with its recordings in every task."""
+
     name: str | None
     assessment: Assessment
     entries: Sequence[Entry] = ()
@@ -126,20 +133,22 @@ class PersonVisit:
 
 @dataclass(frozen=True)
 class Inputs:
+    """As much of a study as could be read. `findings` says what is wrong with the rest."""
+
     study: Study
     params: Params
-    themes: Sequence[Theme]
-    listed_files: Sequence[Path]
-    matched_files: Sequence[Path]
+    findings: Findings
+    batteries: Batteries
+    themes: Sequence[Theme] = ()
+    listed_files: Sequence[Path] = ()
+    matched_files: Sequence[Path] = ()
     uncorrected: Mapping[str, Entry] = field(default_factory=dict)
     """By `recording_id`: each entry without what was saved in `mci review`."""
     visits: Mapping[str, Sequence[PersonVisit]] = field(default_factory=dict)
     """By participant."""
-    batteries: Batteries | None = None
 
     def is_primary(self, theme: Theme) -> bool:
-        chosen = self.params.evaluation.primary_theme or ""
-        return chosen.casefold() == f"{theme.task}/{theme.name}".casefold()
+        return (self.params.evaluation.primary_theme or "").casefold() == theme.full_name.casefold()
 
     def themes_tested(self, theme: Theme) -> int:
         """Count the themes that share the 5% chance of a false verdict. The primary theme stands alone."""

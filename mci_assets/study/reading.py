@@ -41,79 +41,84 @@ IGNORED = "the diagnosis is in labels.ignore"
 
 def read_inputs(study: Study, digests: Digests) -> Inputs:
     """Read everything, or raise one InputError with every problem found."""
-    findings = Findings()
-    inputs = read_usable_inputs(study, digests, findings)
-    if findings.problems:
-        raise InputError(*findings.problems)
+    inputs = read_usable_inputs(study, digests)
+    if problems := inputs.findings.problems:
+        raise InputError(*problems)
     return inputs
 
 
-def read_usable_inputs(study: Study, digests: Digests, findings: Findings) -> Inputs:
-    """Read as much as can be read, and add to `findings` what is wrong with the rest."""
+def read_usable_inputs(study: Study, digests: Digests) -> Inputs:
+    """Read as much as can be read."""
+    findings = Findings()
     params = read_usable_params(study.params_file, findings.settings)
     if params is None:
-        return Inputs(study, Params(), [], [], [])
-    tables = read_tables(study, params, findings)
+        return Inputs(study, Params(), findings, Batteries(study, Params(), digests, {}))
+    tables, date_order = read_tables(study, params, findings), params.tables.date_order
     people = None
     if tables.participants:
-        people = read_participants(tables.participants, params.labels, params.tables.date_order, findings)
-    listing = list_recordings(study, tables, params.tables.date_order, findings)
-    entries = (
-        _entries(listing, recording_ids(study, listing.recordings), people, findings)
-        if people is not None
-        else {}
-    )
+        people = read_participants(tables.participants, params.labels, date_order, findings)
+    listing = list_recordings(study, tables, date_order, findings)
+    rows = _entries(listing, recording_ids(study, listing.recordings), people, findings) if people else {}
     # A faulty row would make its correction look stray.
     transcripts = {} if findings.tables else find_corrections(study, listing.recordings, findings.files)
-    wholes = {
-        place: _with_transcript(entry, transcripts[place]) if place in transcripts else entry
-        for place, entry in entries.items()
-        if entry.recording.task == BATTERY
-    }
-    heard = {entry.recording_id: entry.recording for entry in wholes.values() if not entry.left_out}
-    batteries = Batteries(study, params, digests, heard)
-    parts = batteries.part_entries(wholes, findings)
-    entries = {place: entry for place, entry in entries.items() if place not in wholes} | parts
-    uncorrected = {entry.recording_id: entry for entry in entries.values()}
-    entries = _with_saved_corrections(study, entries, findings)
-    in_use = {
-        place: entries[place].recording if place in entries else recording
-        for place, recording in listing.recordings.items()
-        if not (
-            entries[place].left_out or entries[place].ignored
-            if place in entries
-            else place in listing.left_out
-        )
-    }
-    expected = [*in_use.values(), *(entries[p].recording for p in parts if entries[p].is_expected)]
-    if batteries.are_cut:  # A part may repeat a row that was cut by hand.
-        in_use = {place: recording for place, recording in in_use.items() if place not in wholes}
-        in_use |= {place: entries[place].recording for place in parts if not entries[place].left_out}
-    lacking = (declaration_of(r.task).prompt_file_problem(r, study.prompts) for r in expected)
-    findings.files.extend(filter(None, dict.fromkeys(lacking)))
-    brought_back = (file for place in in_use.keys() & listing.left_out for file in files_of(in_use[place]))
-    find_copies(in_use, listing.sizes | {f: f.stat().st_size for f in brought_back}, digests, findings)
-    for place in transcripts.keys() & entries.keys():
-        entries[place] = entry = _with_transcript(entries[place], transcripts[place])
-        uncorrected[entry.recording_id] = _with_transcript(
-            uncorrected[entry.recording_id], transcripts[place]
-        )
+
+    wholes = _with_transcripts({p: e for p, e in rows.items() if e.recording.task == BATTERY}, transcripts)
+    batteries = Batteries(
+        study, params, digests, {e.recording_id: e.recording for e in wholes.values() if not e.left_out}
+    )
+    uncorrected = {place: entry for place, entry in rows.items() if place not in wholes}
+    uncorrected |= batteries.part_entries(wholes, findings)
+    entries = _with_saved_corrections(study, uncorrected, findings)
+    _check_files(listing, entries, batteries, findings)  # Copies are sought among the rows' own transcripts.
+    entries = _with_transcripts(entries, transcripts)
+
     themes = _themes(entries, batteries.are_cut)
     if tables.participants and not findings.tables:
-        names = [f"{theme.task}/{theme.name}" for theme in themes]
+        names, further = [theme.full_name for theme in themes], tables.participants.further_columns
         visits = {(entry.recording.participant, entry.visit): entry.assessment for entry in entries.values()}
-        further = tables.participants.further_columns
         findings.settings.extend(naming_problems(params, names, further, list(visits.values())))
-    everyone = person_visits(entries.values(), people) if people and not findings.tables else {}
     return Inputs(
-        study, params, themes, listing.listed_files, listing.matched_files, uncorrected, everyone, batteries
+        study,
+        params,
+        findings,
+        batteries,
+        themes,
+        listing.listed_files,
+        listing.matched_files,
+        {entry.recording_id: entry for entry in _with_transcripts(uncorrected, transcripts).values()},
+        person_visits(entries.values(), people) if people and not findings.tables else {},
     )
 
 
-def _with_transcript(entry: Entry, file: Path) -> Entry:
-    return replace(
-        entry, recording=replace(entry.recording, transcript=file), unread=entry.recording.transcript
-    )
+def _check_files(
+    listing: ListedRecordings, entries: Mapping[str, Entry], batteries: Batteries, findings: Findings
+) -> None:
+    """Look for missing prompt files and for copies, among the recordings that are in use."""
+    in_use = {}
+    for place, recording in listing.recordings.items():
+        if entry := entries.get(place):
+            if not (entry.left_out or entry.ignored):
+                in_use[place] = entry.recording
+        elif place not in listing.left_out:
+            in_use[place] = recording
+    parts = {place: entry for place, entry in entries.items() if entry.recording.whole}
+    expected = [*in_use.values(), *(part.recording for part in parts.values() if part.is_expected)]
+    lacking = (declaration_of(r.task).prompt_file_problem(r, batteries.study.prompts) for r in expected)
+    findings.files.extend(filter(None, dict.fromkeys(lacking)))
+    if batteries.are_cut:  # A part may repeat a row that was cut by hand.
+        in_use = {place: recording for place, recording in in_use.items() if recording.task != BATTERY}
+        in_use |= {place: part.recording for place, part in parts.items() if not part.left_out}
+    brought_back = (file for place in in_use.keys() & listing.left_out for file in files_of(in_use[place]))
+    sizes = listing.sizes | {file: file.stat().st_size for file in brought_back}
+    find_copies(in_use, sizes, batteries.digests, findings)
+
+
+def _with_transcripts(entries: dict[str, Entry], transcripts: Mapping[str, Path]) -> dict[str, Entry]:
+    return entries | {
+        place: replace(e, recording=replace(e.recording, transcript=file), unread=e.recording.transcript)
+        for place, file in transcripts.items()
+        if (e := entries.get(place))
+    }
 
 
 def _with_saved_corrections(study: Study, entries: dict[str, Entry], findings: Findings) -> dict[str, Entry]:

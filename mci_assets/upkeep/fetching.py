@@ -8,11 +8,10 @@ from mci_assets.study.folder import Study
 
 def fetch_models(study: Study, announce: Callable[[str], None]) -> list[str]:
     """Fetch all that each theme could need, and name the themes."""
-    opened, ready = OpenStudy(study), []
+    opened = OpenStudy(study)
     for theme in opened.themes():
-        ready.append(f"{theme.task}/{theme.name}")
         announce(f"{theme.task}: fetch the models of {theme.name}")
         recordings = [entry.recording for entry in theme.entries if entry.is_expected]
         runner = opened.runner(recordings)
         opened.inputs.params.task(theme.task, recordings, runner, study.prompts).fetch_models()
-    return ready
+    return [theme.full_name for theme in opened.themes()]

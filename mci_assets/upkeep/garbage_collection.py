@@ -26,8 +26,7 @@ def collect_garbage(study: Study) -> tuple[int, int]:
         used = {entry for theme in themes for entry in opened.stamped_entries(theme)}
         for theme in stale:
             used |= entries_of(opened, theme.task, [entry.recording for entry in theme.entries])
-        if batteries := opened.inputs.batteries:
-            used |= entries_of_batteries(opened, batteries.recordings)
+        used |= entries_of_batteries(opened, opened.inputs.batteries.recordings)
         unused = entries_except(study, used)
         if stale:
             # An interrupted run may have left hours of fitting, which the next one will pick up.
@@ -61,7 +60,7 @@ def entries_of(opened: OpenStudy, task_name: str, recordings: Sequence[Recording
 def entries_of_batteries(opened: OpenStudy, battery_ids: Collection[str]) -> set[str]:
     """Name the entries behind the cutting of these batteries, which no theme lists. Nothing is computed."""
     runner = IdleRunner(opened.study.private, digests=opened.digests)
-    if battery_ids and opened.inputs.batteries:
+    if battery_ids:
         from mci_assets.study.battery.cutting import cut_batteries
 
         with suppress(InputError):

@@ -49,7 +49,7 @@ def probe_theme(inputs: Inputs, theme: Theme, but: Collection[str] = ()) -> list
 
 
 def probe_batteries(inputs: Inputs) -> list[Probed]:
-    recordings = [*inputs.batteries.recordings.values()] if inputs.batteries else []
+    recordings = [*inputs.batteries.recordings.values()]
     return _probe_all(inputs, recordings, BATTERY, battery_records(inputs.study)) if recordings else []
 
 

@@ -12,7 +12,7 @@ from mci_assets.store.digests import Digests
 from mci_assets.store.workers import worker_count
 from mci_assets.study.check.estimate import START_UP_S, batteries_cost_s, expected_parts, theme_cost
 from mci_assets.study.check.probes import Probed, probe_batteries, probe_theme
-from mci_assets.study.findings import Findings, abridged
+from mci_assets.study.findings import NO_RECORDINGS, abridged
 from mci_assets.study.folder import Study
 from mci_assets.study.inputs import Inputs, Theme
 from mci_assets.study.reading import read_usable_inputs
@@ -44,13 +44,12 @@ class Checked:
 
 
 def check_study(study: Study) -> Checked:
-    findings, digests = Findings(), Digests(study.private)
-    inputs = read_usable_inputs(study, digests, findings)
+    digests = Digests(study.private)
+    inputs = read_usable_inputs(study, digests)
     digests.save()
+    findings = inputs.findings
     if not inputs.themes and not findings.problems:
-        findings.tables.append(
-            "data/recordings.csv lists no recordings. Add a row for each, or run `mci import`."
-        )
+        findings.tables.append(NO_RECORDINGS)
     probed = [probe_theme(inputs, theme) for theme in inputs.themes]
     batteries = probe_batteries(inputs)
     for theme, own in zip(inputs.themes, probed, strict=True):
@@ -76,7 +75,7 @@ def check_study(study: Study) -> Checked:
 
 
 def _cohort_warnings(theme: Theme) -> list[str]:
-    name, (normal, impaired) = f"{theme.task}/{theme.name}", theme.class_sizes
+    name, (normal, impaired) = theme.full_name, theme.class_sizes
     reasons = Counter(
         reason for e in theme.entries if (reason := e.unlabelled if e.is_expected else e.left_out)
     )

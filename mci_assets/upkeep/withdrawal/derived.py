@@ -8,7 +8,6 @@ from mci_assets.analysis.open_study import OUTPUTS, OpenStudy
 from mci_assets.core.files import read_json, remove
 from mci_assets.core.recording import Recording
 from mci_assets.study.battery.parts import battery_records, keep_cuts
-from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
 from mci_assets.study.reading import read_usable_inputs
 from mci_assets.study.result_files import DRAFT, EDITED, WRITTEN
@@ -146,10 +145,9 @@ class Derived:
         for record in self._records:
             files = (item for of_person in record.sources.files.values() for item in of_person.items())
             opened.digests.assume({locate(name): content for name, content in files if content})
-        opened.inputs = read_usable_inputs(study, opened.digests, Findings())
-        listed = opened.inputs.batteries.recordings if opened.inputs.batteries else {}
+        opened.inputs = read_usable_inputs(study, opened.digests)
         self._other_batteries = wholes = {
-            name: r for name, r in listed.items() if r.participant != self._person
+            name: r for name, r in opened.inputs.batteries.recordings.items() if r.participant != self._person
         }
         if wholes:
             yield StoreUse.of(study, [*wholes.values()], opened.digests), entries_of_batteries(opened, wholes)
