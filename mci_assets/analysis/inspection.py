@@ -10,7 +10,7 @@ from mci_assets.core.recording import BATTERY, Recording
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.params import Params
-from mci_assets.study.tables.recordings import COLUMNS, cell_readers, read_recording
+from mci_assets.study.tables.recordings import COLUMNS, cell_readers, read_row
 from mci_assets.study.tables.sheets import Row
 from mci_assets.task.registry import declaration_of
 
@@ -21,7 +21,7 @@ def describe_file(file: Path | str, columns: Mapping[str, object]) -> Recording:
         "file": str(file)
     }
     problems: list[str] = []
-    recording = read_recording(Row(str(file), cells), cell_readers(_existing_file), problems)
+    recording, _ = read_row(Row(str(file), cells), cell_readers(_existing_file), problems)
     if recording is None:
         raise InputError(*problems)
     if recording.task == BATTERY:

@@ -10,6 +10,7 @@ from typer.core import TyperCommand
 from mci_assets.cli.output import HERE, JsonOption, StudyOption, TaskOption, ThemeOption, answering, shown
 from mci_assets.core.errors import InputError
 from mci_assets.core.progress import notify
+from mci_assets.study.folder import Study
 
 COLUMN = "As the column of recordings.csv."
 Column = Annotated[str | None, typer.Option(help=COLUMN)]
@@ -77,7 +78,6 @@ def inspect(
     """
     given = locals() | context.meta
     from mci_assets.analysis.inspection import describe_file, inspect_recording
-    from mci_assets.study.folder import Study
     from mci_assets.study.params import Params
     from mci_assets.study.params_file import read_params
 
@@ -98,7 +98,6 @@ def inspect(
 
 
 def _takes_settings_here(file: Path) -> bool:
-    from mci_assets.study.folder import Study
 
     here = Study(HERE.resolve())
     if here.is_demo and not file.resolve().is_relative_to(here.data.resolve()):
@@ -186,7 +185,6 @@ def score(
     from mci_assets.analysis.model_card import ModelCard
     from mci_assets.analysis.other_study import score_study
     from mci_assets.report.findings import finding
-    from mci_assets.study.folder import Study
 
     with answering(as_json) as answer:
         answer.data = score_study(Study.at(study), model, theme, unproven)

@@ -48,9 +48,5 @@ def answering(as_json: bool) -> Iterator[Answer]:
     )
 
 
-def announce(progress: str) -> None:
-    print(progress, file=sys.stderr, flush=True)
-
-
 def shown(value: object) -> str:
     return "undefined" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -1,6 +1,6 @@
 """Commands that run a study and watch it."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,12 +11,10 @@ from mci_assets.cli.output import (
     StudyOption,
     TaskOption,
     ThemeOption,
-    announce,
     answering,
 )
-
-if TYPE_CHECKING:
-    from mci_assets.study.folder import Study
+from mci_assets.core.progress import announce
+from mci_assets.study.folder import Study
 
 MOST_LISTED = 20
 
@@ -34,14 +32,13 @@ def run(
 
     Example: mci run --task fluency
     """
-    from mci_assets.study.folder import Study
 
     with answering(as_json) as answer:
         run_study(Study.at(study), answer, task, theme, accept_removed)
 
 
 def run_study(
-    study: "Study",
+    study: Study,
     answer: Answer,
     task: str | None = None,
     theme: str | None = None,
@@ -69,7 +66,6 @@ def status(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
 
     Example: mci status --study my-study
     """
-    from mci_assets.study.folder import Study
     from mci_assets.upkeep.status import study_status
 
     with answering(as_json) as answer:
@@ -110,7 +106,6 @@ def review(
     Example: mci review --study my-study
     """
     from mci_assets.review.server import ReviewServer
-    from mci_assets.study.folder import Study
 
     with answering(as_json) as answer:
         server = ReviewServer(Study.at(study), port)
@@ -137,7 +132,6 @@ def ui(
     Example: mci ui --port 3001
     """
     from mci_assets.defs.servers import Servers
-    from mci_assets.study.folder import Study
 
     with Servers() as servers:
         with answering(as_json) as answer:

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from mci_assets.cli.output import HERE, JsonOption, StudyOption, announce, answering
+from mci_assets.cli.output import HERE, JsonOption, StudyOption, answering
 from mci_assets.cli.running import run_study
+from mci_assets.core.progress import announce
 
 FolderArgument = Annotated[Path | None, typer.Argument(metavar="[DIR]", show_default=False)]
 

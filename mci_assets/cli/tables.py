@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from mci_assets.cli.output import HERE, INPUT_PROBLEM, JsonOption, StudyOption, announce, answering
+from mci_assets.cli.output import HERE, INPUT_PROBLEM, JsonOption, StudyOption, answering
 from mci_assets.core.errors import InputError
+from mci_assets.core.progress import announce
+from mci_assets.study.folder import Study
 
 if TYPE_CHECKING:
     from mci_assets.study.check.summary import Checked
@@ -72,7 +74,6 @@ def import_(
     Example: mci import zoom ~/Documents/Zoom --theme summertime --language en
     """
     from mci_assets.store.locking import exclusive
-    from mci_assets.study.folder import Study
     from mci_assets.study.importers.plan import carry_out, plan_import
 
     with answering(as_json) as answer:
@@ -104,7 +105,6 @@ def check(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
     Example: mci check --study my-study
     """
     from mci_assets.study.check.summary import check_study
-    from mci_assets.study.folder import Study
 
     with answering(as_json) as answer:
         checked = check_study(Study.at(study))

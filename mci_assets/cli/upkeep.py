@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mci_assets.cli.output import HERE, JsonOption, StudyOption, announce, answering
+from mci_assets.cli.output import HERE, JsonOption, StudyOption, answering
+from mci_assets.core.progress import announce
+from mci_assets.study.folder import Study
 
 if TYPE_CHECKING:
     from mci_assets.upkeep.withdrawal.erasure import ErasureSummary
@@ -26,7 +28,6 @@ def forget(
     Example: mci forget P017 --yes
     """
     from mci_assets.store.locking import exclusive_of_review
-    from mci_assets.study.folder import Study
     from mci_assets.upkeep.withdrawal.erasure import Erasure
 
     with answering(as_json) as answer, exclusive_of_review(Study.at(study).private):
@@ -48,7 +49,6 @@ def gc(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
 
     Example: mci gc
     """
-    from mci_assets.study.folder import Study
     from mci_assets.upkeep.garbage_collection import collect_garbage
 
     with answering(as_json) as answer:
@@ -62,7 +62,6 @@ def fetch(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
 
     Example: mci fetch
     """
-    from mci_assets.study.folder import Study
     from mci_assets.upkeep.fetching import fetch_models
 
     with answering(as_json) as answer:

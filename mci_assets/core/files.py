@@ -1,4 +1,4 @@
-"""Writing files so that an interruption never leaves half of one."""
+"""Files: writing one so that an interruption never leaves half of it, hashing and removing."""
 
 import hashlib
 import json
@@ -91,7 +91,17 @@ def read_json(file: Path, default: Any) -> Any:
         return default
 
 
+def is_readable(file: Path) -> bool:
+    """Unlike `is_file` alone, this never raises, even on an overlong name."""
+    return os.access(file, os.R_OK) and file.is_file()
+
+
+def short_hash(content: str | bytes, length: int = 32) -> str:
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()[:length]
+
+
 def content_hash(file: Path) -> str:
+    """Give the `short_hash` of a file's bytes."""
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()[:32]
 

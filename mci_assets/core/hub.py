@@ -1,12 +1,12 @@
 """Pretrained models, from the Hugging Face hub or a folder."""
 
-import hashlib
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
+from mci_assets.core.files import short_hash
 from mci_assets.core.progress import notify
 
 # A model on the hub can be replaced under its name, and would then give other numbers.
@@ -122,7 +122,7 @@ def converted_model(name: str, files: Sequence[Path], convert: Callable[[Path, P
         else (file.resolve(), file.stat().st_size, file.stat().st_mtime_ns)
         for file in files
     ]
-    target = converted_models_folder() / hashlib.sha256(repr(marks).encode()).hexdigest()[:16]
+    target = converted_models_folder() / short_hash(repr(marks), 16)
     if target.exists():
         return target
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""A progress bar for long work, shown on stderr where that is a terminal."""
+"""What the user is told while work goes on. It goes to stderr, since stdout is for the answer."""
 
 import sys
 from collections.abc import Iterable
@@ -16,7 +16,11 @@ def with_progress(items: Iterable[T], label: str, total: int | None = None) -> I
     return track(items, label, total, console=console, transient=True, disable=not console.is_terminal)
 
 
+def announce(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
 @cache
 def notify(message: str) -> None:
-    """Say something on stderr, once."""
-    print(message, file=sys.stderr, flush=True)
+    """Announce something once, however often it comes up."""
+    announce(message)

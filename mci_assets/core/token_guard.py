@@ -1,6 +1,5 @@
 """The login of every local web page. Any account on a machine can reach its 127.0.0.1."""
 
-import hashlib
 import secrets
 import socket
 from contextlib import suppress
@@ -11,6 +10,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+
+from mci_assets.core.files import short_hash
 
 HOST = "127.0.0.1"
 TOKEN_VARIABLE = "MCI_TOKEN"
@@ -29,7 +30,10 @@ def login_address(port: int, token: str) -> str:
 
 def listen(port: int) -> socket.socket:
     """Listen on this machine alone. Port 0 is any free one."""
-    return socket.create_server((HOST, port))
+    listener = socket.create_server((HOST, port))
+    # asyncio does this only for sockets that it makes itself. Without it, each answer waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listener
 
 
 def serve(app: ASGIApp, listener: socket.socket, token: str) -> None:
@@ -50,7 +54,7 @@ class TokenGuard:
             raise ValueError("An empty token would admit everyone")
         self._app, self._token = app, token
         # Cookies ignore ports: servers with one token share a login, and others must not overwrite it.
-        self._cookie = f"mci-{hashlib.sha256(token.encode()).hexdigest()[:8]}"
+        self._cookie = f"mci-{short_hash(token, 8)}"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self._app if scope["type"] == "lifespan" else self._responder(HTTPConnection(scope))

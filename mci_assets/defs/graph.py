@@ -142,5 +142,5 @@ class CodeVersions:
                 own = remembered_fingerprint(self._study.private / f"code/assets/{key}.json", code)
             else:
                 own = fingerprint(*code).with_libraries
-            self._known[key] = inputs.short_hash(own, *map(self.of, parents))
+            self._known[key] = inputs.version_of(own, *map(self.of, parents))
         return self._known[key]

@@ -1,11 +1,11 @@
 """The inputs of a theme as Dagster sees them, and the checks of `mci check`. They report counts alone."""
 
-import hashlib
 from collections.abc import Callable, Collection
 from operator import attrgetter
 from typing import Any
 
 from mci_assets.analysis.open_study import OpenStudy
+from mci_assets.core.files import short_hash
 from mci_assets.study.check.probes import probe_theme
 from mci_assets.study.inputs import Inputs, Theme
 from mci_assets.study.params_file import all_settings
@@ -36,8 +36,8 @@ def count_faults(inputs: Inputs, task: str, measured: Callable[[Theme], Collecti
     return dict(zip(ERRORS | WARNINGS, [*map(len, found), unreadable, too_small], strict=True))
 
 
-def short_hash(*parts: str) -> str:
-    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16]
+def version_of(*parts: str) -> str:
+    return short_hash(" ".join(parts), 16)
 
 
 def _recordings(opened: OpenStudy, theme: Theme) -> object:

@@ -13,7 +13,7 @@ import dagster as dg
 from mci_assets.analysis.open_study import OpenStudy, Output
 from mci_assets.core.errors import InputError
 from mci_assets.defs.graph import STUDY_INPUTS, STUDY_REPORT, CodeVersions, Node, nodes_of
-from mci_assets.defs.inputs import short_hash
+from mci_assets.defs.inputs import version_of
 from mci_assets.defs.partitions import fold_key, register_partitions, registered_tasks
 from mci_assets.store.tracking import theme_of
 from mci_assets.store.versioning import record_data_version
@@ -106,7 +106,7 @@ class Materializer:
             self.opened.track(lambda t: t.retire(lambda run: theme_of(run) not in names)).result()
         publish_report(self.opened)
         outputs = nodes_of(self.tasks, "evaluate")
-        versions = {node.key: short_hash(*sorted(self._recorded_of(node.key).values())) for node in outputs}
+        versions = {node.key: version_of(*sorted(self._recorded_of(node.key).values())) for node in outputs}
         # While any theme waits, the report shows results of earlier inputs.
         is_whole = all(map(self.opened.is_current, self.inputs.themes))
         tags = self._pointers(versions | {STUDY_INPUTS: self._study_version if is_whole else "earlier"})
@@ -130,7 +130,7 @@ class Materializer:
         if not self.is_readable:
             return UNREADABLE
         themes = self.inputs.themes
-        return short_hash(*(self._version(node, t) for t in themes for node in nodes_of([t.task], "read")))
+        return version_of(*(self._version(node, t) for t in themes for node in nodes_of([t.task], "read")))
 
     def _version(self, node: Node, theme: Theme) -> str:
         """An input's version is the hash of its content, and any other's that of its code and parents."""
@@ -138,7 +138,7 @@ class Materializer:
             self._versions[node, theme] = (
                 self.opened.digests.of(node.content(self.opened, theme))
                 if node.content
-                else short_hash(self._code.of(node), *(self._version(p, theme) for p in node.parents))
+                else version_of(self._code.of(node), *(self._version(p, theme) for p in node.parents))
             )
         return self._versions[node, theme]
 

@@ -58,7 +58,7 @@ def save(cached: CachedStudy, recording_id: str, submitted: Submission) -> dict[
             **dict(_real_changes(entry, submitted.changes)),
             participant=recording.participant,
             task=recording.task,
-            file=str(cached.study.name_of(files_of(recording)[0])),
+            file=cached.study.name_of(files_of(recording)[0]),
             prompt=recording.prompt,
             media_mark=media_mark(recording),
             checked=submitted.checked,

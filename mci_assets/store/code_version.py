@@ -1,6 +1,5 @@
 """Which code produced a result."""
 
-import hashlib
 import os
 import sys
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import mci_assets
-from mci_assets.core.files import read_json, write_json
+from mci_assets.core.files import read_json, short_hash, write_json
 
 SOURCE_SUFFIXES = {".py", ".html", ".css"}
 
@@ -19,7 +18,7 @@ def code_version() -> str:
     """Give the release and a hash of the source, which tells apart the commits between releases."""
     files = sorted(f for f in Path(mci_assets.__file__).parent.rglob("*") if f.suffix in SOURCE_SUFFIXES)
     source = b"".join(file.read_bytes() for file in files).replace(b"\r\n", b"\n")
-    return f"{mci_assets.__version__}+{hashlib.sha256(source).hexdigest()[:10]}"
+    return f"{mci_assets.__version__}+{short_hash(source, 10)}"
 
 
 def remembered_fingerprint(memory: Path, roots: Sequence[str]) -> str:
@@ -47,4 +46,4 @@ def _installed() -> str:
     """Hash the names of the installed packages' records, which hold their versions."""
     folders = filter(os.path.isdir, sys.path)
     names = {name for folder in folders for name in os.listdir(folder) if name.endswith("-info")}  # noqa: PTH208
-    return hashlib.sha256(" ".join(sorted(names)).encode()).hexdigest()[:16]
+    return short_hash(" ".join(sorted(names)), 16)

@@ -1,9 +1,7 @@
 """Content hashes of files and of the values that steps take."""
 
 import dataclasses
-import hashlib
 import json
-import os
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from mci_assets.core.files import content_hash, read_json, write_json
+from mci_assets.core.files import content_hash, is_readable, read_json, short_hash, write_json
 from mci_assets.core.hub import revision_of
 from mci_assets.core.settings import FolderName, HubName
 from mci_assets.store.entries import contents, store_in
@@ -44,8 +42,7 @@ class Digests:
         self._unsaved = False
 
     def of(self, value: object, seen: Seen | None = None) -> str:
-        description = json.dumps(self._describe(value, seen or Seen()), sort_keys=True)
-        return hashlib.sha256(description.encode()).hexdigest()[:32]
+        return short_hash(json.dumps(self._describe(value, seen or Seen()), sort_keys=True))
 
     def of_file(self, file: Path) -> str:
         stat = file.stat()
@@ -62,7 +59,7 @@ class Digests:
 
     def known(self, file: Path) -> str | None:
         """Hash a file that can be read, and else give what `assume` was told."""
-        return self.of_file(file) if os.access(file, os.R_OK) and file.is_file() else self._assumed.get(file)
+        return self.of_file(file) if is_readable(file) else self._assumed.get(file)
 
     def assume(self, hashes: Mapping[Path, str]) -> None:
         """Take these for the content of files that are out of reach, such as on an unplugged disk."""
@@ -112,7 +109,7 @@ class Digests:
                 seen.tables[id(value)] = self.of([len(value), columns])
             return seen.tables[id(value)]
         if value.ndim and value.dtype.kind in "biufU":
-            return [value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
+            return [value.dtype.str, value.shape, short_hash(value.tobytes(), 64)]
         return self._describe(value.tolist(), seen)
 
     def _describe_path(self, path: Path) -> object:

@@ -4,7 +4,6 @@ An entry is one file, its record. Only where a step writes files is it a folder,
 A record's first line is its manifest, and the rest is the result.
 """
 
-import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +13,7 @@ from typing import Any, TypeVar
 from filelock import FileLock
 
 from mci_assets.core.errors import Unusable
-from mci_assets.core.files import content_hash, remove
+from mci_assets.core.files import content_hash, remove, short_hash
 from mci_assets.core.storage_errors import storage_errors_named
 from mci_assets.store.fingerprints import Fingerprint
 from mci_assets.store.steps import Call, Exclusion, Stored, result_codec
@@ -51,7 +50,7 @@ def load(call: Call[T], entry: Path) -> Stored[T] | Exclusion | None:
     """Read an entry. A damaged one counts as absent, and is computed again."""
     try:
         manifest, result = _read_record(entry)
-        if manifest["result"] != _hash(result):
+        if manifest["result"] != short_hash(result):
             return None
         if not all(_is_intact(entry / name, *marks) for name, marks in manifest["files"].items()):
             return None
@@ -92,7 +91,7 @@ def _run_into(partial: Path, call: Call[T]) -> None:
         files = _written_files(partial) if call.outputs else {}
     if not files:
         remove(partial)
-    manifest = json.dumps({"excluded": excluded, "result": _hash(result), "files": files})
+    manifest = json.dumps({"excluded": excluded, "result": short_hash(result), "files": files})
     _record_of(partial).write_bytes(manifest.encode() + b"\n" + result)
 
 
@@ -115,10 +114,6 @@ def _record_of(entry: Path) -> Path:
 def _read_record(entry: Path) -> tuple[dict[str, Any], bytes]:
     manifest, _, result = _record_of(entry).read_bytes().partition(b"\n")
     return json.loads(manifest), result
-
-
-def _hash(result: bytes) -> str:
-    return hashlib.sha256(result).hexdigest()[:32]
 
 
 def _is_intact(file: Path, size: int, modified_ns: int, content: str) -> bool:

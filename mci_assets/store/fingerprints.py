@@ -4,7 +4,6 @@ The source is read and never imported. A method counts once its class is used an
 its name, which errs towards counting too many.
 """
 
-import hashlib
 import re
 import sys
 import time
@@ -19,7 +18,7 @@ from typing import Any
 
 import mci_assets
 from mci_assets.core.errors import InputError
-from mci_assets.core.files import content_hash
+from mci_assets.core.files import content_hash, short_hash
 from mci_assets.store.source import Definition, Module, read_module
 
 # These decide where and when work is done, and never its result.
@@ -185,4 +184,4 @@ def _listings() -> list[tuple[metadata.Distribution, str]]:
 
 
 def _hash(parts: Iterable[str]) -> str:
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
+    return short_hash("\n".join(parts), 16)

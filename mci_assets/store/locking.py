@@ -1,6 +1,5 @@
-"""The span of one run: it has the study to itself, and gives back what it took."""
+"""The locks that keep runs, the review page and erasing from working on a study at once."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,13 +7,17 @@ from typing import Literal
 
 from filelock import FileLock, Timeout
 
+from mci_assets.core.progress import announce
 from mci_assets.core.storage_errors import storage_errors_named
 from mci_assets.store.workers import release_cluster
 
 
 @contextmanager
 def exclusive(folder: Path, wait: bool = True) -> Iterator[None]:
-    """Wait for any other run, or else raise `Timeout`. The system frees the lock of a killed process."""
+    """Hold the study's lock for one run, and release any cluster after it.
+
+    Without `wait`, raise `Timeout` if another run holds it. The system frees the lock of a killed process.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / "study.lock", is_singleton=True, thread_local=False)
     try:
@@ -22,7 +25,7 @@ def exclusive(folder: Path, wait: bool = True) -> Iterator[None]:
     except Timeout:
         if not wait:
             raise
-        print("Another run is working on this study. Waiting for it.", file=sys.stderr)
+        announce("Another run is working on this study. Waiting for it.")
         lock.acquire()
     try:
         with storage_errors_named(folder):
@@ -40,6 +43,6 @@ def review_lock(folder: Path, work: Literal["measuring", "saving"]) -> FileLock:
 
 @contextmanager
 def exclusive_of_review(folder: Path) -> Iterator[None]:
-    """For whatever erases: neither a run nor the review page may be at work."""
+    """Hold the study's lock and the review page's, as whatever erases must."""
     with exclusive(folder), review_lock(folder, "measuring"), review_lock(folder, "saving"):
         yield

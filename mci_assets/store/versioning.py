@@ -1,6 +1,5 @@
 """Git and DVC for a study's folder."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -9,7 +8,7 @@ import sys
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
-from mci_assets.core.files import read_json, remove, write_json, write_text
+from mci_assets.core.files import read_json, remove, short_hash, write_json, write_text
 from mci_assets.store.linked_folders import MIRROR, files_under, mirror_linked_folders
 
 DVC_CONFIG = """\
@@ -87,7 +86,7 @@ def _forget_hashes_of_touched_files(root: Path) -> None:
     stamps = {}
     for file, is_linked in files_under(root / "data"):
         path = root.resolve() / (MIRROR if is_linked else "data") / file.relative_to(root / "data")
-        stamps[hashlib.sha256(b"%d %b" % (file.stat().st_ctime_ns, bytes(path))).hexdigest()[:16]] = str(path)
+        stamps[short_hash(b"%d %b" % (file.stat().st_ctime_ns, bytes(path)), 16)] = str(path)
     memory = root / INDEX / "stamps.json"
     if touched := stamps.keys() - set(read_json(memory, [])):
         from dvc.repo import Repo

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import overload
 
 from mci_assets.core.errors import InputError
 
@@ -101,6 +102,10 @@ class Study:
     def theme_results(self, task: str, theme: str) -> Path:
         return self.results / task / safe_name(theme)
 
+    @overload
+    def name_of(self, file: Path) -> str: ...
+    @overload
+    def name_of(self, file: None) -> None: ...
     def name_of(self, file: Path | None) -> str | None:
         """Name a file as recordings.csv does."""
         return file.as_posix()[len(self.data.as_posix()) + 1 :] if file else None

@@ -1,6 +1,5 @@
 """The recordings that the table and the patterns list, and whether their files are there."""
 
-import hashlib
 import os
 import stat
 import unicodedata
@@ -14,7 +13,14 @@ from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
 from mci_assets.study.removals import REMEDY, KnownFiles
 from mci_assets.study.tables.files import Tables
-from mci_assets.study.tables.recordings import FILE_COLUMNS, cell_readers, files_of, read_row, within
+from mci_assets.study.tables.recordings import (
+    FILE_COLUMNS,
+    cell_readers,
+    files_of,
+    read_row,
+    recording_id,
+    within,
+)
 from mci_assets.study.tables.sheets import Row
 
 EXCLUDED_IN_TABLE = "excluded in recordings.csv"
@@ -29,7 +35,7 @@ MARKS_OF_A_ROW: tuple[Callable[[Recording], object], ...] = (
 
 @dataclass(frozen=True)
 class ListedRecordings:
-    """Rows are known by their place, as messages name it."""
+    """The rows of recordings.csv and of the patterns, each by its place as messages name it."""
 
     people: dict[str, str] = field(default_factory=dict)
     """Every row's participant, faulty rows included."""
@@ -74,18 +80,18 @@ def recording_ids(study: Study, recordings: Mapping[str, Recording]) -> dict[str
     """Hash whose recording each row is, its task, and its part of its file: no correction changes these.
 
     Rows alike in all that are told apart by what they say, and never numbered: a renamed theme or a new row
-    would hand one's correction to another. A letter leads, so that Excel keeps it as text.
+    would hand one's correction to another.
     """
     identities: dict[str, tuple[object, ...]] = {}
     for place, r in recordings.items():
-        name = unicodedata.normalize("NFC", study.name_of(files_of(r)[0]) or "")
+        name = unicodedata.normalize("NFC", study.name_of(files_of(r)[0]))
         identities[place] = r.participant, r.task, name, r.start_s or 0, r.end_s
     for mark in MARKS_OF_A_ROW:
         counts = Counter(identities.values())
         identities |= {p: (*own, mark(recordings[p])) for p, own in identities.items() if counts[own] > 1}
     ids, seen = {}, Counter[tuple[object, ...]]()
     for place, identity in identities.items():
-        ids[place] = "r" + hashlib.sha256(ascii((identity, seen[identity])).encode()).hexdigest()[:12]
+        ids[place] = recording_id(identity, seen[identity])
         seen[identity] += 1
     return ids
 

@@ -22,10 +22,10 @@ class KnownFiles:
         self._listed, self._accepted = set(self._known["listed"]), set(self._known["accepted"])
 
     def was_listed(self, file: Path) -> bool:
-        return self._name(file) in self._listed
+        return self._study.name_of(file) in self._listed
 
     def is_accepted(self, file: Path) -> bool:
-        return self._name(file) in self._accepted
+        return self._study.name_of(file) in self._accepted
 
     def vanished_matches(self) -> list[str]:
         return self._absent(self._known["matched"])
@@ -41,8 +41,8 @@ class KnownFiles:
     def remember(self, listed: Iterable[Path], matched: Iterable[Path]) -> None:
         self._write(
             {
-                "listed": sorted(set(map(self._name, listed))),
-                "matched": sorted(set(map(self._name, matched))),
+                "listed": sorted(set(map(self._study.name_of, listed))),
+                "matched": sorted(set(map(self._study.name_of, matched))),
                 "accepted": self._absent(self._accepted),
             }
         )
@@ -53,6 +53,3 @@ class KnownFiles:
 
     def _absent(self, names: Iterable[str]) -> list[str]:
         return sorted(name for name in names if not os.access(f"{self._study.data}/{name}", os.F_OK))
-
-    def _name(self, file: Path) -> str:
-        return str(self._study.name_of(file))

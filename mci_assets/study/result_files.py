@@ -6,7 +6,6 @@ files, so it stays true of a version that DVC checks out, and in a clone.
 
 import re
 import shutil
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -14,6 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mci_assets.core.files import content_hash, move_over, read_json, remove, write_json
+from mci_assets.core.progress import announce
 from mci_assets.store.digests import Digests
 from mci_assets.store.entries import store_in
 from mci_assets.study.folder import Study
@@ -103,10 +103,9 @@ class ResultFiles:
             kept = kept.with_stem(f"{kept.stem}-again")
         kept.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(file, kept)
-        print(
+        announce(
             f"{file.relative_to(study.root)} was changed by hand, and is now {kept.relative_to(study.root)}. "
-            "Runs write results/ and never read it: make corrections in data/.",
-            file=sys.stderr,
+            "Runs write results/ and never read it: make corrections in data/."
         )
 
     def _remove_empty(self, folder: Path) -> None:

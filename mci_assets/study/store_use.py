@@ -5,7 +5,6 @@ a record of the people and files that it is working on. A withdrawal keeps the e
 without that person, and never has to open anyone else's media.
 """
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -39,10 +38,10 @@ class StoreUse:
         files: dict[str, dict[str, str | None]] = {}
         for recording in recordings:
             files.setdefault(recording.participant, {}).update(
-                (str(study.name_of(file)), digests.known(file)) for file in files_of(recording)
+                (study.name_of(file), digests.known(file)) for file in files_of(recording)
             )
         sources = Sources(files, dvc_data_version(study.root))
-        name = digests.of(json.dumps(asdict(sources), sort_keys=True))
+        name = digests.of(sources)
         return cls(study.private / FOLDER / f"{name}.json", sources)
 
     @classmethod

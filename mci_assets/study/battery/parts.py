@@ -4,7 +4,6 @@ Every command needs the parts, and only a run may listen. So a run writes down w
 what it found it from.
 """
 
-import hashlib
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,10 +18,10 @@ from mci_assets.core.files import write_text
 from mci_assets.core.recording import Recording
 from mci_assets.store.code_version import remembered_fingerprint
 from mci_assets.store.digests import Digests
-from mci_assets.study.battery.settings import BatteryTest
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
+from mci_assets.study.tables.recordings import recording_id
 from mci_assets.task.registry import declaration_of
 
 if TYPE_CHECKING:
@@ -48,6 +47,8 @@ class Cuts(BaseModel):
 
 @dataclass(frozen=True)
 class Batteries:
+    """A study's batteries, with the parts that the last run found in them."""
+
     study: Study
     params: Params
     digests: Digests
@@ -94,7 +95,7 @@ class Batteries:
                 whole=whole,
                 voice=None,
             )
-            parts[part_id(battery_id, test)] = recording, part.doubt
+            parts[recording_id(battery_id, test.key)] = recording, part.doubt
         return parts
 
     def source(self, battery_id: str) -> str:
@@ -128,10 +129,6 @@ class Batteries:
     @cached_property
     def _cuts(self) -> Cuts:
         return _read_cuts(self.study)
-
-
-def part_id(battery_id: str, test: BatteryTest) -> str:
-    return "r" + hashlib.sha256(ascii((battery_id, test.key)).encode()).hexdigest()[:12]
 
 
 def battery_records(study: Study) -> Path:

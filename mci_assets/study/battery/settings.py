@@ -13,10 +13,10 @@ MOST_TESTS = 40
 MOST_PHRASES = 1000
 
 
-def _heard(task: str) -> str:
-    heard = [name for name, declared in declarations().items() if declared.media == "sound"]
-    if task.lower() not in heard:
-        raise ValueError(f"it should be one of: {', '.join(heard)}")
+def _task_with_sound(task: str) -> str:
+    with_sound = [name for name, declared in declarations().items() if declared.media == "sound"]
+    if task.lower() not in with_sound:
+        raise ValueError(f"it should be one of: {', '.join(with_sound)}")
     return task.lower()
 
 
@@ -27,7 +27,7 @@ def _name(text: str) -> str:
 
 
 class BatteryTest(Settings):
-    task: Annotated[str, AfterValidator(_heard)]
+    task: Annotated[str, AfterValidator(_task_with_sound)]
     prompt: Annotated[str, AfterValidator(_name)]
     theme: Annotated[str, AfterValidator(_name)] | None = None
     cues: Names = Field((), max_length=MOST_PHRASES)

@@ -1,8 +1,6 @@
 """A quick look at each file's header, and at each transcript, for what would exclude it from a run."""
 
-import hashlib
 import math
-import os
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.core.errors import Unusable
-from mci_assets.core.files import read_json, write_json
+from mci_assets.core.files import is_readable, read_json, short_hash, write_json
 from mci_assets.core.progress import with_progress
 from mci_assets.core.recording import BATTERY, Recording
 from mci_assets.store.code_version import code_version
@@ -64,7 +62,7 @@ def _probe_all(
     prompt_files = sorted(file.name for file in prompts.glob("*"))
 
     def look(file: Path, use: Use, recording: Recording) -> Probe:
-        if not (os.access(file, os.R_OK) and file.is_file()):  # That is a problem, and listed as one.
+        if not is_readable(file):  # That is a problem, and listed as one.
             return Probe()
         about = file.stat()
         stamp = (
@@ -76,7 +74,7 @@ def _probe_all(
             (recording.speaker, recording.track, audio.activity) if use == "sound" else None,
             code_version(),
         )
-        key = hashlib.sha256(ascii(stamp).encode()).hexdigest()[:24]
+        key = short_hash(ascii(stamp), 24)
         if key not in current:
             current[key] = remembered.get(key) or _probe(file, use, recording, audio, prompts)
         return Probe(*current[key])

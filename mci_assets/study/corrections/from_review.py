@@ -1,6 +1,5 @@
 """What `mci review` saves: data/corrections/RECORDING_ID.json, a file per recording."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from mci_assets.core.edits import Edits, TurnEdit, WordEdit
 from mci_assets.core.errors import InputError, Unusable
-from mci_assets.core.files import write_text
+from mci_assets.core.files import short_hash, write_text
 from mci_assets.core.recording import Recording
 from mci_assets.core.text import read_text
 from mci_assets.study.folder import Study
@@ -97,7 +96,7 @@ def media_mark(recording: Recording) -> str | None:
         return None
     with recording.file.open("rb") as content:
         content.seek((size := recording.file.stat().st_size) // 2)
-        return hashlib.sha256(b"%d %b" % (size, content.read(MARKED_BYTES))).hexdigest()[:12]
+        return short_hash(b"%d %b" % (size, content.read(MARKED_BYTES)), 12)
 
 
 def correction_file(study: Study, recording_id: str) -> Path:

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
+from mci_assets.audio.formats.document import TRANSCRIPT_SUFFIXES
 from mci_assets.core.recording import Recording
 from mci_assets.study.corrections.from_review import NAME
 from mci_assets.study.folder import Study
-from mci_assets.study.tables.recordings import TRANSCRIPT_SUFFIXES, files_of
+from mci_assets.study.tables.recordings import files_of
 from mci_assets.task.registry import declaration_of
 
 LEFT_BY_PROGRAMS = re.compile(r"thumbs\.db|desktop\.ini|~\$.*|.*~|readme(\.md)?", re.IGNORECASE)

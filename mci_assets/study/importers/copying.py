@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mci_assets.audio.formats.document import TRANSCRIPT_SUFFIXES
 from mci_assets.core.files import content_hash, copy_file, write_text
 from mci_assets.core.progress import with_progress
 from mci_assets.study.folder import Study
 from mci_assets.study.importers.marks import mark_of, marks_text, read_marks
-from mci_assets.study.tables.recordings import TRANSCRIPT_SUFFIXES
 
 BLOCK_BYTES = 1 << 20
 # A recorder writes the length into the header last.

@@ -1,18 +1,17 @@
 """data/imported.txt: a hash for each row ever imported and each person withdrawn, so that neither returns."""
 
-import hashlib
 import json
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from mci_assets.core.files import write_text
+from mci_assets.core.files import short_hash, write_text
 from mci_assets.core.text import read_text
 from mci_assets.study.folder import Study
 
 
 def mark_of(identity: Iterable[str]) -> str:
     """It starts with a letter, so that no spreadsheet takes it for a number."""
-    return "i" + hashlib.sha256(json.dumps(list(identity)).encode()).hexdigest()[:12]
+    return "i" + short_hash(json.dumps(list(identity)), 12)
 
 
 def withdrawal_mark(participant: str) -> str:

@@ -1,7 +1,6 @@
 """Naming a folder's files in data/, so that one that is renamed, edited or finished keeps its copy's name."""
 
 import filecmp
-import hashlib
 import mmap
 import os
 from collections import defaultdict
@@ -9,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mci_assets.core.errors import Unusable
+from mci_assets.core.files import short_hash
 from mci_assets.study.importers.copying import is_start_of
 from mci_assets.study.importers.marks import mark_of, read_marks
 from mci_assets.study.importers.source import Request, by_role
@@ -99,4 +99,4 @@ def _content_checksum(file: Path) -> str:
 
 
 def _checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:8]
+    return short_hash(content, 8)

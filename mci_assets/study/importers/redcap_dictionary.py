@@ -1,11 +1,11 @@
 """REDCap's data dictionary, which says what an export's codes mean. Another project's may swap them."""
 
-import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
+from mci_assets.core.files import is_readable
 from mci_assets.study.importers.source import Cells, Found, Request
 from mci_assets.study.tables.sheets import Row, Sheet
 
@@ -22,7 +22,7 @@ ADDED_BY_REDCAP = re.compile(r"redcap_.*|.*_(?:complete|timestamp)")
 
 
 def is_dictionary(file: Path) -> bool:
-    if file.suffix.lower() != ".csv" or not (file.is_file() and os.access(file, os.R_OK)):
+    if file.suffix.lower() != ".csv" or not is_readable(file):
         return False
     with file.open("rb") as content:
         return "dictionary" in file.name.lower() or bool(

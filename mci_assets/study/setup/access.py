@@ -2,10 +2,10 @@
 
 import os
 import stat
-import sys
 from pathlib import Path
 
 from mci_assets.core.errors import InputError
+from mci_assets.core.progress import announce
 from mci_assets.study.folder import Study
 
 ACCESS_LIST = "system.posix_acl_access"
@@ -18,7 +18,7 @@ def close_new_study(study: Study) -> None:
         return
     group = 0 if _is_shared_on_purpose(study.root) else stat.S_IRWXG
     if _take_away(study.root, stat.S_IRWXO | group) and study.root.stat().st_mode & stat.S_IRWXG:
-        _say(f"{study.root} is open to {_group(study.root)}, and to nobody else.")
+        announce(f"{study.root} is open to {_group(study.root)}, and to nobody else.")
 
 
 def close_to_others(study: Study) -> None:
@@ -26,7 +26,7 @@ def close_to_others(study: Study) -> None:
     mode = study.root.stat().st_mode
     if mode & stat.S_IRWXO and not _is_exempt(study) and _take_away(study.root, stat.S_IRWXO):
         kept = f" Access is kept for {_group(study.root)}: `chmod go= {study.root}` ends that too."
-        _say(f"Took away other accounts' access to {study.root}.{kept if mode & stat.S_IRWXG else ''}")
+        announce(f"Took away other accounts' access to {study.root}.{kept if mode & stat.S_IRWXG else ''}")
 
 
 def _is_exempt(study: Study) -> bool:
@@ -56,7 +56,7 @@ def _take_away(folder: Path, rights: int) -> bool:
     else:
         cause = "its disk has no permissions. Move the study to one that has"
     if is_open := bool(folder.stat().st_mode & stat.S_IRWXO):
-        _say(f"Other accounts can read {folder}, and it could not be closed: {cause}.")
+        announce(f"Other accounts can read {folder}, and it could not be closed: {cause}.")
     return not is_open
 
 
@@ -65,7 +65,3 @@ def _group(folder: Path) -> str:
         return f"the group {folder.group()}"
     except KeyError:
         return f"the group {folder.stat().st_gid}"
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr)

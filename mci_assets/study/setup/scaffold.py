@@ -3,12 +3,12 @@
 import codecs
 import os
 import re
-import sys
 import sysconfig
 from pathlib import Path
 
 import mci_assets
 from mci_assets.core.files import HALF_WRITTEN, remove, write_bytes, write_text
+from mci_assets.core.progress import announce
 from mci_assets.store.code_version import code_version
 from mci_assets.store.linked_folders import files_under, restore_linked_folders
 from mci_assets.store.versioning import keep_index_in_study, start_versioning
@@ -92,7 +92,7 @@ def _ignore_unknown_files(file: Path) -> None:
         rules = (TEMPLATES / "gitignore.txt").read_bytes()
         write_bytes(file, rules + present.removeprefix(codecs.BOM_UTF8))
         if present:
-            print(f"Git now ignores new files in the study, unless {file} names them.", file=sys.stderr)
+            announce(f"Git now ignores new files in the study, unless {file} names them.")
 
 
 def _link(link: Path, target: Path) -> None:

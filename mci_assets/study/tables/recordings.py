@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from mci_assets.audio.formats.document import TRANSCRIPT_SUFFIXES as TRANSCRIPT_SUFFIXES
+from mci_assets.audio.formats.document import TRANSCRIPT_SUFFIXES
 from mci_assets.core import cells
+from mci_assets.core.files import short_hash
 from mci_assets.core.recording import Recording
 from mci_assets.study.tables.dates import date_reader
 from mci_assets.study.tables.headers import CIRCUMSTANCES
@@ -75,10 +76,6 @@ def within(data: Path) -> Callable[[str], Path]:
     return locate
 
 
-def read_recording(row: Row, readers: cells.Readers, problems: list[str]) -> Recording | None:
-    return read_row(row, readers, problems)[0]
-
-
 def read_row(
     row: Row, readers: cells.Readers, problems: list[str]
 ) -> tuple[Recording | None, dict[str, Any]]:
@@ -104,6 +101,11 @@ def read_row(
 def problem_of(recording: Recording) -> str | None:
     task = row_tasks()[recording.task]
     return _contradiction(recording, task) or task.row_problem(recording)
+
+
+def recording_id(*identity: object) -> str:
+    """Hash what tells a recording apart. A letter leads, so that Excel keeps it as text."""
+    return "r" + short_hash(ascii(identity), 12)
 
 
 def files_of(recording: Recording) -> list[Path]:

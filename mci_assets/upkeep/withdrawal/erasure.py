@@ -73,7 +73,7 @@ class Erasure:
 
         main = self._main_tables()
         self._today = read_owners(study, main.values(), self._params, study.data)
-        add_corrections(self._today, {str(study.name_of(file)): file for file in correction_files(study)})
+        add_corrections(self._today, {study.name_of(file): file for file in correction_files(study)})
         self._ever = self._derived.owners()
         versions = [v for v in self._history.versions if not v.is_of_results] if self._history else []
         for version in versions:
@@ -205,7 +205,7 @@ class Erasure:
                 file = within(self._study.data)(given.removeprefix("data/"))
             except ValueError as error:
                 raise InputError(f"{given} is outside data/. Delete it yourself.") from error
-            name = key_of(str(self._study.name_of(file)))
+            name = key_of(self._study.name_of(file))
             if is_the_study_s(self._study, name) or self._today.of(name) - {self._person} or file.is_dir():
                 raise InputError(f"{given} is a folder, or serves other people too. Nothing was erased.")
             versions = self._history.versions if self._history else []

@@ -1,6 +1,5 @@
 """The study's versions in DVC's cache, and what they become without a person."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import suppress
@@ -9,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from mci_assets.core.errors import InputError
-from mci_assets.core.files import content_hash, read_json, write_bytes
+from mci_assets.core.files import content_hash, read_json, short_hash, write_bytes
 from mci_assets.store.dvc_cache import DvcCache, Listing, Rewrite, is_pointer, pointed_at
 from mci_assets.store.git_history import GitHistory
 from mci_assets.study.folder import Study, safe_name
@@ -129,7 +128,7 @@ class History:
         for name in [name for name in listing if PurePosixPath(name).name == WRITTEN]:
             folder, written = name.removesuffix(WRITTEN), read_json(files[name], {})
             renewed = {
-                inner: [hashlib.sha256(change.added[listing[folder + inner]]).hexdigest()[:32]]
+                inner: [short_hash(change.added[listing[folder + inner]])]
                 for inner, hashes in written.items()
                 if listing.get(folder + inner) != kept.get(folder + inner)
                 and folder + inner in listing

@@ -113,6 +113,6 @@ def add_rows(study: Study, owners: Owners, rows: Iterable[IdRow]) -> None:
         owners.people.add(row.participant)
         for cell in (row.cells[column] for column in FILE_COLUMNS if column in row.cells):
             try:
-                owners.files[key_of(str(study.name_of(locate(cell))))].add(row.participant)
+                owners.files[key_of(study.name_of(locate(cell)))].add(row.participant)
             except ValueError:
                 owners.outside[cell].add(row.participant)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from mci_assets.core.files import is_readable
 from mci_assets.store.git_history import GitHistory
 from mci_assets.store.linked_folders import MIRROR, files_under
 from mci_assets.study.folder import Study
@@ -88,7 +89,7 @@ class Search:
 
     def _in_content(self, name: str, file: Path, params: Params) -> str:
         """Say where the id stands: empty for nowhere, and a space for somewhere."""
-        if not file.is_file() or not os.access(file, os.R_OK) or file.stat().st_size > MOST_BYTES:
+        if not is_readable(file) or file.stat().st_size > MOST_BYTES:
             return ""
         table = self._tables.read(name, file, params)
         for row in table.rows if table else []:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 from pathlib import Path
 
-from mci_assets.core.files import content_hash
+from mci_assets.core.files import content_hash, is_readable
 from mci_assets.store.dvc_cache import is_cached, object_name
 from mci_assets.store.linked_folders import MIRROR, files_under
 from mci_assets.study.folder import Study
@@ -48,7 +48,7 @@ class TheirFiles:
         self.unlisted: list[Path] = []
         """Those of them that only earlier records show to be theirs."""
         self.left: list[str] = []
-        corrections = (str(study.name_of(file)) for file in study.corrections.rglob("*") if file.is_file())
+        corrections = (study.name_of(file) for file in study.corrections.rglob("*") if file.is_file())
         named = {*today.files, *earlier.files, *map(key_of, corrections)}
         self.names = {n for n in named if person in today.of(n) | earlier.of(n)} | chosen
         """Every path within data/ that was ever theirs."""
@@ -86,7 +86,7 @@ class TheirFiles:
         sizes = {file.stat().st_size for file in self.erased if file.is_file()} - {0}
         contents = {content_hash(file) for file in self.erased if file.is_file()}
         for file, _ in files_under(self._study.data):
-            name = str(self._study.name_of(file))
+            name = self._study.name_of(file)
             is_unlisted = not self._today.of(name) and file not in self.erased and os.access(file, os.R_OK)
             if is_unlisted and file.stat().st_size in sizes and content_hash(file) in contents:
                 yield f"data/{name}, which is a copy of one of their files"
@@ -135,7 +135,7 @@ class TheirFiles:
     def _live_content(self, name: str) -> str | None:
         if name not in self._live:
             file = within(self._study.data)(name)
-            self._live[name] = object_name(file) if os.access(file, os.R_OK) and file.is_file() else None
+            self._live[name] = object_name(file) if is_readable(file) else None
         return self._live[name]
 
     @cached_property
