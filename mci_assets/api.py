@@ -31,7 +31,6 @@ from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.folder import Study
 from mci_assets.study.importers.plan import carry_out, plan_import
-from mci_assets.study.params import Params
 from mci_assets.study.params_file import checked_params
 from mci_assets.study.tables.headers import heading
 from mci_assets.study.tables.recordings import COLUMNS
@@ -105,12 +104,17 @@ def extract_features(
     file: File, task: str, settings: Mapping[str, Any] | None = None, **columns: object
 ) -> dict[str, Any]:
     """Measure one file, as `mci inspect --json` does. `settings` is laid out like params.yaml."""
-    return inspect_recording(describe_file(Path(file), _known(columns) | {"task": task}), _params(settings))
+    return inspect_recording(
+        describe_file(Path(file), _known(columns) | {"task": task}), checked_params(settings)
+    )
 
 
 def transcribe(file: File, settings: Mapping[str, Any] | None = None, **columns: object) -> Transcript:
     """Give the participant's words, with their times and language."""
-    params, recording = _params(settings), describe_file(Path(file), _known(columns) | {"task": "speech"})
+    params, recording = (
+        checked_params(settings),
+        describe_file(Path(file), _known(columns) | {"task": "speech"}),
+    )
     with TemporaryDirectory() as scratch:
         runner = Runner(Path(scratch), workers=1)
         (transcribed,) = Transcriber(
@@ -142,7 +146,7 @@ def analyse_table(
     table: pd.DataFrame, features: Sequence[str] | None = None, settings: Mapping[str, Any] | None = None
 ) -> TableAnalysis:
     """Give the verdict and statistics of a table, as `mci import features` and `mci run` would."""
-    params, measures = _params(settings), [] if features is None else _measures(table, features)
+    params, measures = checked_params(settings), [] if features is None else _measures(table, features)
     analysis = params.analysis
     named = (*params.evaluation.confounds, *analysis.adjust, *analysis.added_to, *analysis.outcomes)
     others = set(map(heading, [*named, *map(str, table.select_dtypes("number") if measures else ())]))
@@ -207,10 +211,6 @@ def _measures(table: pd.DataFrame, features: Sequence[str], *others: str) -> lis
                 "Code it as numbers, such as 0 and 1, or take it out of `features`."
             )
     return names
-
-
-def _params(settings: Mapping[str, Any] | None) -> Params:
-    return checked_params(settings or {})
 
 
 def _known(columns: dict[str, object]) -> dict[str, object]:

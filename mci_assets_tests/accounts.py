@@ -25,3 +25,23 @@ def open_folder():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)
         yield Path(folder)
+
+
+@contextmanager
+def bound_by_permissions(folder):
+    """Root may read anything, so root hands the folder to `nobody` and acts as them."""
+    if os.name == "nt" or (os.geteuid() == 0 and not hasattr(os, "setresuid")):
+        pytest.skip("No folder can be closed to this account")
+    if os.geteuid() != 0:
+        yield
+        return
+    import pwd
+
+    nobody = pwd.getpwnam("nobody").pw_uid
+    for path in (folder, *folder.rglob("*")):
+        os.lchown(path, nobody, -1)
+    os.setresuid(nobody, nobody, 0)
+    try:
+        yield
+    finally:
+        os.setresuid(0, 0, 0)

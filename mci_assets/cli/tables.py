@@ -92,9 +92,7 @@ def import_(
                 announce("\n".join(answer.lines))
                 carry_out(plan)
                 following = "mci check" if plan.has_recordings else "import the recordings"
-                answer.lines = [
-                    f"{'Imported' if plan.copies or plan.texts else 'Nothing new'}. Next: {following}"
-                ]
+                answer.lines = [f"{'Nothing new' if plan.is_empty else 'Imported'}. Next: {following}"]
 
 
 def check(study: StudyOption = HERE, as_json: JsonOption = False) -> None:
@@ -141,7 +139,7 @@ def _plan_data(plan: "Plan") -> dict[str, Any]:
         for stem, m in plan.merges.items()
     }
     return counts | {
-        "copied": {name: str(source) for name, source in plan.copies.items()},
+        "copied": {name: str(source) for name, source in plan.copying.due.items()},
         "copied_bytes": plan.copied_bytes,
         "conflicts": [conflict for merged in plan.merges.values() for conflict in merged.conflicts],
         "unmatched_files": plan.unmatched_files,
@@ -161,7 +159,7 @@ def _plan_lines(plan: "Plan") -> list[str]:
     ]
     sections = {
         f"Files to copy, {_size(plan.copied_bytes)}": [
-            f"{src} -> data/{n}" for n, src in plan.copies.items()
+            f"{src} -> data/{n}" for n, src in plan.copying.due.items()
         ],
         "Files left behind": [f"{name}: {why}" for name, why in plan.unmatched_files.items()],
         "Your edits that differ from the source": facts["conflicts"],

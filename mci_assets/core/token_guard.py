@@ -31,7 +31,7 @@ def login_address(port: int, token: str) -> str:
 def listen(port: int) -> socket.socket:
     """Listen on this machine alone. Port 0 is any free one."""
     listener = socket.create_server((HOST, port))
-    # asyncio does this only for sockets that it makes itself. Without it, each answer waits 40 ms.
+    # asyncio does this only for sockets that it makes itself. Without it, an answer may wait for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return listener
 

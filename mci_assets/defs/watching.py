@@ -1,11 +1,11 @@
 """Noticing that a study's inputs have changed, and that they have stopped changing."""
 
 import hashlib
-import os
 import time
 from dataclasses import dataclass
 
 from mci_assets.store.code_version import code_version
+from mci_assets.store.linked_folders import files_under
 from mci_assets.study.folder import Study
 
 
@@ -18,17 +18,13 @@ class Snapshot:
 
 def take_snapshot(study: Study) -> Snapshot:
     """Look at the files without reading any, since one may be half copied."""
-    walked = os.walk(study.data, followlinks=True)
-    names = sorted(
-        [str(study.params_file), *(f"{folder}/{name}" for folder, _, files in walked for name in files)]
-    )
     mark, changed_at, now = hashlib.sha256(code_version().encode()), 0.0, time.time()
-    for name in names:
+    for file in (study.params_file, *(file for file, _ in files_under(study.data))):
         try:
-            stat = os.stat(name)  # noqa: PTH116  There may be thousands, twice a minute.
+            stat = file.stat()
         except FileNotFoundError:
             continue
-        mark.update(repr((name, stat.st_size, stat.st_mtime_ns)).encode())
+        mark.update(repr((str(file), stat.st_size, stat.st_mtime_ns)).encode())
         # A copy may keep the source's date, even one in the future, so the status time counts too.
         changed_at = max(changed_at, stat.st_ctime, stat.st_mtime if stat.st_mtime < now + 1 else 0)
     return Snapshot(mark.hexdigest()[:16], now - changed_at)

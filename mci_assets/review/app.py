@@ -46,7 +46,7 @@ class SoundQuery(BaseModel):
 
 
 class Handlers:
-    """Each takes the request and its body, and gives a response or what to send as JSON."""
+    """The page's requests. Each takes the request and its body, and gives a response or JSON."""
 
     def __init__(self, cached: CachedStudy) -> None:
         self._cached, self.runs = cached, Runs(cached.study)

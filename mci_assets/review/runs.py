@@ -9,6 +9,8 @@ from mci_assets.study.folder import Study
 
 
 class Runs:
+    """The one `mci run` that the page may have going."""
+
     def __init__(self, study: Study) -> None:
         self._study = study
         self._lock = threading.Lock()

@@ -19,13 +19,13 @@ TRUSTED_MODE = 0o444
 HASH = re.compile(rb"\b[0-9a-f]{32}(?:\.dir)?")
 UNFINISHED = Path(".mci", "unfinished_rewrite.json")
 
-Listing = dict[str, str]
+FileHashes = dict[str, str]
 """Each file's hash, by its path within the folder."""
 
 
 @dataclass
 class Rewrite:
-    listings: dict[str, Listing] = field(default_factory=dict)
+    listings: dict[str, FileHashes] = field(default_factory=dict)
     """The new content of each version that changes."""
     added: dict[str, bytes] = field(default_factory=dict)
     removed: set[str] = field(default_factory=set)
@@ -67,7 +67,7 @@ class DvcCache:
     def names(self) -> set[str]:
         return {file.parent.name + file.name for file in self.objects.glob("??/*") if file.is_file()}
 
-    def versions(self) -> dict[str, Listing]:
+    def versions(self) -> dict[str, FileHashes]:
         versions = {}
         for file in sorted(self.objects.glob("??/*.dir")):
             try:

@@ -4,6 +4,7 @@ DVC passes over a link to a folder, but follows a link to a file. So data-linked
 folders with a link per file, and is versioned beside data/.
 """
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,18 +14,30 @@ MIRROR = "data-linked"
 
 
 def files_under(folder: Path) -> Iterator[tuple[Path, bool]]:
-    """Give each file below a folder, and whether a linked folder leads to it."""
+    """Give each file below a folder, and whether a linked folder leads to it. Closed folders are empty."""
     return _walk(folder, False, (folder.resolve(),))
 
 
 def _walk(folder: Path, is_linked: bool, above: tuple[Path, ...]) -> Iterator[tuple[Path, bool]]:
-    for path in sorted(folder.iterdir()) if folder.is_dir() else []:
+    for path in _children(folder):
         if is_linked and (path.name.startswith(".") or path.name == "lost+found"):
             continue  # A disk's own folders, which often cannot be read.
-        if path.is_file():
+        # Path's own tests raise on a link into a closed folder.
+        if os.path.isfile(path):  # noqa: PTH113
             yield path, is_linked
-        elif path.is_dir() and not any(seen.is_relative_to(path.resolve()) for seen in above):  # No circles.
+        elif os.path.isdir(path) and not _leads_back(path, above):  # noqa: PTH112
             yield from _walk(path, is_linked or path.is_symlink(), (*above, path.resolve()))
+
+
+def _leads_back(folder: Path, above: tuple[Path, ...]) -> bool:
+    return any(seen.is_relative_to(folder.resolve()) for seen in above)
+
+
+def _children(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.iterdir())
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return []
 
 
 def mirror_linked_folders(root: Path) -> list[Path]:

@@ -26,7 +26,7 @@ NEVER_STARTS = re.compile(r"Partition(Time|Node)Limit|PartitionConfig|PerJob|Per
 WAITING = {"PENDING", "CONFIGURING"}
 
 
-class _Attendance(SchedulerPlugin):
+class _JobsWithWorkers(SchedulerPlugin):
     """Which jobs have brought a worker. A worker's name starts with its job's id."""
 
     def __init__(self) -> None:
@@ -73,8 +73,8 @@ class Slurm:
         # The scheduler's own pages, with its logs, ask for no certificate.
         with dask.config.set({"distributed.scheduler.http.routes": []}):
             self.cluster = SLURMCluster(**_options(compute.slurm, folder, self._logs))
-        self._attendance, self._hopeful_at = _Attendance(), time.monotonic()
-        self.cluster.scheduler.add_plugin(self._attendance)
+        self._with_workers, self._waiting_since = _JobsWithWorkers(), time.monotonic()
+        self.cluster.scheduler.add_plugin(self._with_workers)
         self.cluster.scale(jobs=self._jobs)
 
     def watch(self) -> None:
@@ -86,26 +86,26 @@ class Slurm:
                     f"Slurm refused the job ({refusals[0]}). See `compute.slurm` in params.yaml."
                 )
             notify(f"Slurm refused some of the jobs ({refusals[0]}). The others do the work.")
-        working = set(self._attendance.present.values())
+        working = set(self._with_workers.present.values())
         idle = {job.job_id: name for name, job in jobs.items() if job.job_id and job.job_id not in working}
         queue = _queue(list(idle))
         # Dask would miss a job of several cores. One that never worked is not repeated: it would fail again.
-        spent = (idle.keys() - queue.keys()) & self._attendance.ever
+        spent = (idle.keys() - queue.keys()) & self._with_workers.ever
         for job_id in spent:
             notify(f"Slurm's job {job_id} has ended, so another takes its place.")
             self.cluster.sync(self.cluster.workers.pop(idle[job_id]).close)
             self.cluster.scale(jobs=self._jobs)
         if working or spent or len(jobs) < self._jobs:
-            self._hopeful_at = time.monotonic()
+            self._waiting_since = time.monotonic()
         else:
-            self._require_hope(queue)
+            self._stop_if_none_will_start(queue)
 
-    def _require_hope(self, queue: dict[str, str | None]) -> None:
+    def _stop_if_none_will_start(self, queue: dict[str, str | None]) -> None:
         if reasons := sorted({reason for reason in queue.values() if reason}):
             notify(f"The jobs wait in Slurm's queue ({', '.join(reasons)}).")
         if not all(map(NEVER_STARTS.search, reasons)):
-            self._hopeful_at = time.monotonic()
-        if not queue or time.monotonic() - self._hopeful_at > WORKER_WITHIN_S:
+            self._waiting_since = time.monotonic()
+        if not queue or time.monotonic() - self._waiting_since > WORKER_WITHIN_S:
             cause = f"Slurm holds the jobs for {', '.join(reasons)}" if reasons else self._log_end()
             when = f"within {WORKER_WITHIN_S / 60:.0f} minutes" if queue else "before it ended"
             raise InputError(

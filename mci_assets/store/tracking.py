@@ -82,7 +82,7 @@ def _empty_database() -> bytes:
 
 
 class Tracker:
-    """Create it under the study's lock: two first writers would both try to make the database."""
+    """A study's experiment. Make it under the study's lock, or two writers may both make the database."""
 
     def __init__(self, folder: Path, experiment: str) -> None:
         from mlflow import MlflowClient

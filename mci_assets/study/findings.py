@@ -11,7 +11,7 @@ NO_RECORDINGS = "data/recordings.csv lists no recordings. Add a row for each, or
 
 @dataclass(frozen=True)
 class Findings:
-    """Each line names the file, the row and the remedy. All but `copies` and `notes` stop a run."""
+    """Lines that each name a file, a row and the remedy. All but `copies` and `notes` stop a run."""
 
     settings: list[str] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)

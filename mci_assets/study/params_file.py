@@ -36,10 +36,10 @@ def read_params(file: Path) -> Params:
     return params
 
 
-def checked_params(chosen: Mapping[str, Any]) -> Params:
+def checked_params(chosen: Mapping[str, Any] | None) -> Params:
     """Take settings that are laid out like the file."""
     try:
-        return Params.model_validate(dict(chosen))
+        return Params.model_validate(dict(chosen or {}))
     except ValidationError as error:
         raise InputError(*(f"settings: {_explain(fault)}" for fault in error.errors())) from error
 

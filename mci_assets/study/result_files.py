@@ -28,7 +28,7 @@ REVIEW_PAGE = re.compile(r"\d{4,}/index\.html")
 
 
 class ResultFiles:
-    """Use it under the study's lock."""
+    """Replaces and removes what runs wrote in results/. Use it under the study's lock."""
 
     def __init__(self, study: Study) -> None:
         self._study = study

@@ -114,7 +114,7 @@ def test_redcap_keeps_the_columns_asked_for_and_lists_the_rest(tmp_path):
     carry_out(plan := plan_import(study, "redcap", export, **options))
     assert "Columns left behind: first_name. Take any with --keep A,B." in plan.notes
     assert [row["phone"] for row in rows(study.data / "participants.csv")[::2]] == ["(415) 555-0199"] * 2
-    assert not plan_import(study, "redcap", export, **options).texts
+    assert plan_import(study, "redcap", export, **options).is_empty
     with pytest.raises(InputError, match="no column `apoe` to keep"):
         plan_import(study, "redcap", export, keep=["apoe"])
 

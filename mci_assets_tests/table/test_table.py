@@ -192,7 +192,7 @@ def test_a_row_of_totals_and_a_footnote_are_nobody(root):
 def test_importing_again_takes_corrected_numbers_and_keeps_ids_and_your_edits(root):
     imported(root)
     before = entries(root)
-    assert not imported(root, TABLE[::-1]).texts
+    assert imported(root, TABLE[::-1]).is_empty
     before[0].recording.file.write_text("words\n7\n")
     plan = imported(root, TABLE.assign(words=TABLE["words"] + 1))
     assert measures(root)["words"].tolist() == [7, *(TABLE["words"][1:] + 1)]

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from mci_assets_tests.accounts import bound_by_permissions, open_folder
 from mci_assets_tests.studies import THEME, edit, holding, invoke, mci, person_id, rows
 from mci_assets_tests.study.samples import small_study
 from mci_assets_tests.upkeep.helpers import (
@@ -302,3 +303,13 @@ def test_gc_keeps_a_stale_theme_s_fitted_models(study):
         table.write("one more line\n")
     assert mci("gc", "--study", study)["removed"] == 0
     assert sorted(study.glob(".mci/store/*/*_fit/*")) == fits != []
+
+
+def test_a_folder_that_may_not_be_read_is_named_as_not_searched():
+    with open_folder() as folder:
+        root = three(folder / "study")
+        forget(root, "BOB02")  # This imports all that the next one needs.
+        (root / "data/lost+found").mkdir(0)
+        with bound_by_permissions(root):
+            left = forget(root, "ANN01")["left"]
+    assert left == ["data/lost+found, which may not be read and so was not searched"]

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mci_assets.audio.formats.document import TRANSCRIPT_SUFFIXES
-from mci_assets.core.files import content_hash, copy_file, write_text
+from mci_assets.core.files import content_hash, copy_file
 from mci_assets.core.progress import with_progress
 from mci_assets.study.folder import Study
-from mci_assets.study.importers.marks import mark_of, marks_text, read_marks
+from mci_assets.study.importers.marks import add_marks, mark_of, read_marks
 
 BLOCK_BYTES = 1 << 20
 # A recorder writes the length into the header last.
@@ -20,7 +20,7 @@ HEADER_BYTES = 256
 
 @dataclass(frozen=True)
 class Copying:
-    """Files are known by their path in data/."""
+    """The copies that an import will make, each by its path in data/ and with its source."""
 
     due: dict[str, Path] = field(default_factory=dict)
     verified: dict[str, Path] = field(default_factory=dict)
@@ -63,8 +63,8 @@ def copy_files(study: Study, plan: Copying) -> None:
         if name in plan.due:
             copy_file(plan.due[name], study.data / name)
         marks.add(_content_mark(name, study.data / name))
-    if marks - (known := read_marks(study)):
-        write_text(study.import_marks, marks_text(known | marks))
+    if marks - read_marks(study):
+        add_marks(study, marks)
     for name, about in before.items():
         if not (copy := study.data / name).is_symlink():  # Windows cannot date a link itself.
             with suppress(OSError):  # Only its owner may date a file. The next import then reads it again.

@@ -24,8 +24,8 @@ def any_case_mark(participant: str) -> str:
 
 def mark_withdrawn(study: Study, participant: str) -> None:
     marks = {withdrawal_mark(participant), any_case_mark(participant)}
-    write_text(study.import_marks, marks_text(read_marks(study) | marks))
-    write_text(study.withdrawal_marks, marks_text(_marks_in(study.withdrawal_marks) | marks))
+    add_marks(study, marks)
+    _write(study.withdrawal_marks, _marks_in(study.withdrawal_marks) | marks)
 
 
 def is_withdrawn(participant: str, marks: Collection[str]) -> bool:
@@ -39,9 +39,13 @@ def read_marks(study: Study) -> set[str]:
     return _marks_in(study.import_marks) | _marks_in(study.withdrawal_marks)
 
 
+def add_marks(study: Study, marks: Iterable[str]) -> None:
+    _write(study.import_marks, read_marks(study).union(marks))
+
+
 def _marks_in(file: Path) -> set[str]:
     return set(read_text(file).split()) if file.exists() else set()
 
 
-def marks_text(marks: Iterable[str]) -> str:
-    return "".join(f"{mark}\n" for mark in sorted(marks))
+def _write(file: Path, marks: Iterable[str]) -> None:
+    write_text(file, "".join(f"{mark}\n" for mark in sorted(marks)))

@@ -10,7 +10,7 @@ from pathlib import Path
 from mci_assets.core.errors import Unusable
 from mci_assets.core.files import short_hash
 from mci_assets.study.importers.copying import is_start_of
-from mci_assets.study.importers.marks import mark_of, read_marks
+from mci_assets.study.importers.marks import mark_of
 from mci_assets.study.importers.source import Request, by_role
 
 SAMPLED_BYTES = 1 << 20
@@ -20,13 +20,13 @@ FEWEST_DIFFERENT_BYTES = 32
 
 
 class Origins:
-    """A copy's name ends in a checksum. data/imported.txt ties that to every path and content it has had."""
+    """Names copies. A name ends in a checksum, which data/imported.txt ties to its paths and contents."""
 
     def __init__(self, request: Request) -> None:
         self.marks: set[str] = set()
         self._request = request
         self._endings: dict[str, list[str]] = defaultdict(list)
-        for origin, _, ending in (mark.partition("=") for mark in sorted(read_marks(request.study))):
+        for origin, _, ending in (mark.partition("=") for mark in sorted(request.marks)):
             self._endings[origin] += [ending] if ending else []
 
     def name_for(self, file: Path, start: str, is_recording: bool) -> str:

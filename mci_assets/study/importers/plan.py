@@ -18,13 +18,13 @@ from mci_assets.core.text import read_text
 from mci_assets.core.workbooks import is_workbook
 from mci_assets.study.folder import Study
 from mci_assets.study.importers.copying import Copying, copy_files, plan_copying, stays
-from mci_assets.study.importers.marks import mark_of, marks_text, read_marks
+from mci_assets.study.importers.marks import add_marks, mark_of
 from mci_assets.study.importers.merging import Merge, merge, rewritten
 from mci_assets.study.importers.source import Found, Request
 from mci_assets.study.params import Params, overlay
 from mci_assets.study.params_file import read_params
 from mci_assets.study.tables.files import COLUMNS_OF, read_table, tables_code_page
-from mci_assets.study.tables.patterns import listing_fault, pattern_fault, rows_matching
+from mci_assets.study.tables.patterns import all_matching_rows, pattern_fault
 from mci_assets.study.tables.recordings import FILE_COLUMNS, cell_readers
 from mci_assets.study.tables.sheets import Row, Sheet, read_cells
 from mci_assets.task.registry import declarations
@@ -39,11 +39,15 @@ SAME_BY = {
 
 @dataclass(frozen=True)
 class Plan:
+    """All that an import will write, and what it leaves behind."""
+
     study: Study
     merges: Mapping[str, Merge]
     copying: Copying
     texts: Mapping[Path, str]
     """The study's files that are written anew, the tables last."""
+    marks: set[str]
+    """The new lines of data/imported.txt."""
     unmatched_files: Mapping[str, str]
     """The source's files that are not used, each with the reason."""
     without_recordings: Sequence[str]
@@ -53,13 +57,12 @@ class Plan:
     notes: Sequence[str]
 
     @property
-    def copies(self) -> Mapping[str, Path]:
-        """By path in data/."""
-        return self.copying.due
+    def is_empty(self) -> bool:
+        return not (self.copying.due or self.texts or self.marks)
 
     @property
     def copied_bytes(self) -> int:
-        return sum(file.stat().st_size for file in self.copies.values())
+        return sum(file.stat().st_size for file in self.copying.due.values())
 
 
 def plan_import(study: Study, kind: str, source: Path, **options: Any) -> Plan:
@@ -75,7 +78,7 @@ def plan_import(study: Study, kind: str, source: Path, **options: Any) -> Plan:
     )
     found = _read_source(kind, request)
 
-    before = read_marks(study)
+    before = request.marks
     offers = {"participants": found.participants, "recordings": found.recordings}
     merges = {stem: merge(sheets[stem], offers[stem], SAME_BY[stem], before) for stem in COLUMNS_OF}
     listed = {row.get(column) for row in merges["recordings"].rows for column in FILE_COLUMNS}
@@ -94,11 +97,9 @@ def plan_import(study: Study, kind: str, source: Path, **options: Any) -> Plan:
     texts |= {} if people else _with_settings(study, params, found, notes)
     texts |= _tables(study, sheets, merges)
     marks = found.marks | {_text_mark(Path(name), text.encode()) for name, text in written.items()}
-    if marks := marks.union(*(merged.marks for merged in merges.values())) - before:
-        texts[study.import_marks] = marks_text(before | marks)
 
     used = found.read | set(found.content.values())
-    by_pattern = [row for p in params.files if not listing_fault(p) for row in rows_matching(study.data, p)]
+    by_pattern = list(all_matching_rows(study.data, params.files))
     recorded = _people(by_pattern) | {row.get("participant", "") for row in merges["recordings"].rows}
     described = {row.get("participant", "") for row in merges["participants"].rows}
     return Plan(
@@ -106,6 +107,7 @@ def plan_import(study: Study, kind: str, source: Path, **options: Any) -> Plan:
         merges,
         copying,
         texts,
+        marks.union(*(merged.marks for merged in merges.values())) - before,
         {request.name_of(f): found.passed_over.get(f, "not needed") for f in request.files if f not in used},
         sorted(described - recorded - {""}),
         sorted(recorded - described - {""}),
@@ -122,8 +124,9 @@ def carry_out(plan: Plan) -> None:
         )
     copy_files(plan.study, plan.copying)
     for file, text in plan.texts.items():
-        is_marks = file == plan.study.import_marks  # Copying has added to them.
-        write_text(file, marks_text(read_marks(plan.study).union(text.split())) if is_marks else text)
+        write_text(file, text)
+    if plan.marks:
+        add_marks(plan.study, plan.marks)
 
 
 def _read_source(kind: str, request: Request) -> Found:

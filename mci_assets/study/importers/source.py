@@ -35,6 +35,8 @@ Cells = dict[str, str]
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
+    """One `mci import`: its source, its options, and what the study has already."""
+
     source: Path
     study: Study
     params: Params
@@ -80,11 +82,12 @@ class Request:
 
     def may_have_withdrawn(self, written: str) -> bool:
         """Say whether an id that the study lacks is, in any letter case, that of someone who withdrew."""
-        is_marked = any_case_mark(written) in self._marks or is_withdrawn(written, self._marks)
+        is_marked = any_case_mark(written) in self.marks or is_withdrawn(written, self.marks)
         return is_marked and written not in self.people
 
     @cached_property
-    def _marks(self) -> set[str]:
+    def marks(self) -> set[str]:
+        """What earlier imports and withdrawals have marked."""
         return read_marks(self.study)
 
     @cached_property
@@ -116,6 +119,8 @@ class Offer:
 
 @dataclass(frozen=True)
 class Found:
+    """What a reader found in the source: rows for the tables, and files for data/."""
+
     participants: list[Offer] = field(default_factory=list)
     recordings: list[Offer] = field(default_factory=list)
     content: dict[str, Path | str] = field(default_factory=dict)

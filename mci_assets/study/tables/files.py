@@ -80,10 +80,15 @@ def tables_code_page(study: Study, params: Params) -> str:
     return "ascii" if len(pages) > 1 else next(iter(pages), WESTERN_CODE_PAGE)
 
 
+def main_table(name: str) -> str | None:
+    """Say which of the study's two tables a path within data/ is, if either."""
+    stem, _, ending = name.lower().partition(".")
+    return stem if stem in COLUMNS_OF and f".{ending}" in TABLE_SUFFIXES else None
+
+
 def _files(study: Study, stem: str) -> list[Path]:
-    names = {stem + suffix for suffix in TABLE_SUFFIXES}
     present = os.listdir(study.data) if study.data.is_dir() else []  # noqa: PTH208  There may be thousands.
-    return [study.data / name for name in sorted(present) if name.lower() in names]
+    return [study.data / name for name in sorted(present) if main_table(name) == stem]
 
 
 def _stray_renamings(params: Params, sheets: Sequence[Sheet] | None) -> Iterator[str]:

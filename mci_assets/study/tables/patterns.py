@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mci_assets.study.settings import FilePattern
@@ -63,6 +63,11 @@ def rows_matching(data: Path, listed: FilePattern) -> Iterator[Row]:
             transcript = _filled(listed.transcript or "", match.groupdict() | {"stem": Path(name).stem})
             cells |= {"transcript": transcript} if os.path.isfile(data / transcript) else {}  # noqa: PTH113
             yield Row(f"data/{name} (listed by a pattern in params.yaml)", cells)
+
+
+def all_matching_rows(data: Path, patterns: Iterable[FilePattern]) -> Iterator[Row]:
+    """Pass over faulty patterns, which `mci check` reports."""
+    return (row for listed in patterns if not listing_fault(listed) for row in rows_matching(data, listed))
 
 
 def _filled(template: str, fields: dict[str, str]) -> str:

@@ -61,9 +61,15 @@ class Grid:
     header: Sequence[str]
     places: Mapping[str, int]
 
+    def known_cells(self, row: Sequence[str]) -> dict[str, str]:
+        """Give a row's filled cells in the columns that were asked for."""
+        return _filled_at(self.places, row)
+
 
 @dataclass(frozen=True)
 class Sheet:
+    """A table that has been read."""
+
     name: str
     file: Path
     grid: Grid
@@ -83,11 +89,11 @@ class Sheet:
         return further
 
     def further_cells(self, row: Row) -> dict[str, str]:
-        return {
-            column: cell
-            for column, index in self.further_columns.items()
-            if index < len(row.raw) and (cell := clean(row.raw[index]))
-        }
+        return _filled_at(self.further_columns, row.raw)
+
+
+def _filled_at(places: Mapping[str, int], row: Sequence[str]) -> dict[str, str]:
+    return {name: cell for name, index in places.items() if index < len(row) and (cell := clean(row[index]))}
 
 
 def read_sheet(file: Path, name: str, columns: Columns, code_page: str, problems: list[str]) -> Sheet:
@@ -194,11 +200,7 @@ def _rows(grid: Grid, name: str, problems: list[str]) -> Iterator[Row]:
         if number <= grid.header_number or not any(cells):
             continue
         place = f"{name}, row {number}"
-        known = {
-            column: cell
-            for column, index in grid.places.items()
-            if index < len(cells) and (cell := clean(cells[index]))
-        }
+        known = grid.known_cells(cells)
         if len(lines) > 1 and not _is_well_quoted(lines, grid.separator):
             problems.append(f"{place}: a quotation mark is not closed, and hides the rows below. Remove it.")
         elif any(map(str.strip, cells[len(grid.header) :])):

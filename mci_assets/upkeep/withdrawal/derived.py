@@ -19,7 +19,7 @@ from mci_assets.upkeep.withdrawal.results import OUR_COLUMNS, TOP, is_theirs, th
 
 
 class Derived:
-    """An entry does not say whose it is, so only those known to be made without the person stay."""
+    """What runs made with a person. No entry says whose it is, so only those known to lack them stay."""
 
     def __init__(self, study: Study, person: str, tables: IdTables) -> None:
         self._study, self._person, self._tables = study, person, tables

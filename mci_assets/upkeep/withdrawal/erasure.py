@@ -18,12 +18,12 @@ from mci_assets.study.folder import Study
 from mci_assets.study.importers.marks import is_withdrawn, mark_withdrawn, read_marks
 from mci_assets.study.params_file import read_params
 from mci_assets.study.removals import KnownFiles
-from mci_assets.study.tables.files import COLUMNS_OF, read_table, tables_code_page
+from mci_assets.study.tables.files import COLUMNS_OF, main_table, read_table, tables_code_page
 from mci_assets.study.tables.recordings import within
 from mci_assets.study.tables.sheets import clean
 from mci_assets.upkeep.withdrawal.derived import Derived
 from mci_assets.upkeep.withdrawal.history import History
-from mci_assets.upkeep.withdrawal.id_tables import IdTable, main_table
+from mci_assets.upkeep.withdrawal.id_tables import IdTable
 from mci_assets.upkeep.withdrawal.owners import (
     IdTables,
     Owners,
@@ -55,7 +55,10 @@ class ErasureSummary:
 
 
 class Erasure:
-    """Make it and carry it out under the study's lock. Making it refuses whatever could not be finished."""
+    """One person's withdrawal. Make it and carry it out under the study's lock.
+
+    Making it plans everything, and refuses whatever could not be finished.
+    """
 
     def __init__(self, study: Study, person: str, also: Sequence[str] = ()) -> None:
         """`also` are files in data/ that the user knows to be this person's."""

@@ -9,13 +9,14 @@ from tempfile import TemporaryDirectory
 
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import content_hash, read_json, short_hash, write_bytes
-from mci_assets.store.dvc_cache import DvcCache, Listing, Rewrite, is_pointer, pointed_at
+from mci_assets.store.dvc_cache import DvcCache, FileHashes, Rewrite, is_pointer, pointed_at
 from mci_assets.store.git_history import GitHistory
 from mci_assets.study.folder import Study, safe_name
 from mci_assets.study.params import Params
 from mci_assets.study.params_file import read_params
 from mci_assets.study.result_files import WRITTEN
-from mci_assets.upkeep.withdrawal.id_tables import IdTable, main_table
+from mci_assets.study.tables.files import main_table
+from mci_assets.upkeep.withdrawal.id_tables import IdTable
 from mci_assets.upkeep.withdrawal.owners import (
     IdTables,
     Owners,
@@ -29,7 +30,7 @@ from mci_assets.upkeep.withdrawal.results import OUR_COLUMNS, holds_individuals,
 @dataclass(frozen=True)
 class Version:
     name: str
-    listing: Listing
+    listing: FileHashes
     params: Params
     """As committed with it, or else today's."""
     owners: Owners
@@ -40,6 +41,8 @@ class Version:
 
 
 class History:
+    """The versions of data/ and results/ that are this study's, and the `foreign` ones in its cache."""
+
     def __init__(
         self, study: Study, cache: DvcCache, git: GitHistory, params: Params, tables: IdTables, ran: Set[str]
     ) -> None:
@@ -58,7 +61,7 @@ class History:
             if name not in self.foreign
         ]
 
-    def files(self, listing: Listing) -> dict[str, Path]:
+    def files(self, listing: FileHashes) -> dict[str, Path]:
         return {name: self.cache.path(content) for name, content in listing.items()}
 
     def without(self, person: str, is_theirs: Callable[[str, str], bool], their_files: Set[str]) -> Rewrite:
@@ -99,7 +102,7 @@ class History:
             if any(table and table.rows_of(person) for table in tables):
                 yield f"the version {version} {place}, which has this id but is unknown to this study"
 
-    def _version(self, name: str, listing: Listing, params: Params) -> Version:
+    def _version(self, name: str, listing: FileHashes, params: Params) -> Version:
         if _is_of_results(listing):
             return Version(name, listing, OUR_COLUMNS, Owners())
         files = self.files(listing)
@@ -115,7 +118,7 @@ class History:
 
     def _results_without(
         self, version: Version, person: str, their_files: Set[str], change: Rewrite
-    ) -> Listing:
+    ) -> FileHashes:
         files = self.files(version.listing)
         themes = themes_made_with(person, their_files, files, self._tables)
         kept = {
@@ -138,7 +141,7 @@ class History:
                 listing[name] = change.add(json.dumps(written | renewed).encode())
         return listing
 
-    def _without_rows(self, version: Version, old: Listing, person: str, change: Rewrite) -> Listing:
+    def _without_rows(self, version: Version, old: FileHashes, person: str, change: Rewrite) -> FileHashes:
         new, folder = dict(old), "results/" if version.is_of_results else ""
         for name, file in self.files(old).items():
             table = self._tables.read(folder + name, file, version.params)
@@ -149,7 +152,7 @@ class History:
         return new
 
 
-def _is_of_results(listing: Listing) -> bool:
+def _is_of_results(listing: FileHashes) -> bool:
     return bool({"metrics.json", WRITTEN} & listing.keys()) and not any(
         main_table(name) == "participants" for name in listing
     )

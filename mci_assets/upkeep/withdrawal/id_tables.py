@@ -20,7 +20,6 @@ from mci_assets.study.tables.sheets import (
     MOST_TITLE_ROWS,
     TABLE_SUFFIXES,
     Grid,
-    clean,
     read_sheet,
     split_cells,
 )
@@ -80,11 +79,6 @@ class IdTable:
         return "".join(line for index, line in enumerate(self.lines[sheet]) if index not in gone)
 
 
-def main_table(name: str) -> str | None:
-    """Say which of the study's two tables a path within data/ is, if either."""
-    return next((s for s in COLUMNS_OF for end in TABLE_SUFFIXES if name.lower() == s + end), None)
-
-
 def is_table(name: str) -> bool:
     return PurePosixPath(name).suffix.lower() in TABLE_SUFFIXES
 
@@ -128,7 +122,7 @@ def _rows(sheet: str, grid: Grid, is_main: bool) -> Iterator[IdRow]:
     id_heading = grid.header[grid.places["participant"]]
     is_sure = is_main or heading(id_heading) != "id"
     for number, (lines, cells) in enumerate(_records(grid), 1):
-        known = {c: cell for c, at in grid.places.items() if at < len(cells) and (cell := clean(cells[at]))}
+        known = grid.known_cells(cells)
         if number > grid.header_number and known and known.get("participant") != id_heading:
             yield IdRow(sheet, number, known, lines, is_main, is_sure)
 

@@ -13,14 +13,15 @@ from mci_assets.core.text import read_text
 from mci_assets.study.corrections.from_review import NAME
 from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
-from mci_assets.study.tables.patterns import listing_fault, rows_matching
+from mci_assets.study.tables.files import main_table
+from mci_assets.study.tables.patterns import all_matching_rows
 from mci_assets.study.tables.recordings import FILE_COLUMNS, within
-from mci_assets.upkeep.withdrawal.id_tables import IdRow, IdTable, is_table, main_table, read_id_table
+from mci_assets.upkeep.withdrawal.id_tables import IdRow, IdTable, is_table, read_id_table
 
 
 @dataclass
 class Owners:
-    """Files are known by `key_of` their path within data/."""
+    """The people that some tables list, and whose each file is, by `key_of` its path within data/."""
 
     people: set[str] = field(default_factory=set)
     files: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -84,11 +85,10 @@ def read_owners(study: Study, tables: Iterable[IdTable], params: Params, files_i
     owners = Owners()
     add_rows(study, owners, (row for table in tables for row in table.rows if row.is_main))
     listed = set(owners.files)
-    for pattern in (pattern for pattern in params.files if not listing_fault(pattern)):
-        for row in rows_matching(files_in, pattern):
-            for name in {key_of(row.cells[c]) for c in FILE_COLUMNS if c in row.cells} - listed:
-                owners.people.add(row.cells["participant"])
-                owners.files[name].add(row.cells["participant"])
+    for row in all_matching_rows(files_in, params.files):
+        for name in {key_of(row.cells[c]) for c in FILE_COLUMNS if c in row.cells} - listed:
+            owners.people.add(row.cells["participant"])
+            owners.files[name].add(row.cells["participant"])
     return owners
 
 

@@ -24,13 +24,13 @@ MARKUP = re.compile(r"<[^<>]*>")
 
 
 class Search:
-    """Looks in names and in text. A short number could be anyone's score, so it counts only as a row's id."""
+    """Finds an id in names and text. A short number may be a score, so it counts only as a row's id."""
 
     def __init__(self, study: Study, person: str, owners: Owners, params: Params, tables: IdTables) -> None:
         self._study, self._person, self._owners = study, person, owners
         self._params, self._tables = params, tables
         self._is_long = len(person) >= SHORTEST_UNMISTAKABLE_ID
-        self.reads_text = self._is_long or (len(person) > 1 and not person.isdigit())
+        self._reads_text = self._is_long or (len(person) > 1 and not person.isdigit())
         self._id = re.compile(rf"(?<![A-Za-z0-9])(?<!\d\.){re.escape(person)}(?![A-Za-z0-9])")
         self._longer_ids = [other for other in owners.people - {person} if self._id.search(other)]
 
@@ -52,23 +52,23 @@ class Search:
                 yield f"{name}, which may not be read and so was not searched"
             elif not (is_numbered and self._person.isdigit()) and self._in_name(inner):
                 yield f"{name}, whose name holds the id"
-            elif where := self._in_content(inner, file, self._params):
-                yield f"{name}, which holds the id{where.rstrip()}"
+            elif (where := self._in_content(inner, file, self._params)) is not None:
+                yield f"{name}, which holds the id{where}"
 
     def in_versions(self, history: History) -> Iterator[str]:
-        found: dict[tuple[str, str], str] = {}
+        found: dict[tuple[str, str], bool] = {}
         for version in history.versions:
             folder = "results" if version.is_of_results else "data"
             for name, file in history.files(version.listing).items():
                 if (key := (f"{folder}/{name}", file.name)) not in found:
                     is_named = folder == "data" and not version.owners.of(name) and self._in_name(name)
                     inner = name if folder == "data" else key[0]
-                    found[key] = " " if is_named else self._in_content(inner, file, version.params)
-        for name in sorted({name for (name, _), where in found.items() if where}):
+                    found[key] = is_named or self._in_content(inner, file, version.params) is not None
+        for name in sorted({name for (name, _), holds_id in found.items() if holds_id}):
             yield f"a version of {name} in DVC's cache"
 
     def in_git(self, git: GitHistory) -> Iterator[str]:
-        if not self.reads_text:
+        if not self._reads_text:
             return
         named = {n for n, content in git.files() if self.names_them(f"{n}\n{_text_of(content)}")}
         yield from (f"{name} in git's history" for name in sorted(named))
@@ -82,20 +82,21 @@ class Search:
         for folder, folders, names in os.walk(study.root):
             folders[:] = [name for name in folders if Path(folder, name) not in skipped]
             files |= {Path(folder, name) for name in names} if names or folders else {Path(folder)}
+            files |= {Path(folder, name) for name in folders if not os.access(Path(folder, name), os.R_OK)}
         return sorted(files)
 
     def _in_name(self, name: str) -> bool:
         return not self._owners.of(name) - {self._person} and self.names_them(name)
 
-    def _in_content(self, name: str, file: Path, params: Params) -> str:
-        """Say where the id stands: empty for nowhere, and a space for somewhere."""
+    def _in_content(self, name: str, file: Path, params: Params) -> str | None:
+        """Give None for a file without the id. Otherwise name its row, if it has one."""
         if not is_readable(file) or file.stat().st_size > MOST_BYTES:
-            return ""
+            return None
         table = self._tables.read(name, file, params)
         for row in table.rows if table else []:
             if row.participant == self._person:
                 return f" in row {row.number}" + (f" of the sheet '{row.sheet}'" if row.sheet else "")
-        return " " if self.reads_text and any(map(self.names_them, self._texts(name, file))) else ""
+        return "" if self._reads_text and any(map(self.names_them, self._texts(name, file))) else None
 
     def _texts(self, name: str, file: Path) -> Iterator[str]:
         with file.open("rb") as content:

@@ -16,9 +16,10 @@ from mci_assets.upkeep.withdrawal.owners import Owners, is_the_study_s, key_of
 
 
 class TheirFiles:
-    """Today's tables overrule older ones about the same content, since ids get corrected.
+    """The files that are one person's alone, and those that may be and so stay.
 
-    A name alone proves nothing: it may since have been given to someone else's recording.
+    Today's tables overrule older ones about the same content, since ids get corrected. A name alone proves
+    nothing: it may since have been given to someone else's recording.
     """
 
     def __init__(
