@@ -14,6 +14,10 @@ from mci_assets_tests.fluency.test_categories import counts
         ("goat\nduck\nfrog\nTotal correct = 3\nRepetitions = 0\nIntrusions: 0", "animals"),
         ("0-15 sec\ngoat\nduck\n15-30 secs\nfrog", "animals"),
         ("sun\nsalt\nsock\nScore: 3", "S"),
+        ("Animal fluency (60 seconds)\ngoat\nduck\nfrog", "animals"),
+        ("FAS - Letter F\nfig\nfox\nfan", "F"),
+        ("Phonemic verbal fluency test\nLetter: A\nant, arm, axe", "A"),
+        ("动物词语流畅性测验\n羊、鸭、青蛙", "animals"),
         ("1. sun 2. score 3. sock", "S"),
         ("羊、鸭、青蛙。总数：3", "animals"),
         ("แพะ เป็ด กบ รวม 3 คำ", "animals"),
@@ -98,9 +102,28 @@ def test_rare_words_slips_and_small_talk_are_told_apart(text, prompt, expected):
 
 @pytest.mark.parametrize(
     ("text", "prompt"),
-    [("goat, horse cow", "animals"), ("fox, flurgle", "F"), ("fox, freind", "F"), ("sad, sorry, sick", "S")],
+    [
+        ("goat, horse cow", "animals"),
+        ("pig, pot pan", "P"),
+        ("fox, flurgle", "F"),
+        ("fox, freind", "F"),
+        ("sad, sorry, sick", "S"),
+    ],
 )
 def test_a_guess_is_flagged_for_review(text, prompt):
     scored = score_words(text, prompt)
     assert sum(bool(word.doubt) for word in scored.words) == 1
     assert any(note.endswith("Check them.") for note in scored.notes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "prise, praise, pasteurise, paediatric, plie, pile, precis, precise",
+        "savour, saviour, summarise, stents, stunts, souffle, shuffle",
+        "fete, feet, fantasise, fervour, fibreglass, fossilising",
+    ],
+)
+def test_british_spellings_plurals_and_words_without_their_accents_are_left_as_typed(text):
+    ruled = score_words(text, text[0]).words
+    assert [(one.word, one.doubt) for one in ruled] == [(word, None) for word in text.split(", ")]

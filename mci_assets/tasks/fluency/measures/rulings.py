@@ -31,7 +31,7 @@ Ruling = (
 NEW: frozenset[Ruling] = frozenset({"counted", "name", "number", "same stem"})
 QUALIFYING: frozenset[Ruling] = NEW | {"repeat"}
 INTRUSIONS: frozenset[Ruling] = frozenset({"wrong letter", "wrong category", "not a word"})
-Doubt = Literal["mended", "not in the scheme", "not in the dictionary", "may be talk", "parted"]
+Doubt = Literal["mended", "not in the scheme", "not in the dictionary", "may be talk", "may be two", "parted"]
 
 _NUMBER = re.compile(
     "(?:(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|thousand|[mb]illion"
@@ -107,6 +107,8 @@ def rule_on(answers: Sequence[Token], question: Question, window: Span | None = 
             doubt = "may be talk"
         elif answer.is_parted and not doubt:
             doubt = "parted"
+        elif ruling in NEW and not (doubt or scheme) and sum(map(question.fits, word.split())) > 1:
+            doubt = "may be two"  # Nothing tells "pot pan", which lacks a comma, from "plant pot".
         if ruling == "repeat" and _is_mentioned(answers, place):
             ruling = "aside"
         if given in QUALIFYING:

@@ -95,7 +95,7 @@ def score_answers(
         "intrusion_count": sum(word.ruling in INTRUSIONS for word in ruled),
         "total_semantic_distance": round(sum(1 - s for s in semantic_similarities(new, settings)), 3),
     }
-    notes = _warnings(ruled, question)
+    notes = _warnings(ruled)
     if has_clusters(question):
         clusters, cluster_features = measure_clusters(words, question, settings.thai_clusters)
         numbers = iter(clusters)
@@ -122,7 +122,7 @@ def score_answers(
     return ScoredList(question.prompt, question.language, ruled, features, notes)
 
 
-def _warnings(ruled: Sequence[RuledWord], question: Question) -> list[str]:
+def _warnings(ruled: Sequence[RuledWord]) -> list[str]:
     answers = [word for word in ruled if word.ruling in QUALIFYING | INTRUSIONS]
     unlisted = [word.ruling in QUALIFYING for word in answers if word.doubt == "not in the scheme"]
     warnings = {
@@ -132,11 +132,7 @@ def _warnings(ruled: Sequence[RuledWord], question: Question) -> list[str]:
         "not counted, being in no dictionary": sum(word.ruling == "not a word" for word in answers),
         "that may be only talk, as “sorry” may": sum(word.doubt == "may be talk" for word in ruled),
         "parted though they share a cell": sum(word.doubt == "parted" for word in answers),
-        "counted as one though they could be two": sum(
-            " " in word.word and word.doubt != "mended" and all(map(question.fits, word.word.split()))
-            for word in answers
-            if not (question.scheme and question.fits(word.word))
-        ),
+        "counted as one though they could be two": sum(word.doubt == "may be two" for word in answers),
     }
     notes = [f"Answers {what}: {count}. Check them." for what, count in warnings.items() if count]
     if any(

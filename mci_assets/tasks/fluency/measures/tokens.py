@@ -24,12 +24,17 @@ _THAI_WORD = "[\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e]+"
 _LETTERS = r"[^\W\d_\u0e00-\u0e7f]+"
 # What a transcriber or an aligner adds: (pause), [cough], <sil>, !SIL, FILLEDPAUSE_um.
 _REMARK = r"[(\[{<](?![\"'])[^\n()\[\]{}<>]{1,200}[)\]}>]|!SIL\b|FILLEDPAUSE\w*|\b(?:xxx|XXX)\b"
-# What a score sheet adds: "Total: 9", "15-30 sec". In "2. score 3. sand", the number is the next answer's.
+# What a score sheet adds: "Total: 9", "15-30 sec", "Verbal fluency".
+# In "2. score 3. sand", the number is the next answer's.
 _SCORE = (
     r"(?i:\b(?:total|score|correct|repeats|(?:repetition|perseveration|intrusion|error)s?)"
     r"(?: (?:correct|words|score|animals))?|[总總][数數计計分]|[合共][计計]|รวม) *[:=]? *\d+"
     r"(?: ?(?:words|[个個]|ค\u0e4d\u0e32))?(?= *(?:[,;\n]|\.?\s*$))"
     r"|\d+ ?[-–] ?\d+ ?(?i:secs?|seconds|秒|วินาที)(?!\w)"
+    r"|(?i:\b(?:(?:verbal|animals?|category|semantic|letter|phon\w+ic|word) ){1,3}(?:fluency|naming)"
+    r"(?: test| task)?|\bCOWAT|\bfluência verbal)\b"
+    r"|\b(?:FAS\b|Letter(?: ?[:=-])? [A-Z]\b(?= *(?:[:(\n]|$)))"
+    r"|(?:[动動]物|[词詞][语語]|[语語][义義言]|言[语語]){1,3}流[畅暢]性(?:[测測][验驗试試])?"
 )
 _TIMES = re.compile(r" *\(?(?:(?<=[ (])[xX]|×) ?([2-9])\b\)?")
 _BRACKETED_LIST = re.compile(r"\s*[(\[{]([^()\[\]{}]*,[^()\[\]{}]*,[^()\[\]{}]*)[)\]}]\s*")
