@@ -170,6 +170,13 @@ def test_channels_that_are_out_of_phase_or_dead_do_not_spoil_the_sound(read, tmp
     assert heard.std() == pytest.approx(speech.std(), rel=0.02)
 
 
+@pytest.mark.parametrize("delay", [-200, 30])
+def test_a_channel_that_lags_the_other_is_not_mixed_in(read, tmp_path, delay):
+    speech = read("2609-156975-0003")
+    file = write_wav(tmp_path / "a.wav", np.stack([speech, 0.8 * np.roll(speech, delay)], axis=1))
+    assert decode(resolve(Clip(file), ActivitySettings())) == pytest.approx(speech, abs=1e-5)
+
+
 def test_two_microphones_with_one_miswired_keep_both_speakers(read, tmp_path):
     first, second = (
         sound / sound.std() / 20 for sound in (read("2609-156975-0003", 0, 3), read("1998-15444-0001", 0, 3))
