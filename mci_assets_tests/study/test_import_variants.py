@@ -301,6 +301,7 @@ def test_a_list_is_a_copy_even_beside_different_sound(root):
 
 def test_totals_and_notes_under_an_export_are_nobody(root, source):
     export = "record_id,diagnosis,age\n007,MCI,71\n008,,\nTotal,,71\nn = 2,,\nExported by Ann on 3 May,,\n"
+    export += "```\n"
     plan = bring(root, "redcap", write(source, {"export.csv": export}))
     assert people(root, "participant") == [("007",), ("008",)]
     assert "Rows of totals or notes" in str(plan)

@@ -101,7 +101,7 @@ def test_redcap_and_zoom_combine_into_one_study_and_names_stay_behind(root, sour
         (0, 70, "female", 28),
         (1, 71, "female", 22),
     ]
-    assert (own.recording.file.read_bytes(), own.recording.speaker) == (noise("own"), "only")
+    assert (own.recording.file.read_bytes(), own.recording.speaker) == (noise("own"), None)
     assert [line.split()[7] for line in mixed.recording.turns.read_text().splitlines()] == [
         "other",
         "participant",

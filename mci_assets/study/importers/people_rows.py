@@ -16,9 +16,9 @@ LONGEST_ID = 3
 
 
 def is_footer(row: Row) -> bool:
-    """Know a row of totals, or a note that stands alone in the column of ids."""
+    """Know a row of totals, or a note or ruled line that stands alone in the column of ids."""
     person = row.cells.get("participant", "")
-    is_note = len(person.split()) > LONGEST_ID or person.startswith(("* ", "Note:"))
+    is_note = len(person.split()) > LONGEST_ID or bool(re.match(r"\* |Note:|\W+$", person))
     is_alone = sum(bool(cell.strip()) for cell in row.raw) == 1
     return bool(_SUMMARY.fullmatch(re.sub(r" ?(?:\(.*\)|:)$", "", person))) or (is_note and is_alone)
 

@@ -190,7 +190,8 @@ def _sound(session: Session, staff: set[str], found: Found, with_examiner: bool)
     tracks = [] if with_examiner and mixes else list(session.tracks.values())
     if speaker := _participant_among(tracks, session.participant, staff):
         (track,) = (track for track, name in session.tracks.items() if name == speaker)
-        return [{"file": ("-own.m4a", track)}], {"speaker": "only", "turns": ""}
+        # It is not `only` theirs: a relative who sits beside them is on the same track.
+        return [{"file": ("-own.m4a", track)}], {"speaker": "", "turns": ""}
     speakers = {line.speaker for line in session.turns if line.speaker}
     if parts and session.captions and (speaker := _participant_among(speakers, session.participant, staff)):
         found.read.add(session.captions)

@@ -10,8 +10,8 @@ ACCESS_GROUP = ("redcap_data_access_group", "data_access_group")
 USUAL_NAMES = {
     "participant": ("participant_id", "subject_id", "subject", "study_id", "record_id", "id"),
     "diagnosis": ("dx",),
-    "mmse": ("mmse_score", "mmse_total"),
-    "moca": ("moca_score", "moca_total"),
+    "mmse": ("mmse_score", "mmse_total", "mmse_total_score"),
+    "moca": ("moca_score", "moca_total", "moca_total_score"),
     "age": ("age_years",),
     "sex": ("gender",),
     "site": ACCESS_GROUP,
