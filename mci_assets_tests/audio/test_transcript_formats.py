@@ -201,6 +201,35 @@ def test_a_whisperx_segment_is_parted_where_its_speaker_changes(tmp_path):
     assert (words_of(found), found.turns.participant) == ("Two dogs", [Span(9, 11)])
 
 
+ALL_TEXT = " ".join(text for _, text, _, _ in TURNS)
+EACH_WORD = [(who, word, start, end) for who, text, start, end in TURNS for word in text.split()]
+DEEPGRAM_WORDS = [
+    {"word": word.lower().strip(".,?"), "punctuated_word": word, "start": start, "end": end, "speaker": who}
+    for who, word, start, end in EACH_WORD
+]
+SERVICES = {
+    "Rev": {
+        "monologues": [
+            {"speaker": who, "elements": [{"value": text[:-1], "ts": a, "end_ts": b}, {"value": text[-1]}]}
+            for who, text, a, b in TURNS
+        ]
+    },
+    "Deepgram": {
+        "results": {"channels": [{"alternatives": [{"transcript": ALL_TEXT, "words": DEEPGRAM_WORDS}]}]}
+    },
+    "words alone": {
+        "text": ALL_TEXT,
+        "words": [{"text": w, "start": a, "end": b, "speaker_id": f"s{who}"} for who, w, a, b in EACH_WORD],
+    },
+}
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_json_without_segments_gives_turns_by_its_words(tmp_path, service):
+    found = supplied(tmp_path, json.dumps(SERVICES[service]), "a.json")
+    assert (words_of(found), found.turns.participant) == (WORDS, [Span(5, 11), Span(15, 19)])
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -279,6 +308,28 @@ def test_teams_word_document(tmp_path):
         document.add_paragraph(f"\n{('Lee, Ann', 'Tom Day (Guest)')[who]}   0:{start:02}\n{text}")
     document.add_paragraph("\nLee, Ann stopped transcription")
     assert from_word(tmp_path, document) == WORDS
+
+
+def in_bold(speaker):
+    document = docx.Document()
+    document.add_heading("Picnic Scene")
+    for who, text, _, _ in TURNS:
+        document.add_paragraph().add_run(text).bold = who == speaker
+    return document
+
+
+def test_an_interviewer_may_be_marked_by_bold_type_alone(tmp_path):
+    assert from_word(tmp_path, in_bold(0)) == WORDS
+
+
+def test_bold_type_is_not_the_interviewers_where_the_instructions_are_plain(tmp_path):
+    with pytest.raises(Unusable, match="another speaker's"):
+        from_word(tmp_path, in_bold(1))
+
+
+def test_a_speaker_and_a_time_may_share_a_cell(tmp_path):
+    found = supplied(tmp_path, typed("{who}: 00:{start}\t{text}", ("S1", "S2")))
+    assert (words_of(found), found.turns.participant[0].start_s) == (WORDS, 5)
 
 
 @pytest.mark.parametrize("header", [[], [("Time", "Speaker", "Transcript")]])

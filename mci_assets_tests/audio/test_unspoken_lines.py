@@ -29,6 +29,19 @@ def test_a_name_in_a_header_is_not_the_participants_first_answer(tmp_path):
     assert said(tmp_path, f"Patient: Tom Day\nInformant: wife\n\n{OPENING} {SAID[1]}") == WORDS
 
 
+def test_a_figure_below_the_turns_is_no_third_speaker(tmp_path):
+    assert said(tmp_path, typed("{who}: {text}", ("AL", "TD")) + "\nTotal time: 48 seconds") == WORDS
+
+
+def test_a_total_below_a_table_is_not_speech(tmp_path):
+    table = "speaker,text,words\n" + typed('{who},"{text}",{n}') + ",Total,10"
+    assert said(tmp_path, table, "a.csv") == WORDS
+
+
+def test_the_headings_of_a_timed_list_are_not_answers(tmp_path):
+    assert said(tmp_path, "Time,Response\n0:02,dog\n0:05,cat", "a.csv", is_list=True) == "dog cat"
+
+
 def test_a_chinese_title_is_not_speech(tmp_path):
     assert said(tmp_path, "野餐图片描述\n\n女孩在放风筝。\n", language="zh") == "女 孩 在 放 风 筝"
 
@@ -104,6 +117,7 @@ def test_a_turn_whose_speaker_is_in_doubt_is_refused(tmp_path, text, cause):
         (f"{PROSE} Tape KB204 side two.", "a code"),
         (f"{SAID[0]} Dr Lee: and then. {SAID[1]}", "name with a colon|some lines"),
         (f"XY The girl flies the kite.\nXY {SAID[1]}", "layout that is not known"),
+        ("This is a ward.\nPatient is lying in bed.\nA nurse comes.", "line 2 .* may be a remark"),
         (f"{OPENING}\nPatient: {SAID[1]}\n\nShe wore no glasses.", "names no speaker"),
         (f"Was sehen Sie hier?\n{PROSE}", "examiner's questions"),
         (f"{SAID[0]} Anything else? {SAID[1]}", "examiner's questions"),

@@ -10,7 +10,7 @@ from mci_assets.audio.formats import unspoken
 from mci_assets.audio.formats.document import Document, Row, as_rows
 from mci_assets.audio.formats.guard import refuse_doubtful
 from mci_assets.audio.formats.labels import INITIALS, is_generic, is_talk, looks_like_name, unite_names
-from mci_assets.audio.formats.layouts import COLON, Labels, find_labels, match_label
+from mci_assets.audio.formats.layouts import COLON, Label, Labels, find_labels, match_label
 from mci_assets.audio.formats.stamps import read_stamp
 from mci_assets.audio.formats.unspoken import CLOSED, COMMENT, task_heading
 from mci_assets.audio.instructions import gives_instruction
@@ -59,7 +59,7 @@ def _with_labels(rows: list[Row], speaker: str | None, is_speech: bool) -> tuple
     """The format's own speakers stand, unless one tier or microphone holds several who are named."""
     given = {row.speaker for row in rows} - {None}
     parted = list(_one_turn_a_row(rows)) if len(given) < 2 else []
-    labels = find_labels(parted, speaker)
+    labels = find_labels(parted, speaker) or _by_type(parted)
     # A header, such as "Present: Ann, Tom", has no sentence, and is set apart or has no part in the dialogue.
     start = next(
         (n for n, x in labels.items() if is_speech and (CLOSED.search(x.said) or is_talk(x.said))), 0
@@ -71,6 +71,16 @@ def _with_labels(rows: list[Row], speaker: str | None, is_speech: bool) -> tuple
     if len({label.name for label in labels.values()}) <= len(given):
         return rows, {}
     return [replace(row, speaker=None, has_own_name=False) for row in parted], labels
+
+
+def _by_type(rows: Sequence[Row]) -> Labels:
+    """Typing services name nobody, and set the interviewer in bold. The instructions must bear that out."""
+    asked = [n for n, row in enumerate(rows) if row.is_emphasised and CLOSED.search(row.text)]
+    instructing = {n for n, row in enumerate(rows) if gives_instruction(row.text)}
+    if not instructing or instructing.difference(asked):
+        return {}
+    names = {n + 1: "Participant" for n in asked} | dict.fromkeys(asked, "Interviewer")
+    return {n: Label(names[n], row.text, row.text) for n, row in enumerate(rows) if n in names}
 
 
 def _one_turn_a_row(rows: Sequence[Row]) -> Iterator[Row]:

@@ -38,6 +38,10 @@ _REMARK = re.compile(
     r"^(--|\*\*|~~|==).*\1$"
     r"|\b[Tt]he (?:participant|patient|interviewee|interviewer|examiner|subject) \w+(?:ed|s)\b"
 )
+# "Patient is lying down" is a remark about the session, or a description of a ward.
+_NOTE_STYLE = re.compile(
+    r"(?:Patient|Participant|Pt|Subject|Examiner|Interviewer) (?:was|is|did|had|[a-z]+ed)\b"
+)
 
 Doubts = Iterator[tuple[Row, str]]
 """Each row in doubt, with the cause."""
@@ -98,7 +102,7 @@ def _markup(said: Sequence[tuple[Row, str]]) -> Doubts:
         if role_of(row.speaker or "") == OTHER:  # Their words matter only if they hide the participant's.
             text, names = "", [name for name in names if role_of(name) or not row.has_own_name]
         if any(map(looks_like_name, names)):
-            yield row, "holds a name with a colon among its words; begin each turn on a line of its own"
+            yield row, "holds what may be a name with a colon; give a turn its own line, or remove the colon"
         sentences = re.split(r"[.?!] |[。？！]", text)
         if _SIGN.search(text) or any(_CODE.search(one) and not SPOKEN.search(one) for one in sentences):
             yield row, "holds a code or a sign among its words; put what nobody said in brackets"
@@ -137,7 +141,8 @@ def _other_speakers(said: Sequence[tuple[Row, str]]) -> Doubts:
         if is_reply or text in speakers or (row.is_emphasised and row.speaker in plain):
             yield row, "seems to be another speaker's than the one above it; begin it with a name and a colon"
         is_last = bool(named) and row.number > named[-1].number and not row.has_own_time
-        if (is_last and ((is_close_set and row.is_apart) or row.follows_note)) or _REMARK.search(text):
+        is_worded = _REMARK.search(text) or (_NOTE_STYLE.match(text) and not row.has_own_time)
+        if is_worded or (is_last and ((is_close_set and row.is_apart) or row.follows_note)):
             yield row, "names no speaker, and may be a remark; name one, or put it in brackets"
 
 

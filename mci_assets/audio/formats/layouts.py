@@ -21,7 +21,7 @@ LONGEST_OPENING = 200
 _LEAD = r"\s*+(?:\d{1,4}[.)]?\s++(?=[^\W\d])|[-–•>#]{1,3}\s*+)?[*_\"]{0,2}"
 _NAME = r"(?P<name>\w[^:：\t?!？！。，;\"“…\[\]]{0,79}?(?:(?<=peaker )\?)?)"
 _STAMP = rf"(?P<stamp>{STAMP})"
-_AFTER = rf"[*_]{{0,2}}\s*+(?:(?P<after>(?=[\[(（#]|\d+:\d\d:|[\d:]+\s*$){STAMP})\s*+)?"
+_AFTER = rf"[*_]{{0,2}}\s*+(?:(?P<after>(?=[\[(（#]|\d+:\d\d:|[\d:]+(?:\t|\s*$)){STAMP})\s*+)?"
 
 COLON = re.compile(
     rf"{_LEAD}[\[【]?{_NAME}[\]】]?[*_]{{0,2}}\s*(?:[-,|@] ?)?{_STAMP}?\s*"

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import dropwhile, pairwise
 
+from mci_assets.audio.formats.columns import heading_kind
 from mci_assets.audio.formats.document import MOST_LINES, TOO_MANY_LINES, Document, Row
 from mci_assets.audio.formats.labels import is_talk, looks_like_name
 from mci_assets.audio.formats.layouts import COLON, match_label
@@ -122,11 +123,12 @@ def _with_times(rows: list[Row]) -> list[Row]:
         return rows
     # A score sheet's quarters of a minute are not on the recording's clock.
     are_bins = all(end_s and start_s % BIN_S < 2 and end_s % BIN_S == 0 for start_s, end_s in times)
-    timed, time = [], Line("")
+    timed, time = list[Row](), Line("")
     for row, text, stamp in zip(rows, texts, stamps, strict=True):
         if stamp:
             time, text = time if are_bins else Line("", *read_stamp(stamp["stamp"])), text[stamp.end() :]
-        if text.strip():
+        is_heading = not (timed or stamp) and heading_kind(re.split("[,;\t]", text)[0]) == "start"
+        if text.strip() and not is_heading:
             timed.append(replace(row, text=text, start_s=time.start_s, end_s=time.end_s))
             time = time if time.end_s is not None else Line("")
     return timed

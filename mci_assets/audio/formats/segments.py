@@ -22,7 +22,7 @@ Time = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 class TimedText(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    text: str = Field(validation_alias=AliasChoices("text", "word"))
+    text: str = Field(validation_alias=AliasChoices("text", "punctuated_word", "word"))
     start: Time | None = Field(None, validation_alias=AliasChoices("start", AliasPath("timestamp", 0)))
     end: Time | None = Field(None, validation_alias=AliasChoices("end", AliasPath("timestamp", 1)))
     speaker: str | None = Field(None, validation_alias=AliasChoices("speaker", "name", "channel"))
@@ -43,29 +43,52 @@ class Segment(TimedText):
     start_ms: Time | None = Field(None, validation_alias=AliasPath("offsets", "from"))
     end_ms: Time | None = Field(None, validation_alias=AliasPath("offsets", "to"))
 
+    @model_validator(mode="before")
+    @classmethod
+    def from_words(cls, fields: Any) -> Any:
+        """Rev and Deepgram give the words, and no text with their times and speakers."""
+        match fields:
+            case {"elements": list(elements)} if all(isinstance(one, dict) for one in elements):
+                text = "".join(str(one.get("value", "")) for one in elements)
+                timed = [one for one in elements if "ts" in one] or [{}]
+                return fields | {"text": text, "start": timed[0].get("ts"), "end": timed[-1].get("end_ts")}
+            case {"alternatives": [{"words": [dict(first), *_] as words, "transcript": text}, *_]}:
+                last = words[-1] if isinstance(words[-1], dict) else {}
+                return {"text": text, "start": first.get("start"), "end": last.get("end"), "words": words}
+        return fields
+
 
 class Recognised(BaseModel):
     segments: list[Segment] = Field(
         validation_alias=AliasChoices(
-            "segments", "transcription", "utterances", "chunks", AliasPath("results", "audio_segments")
+            *("segments", "transcription", "utterances", "chunks", "monologues"),
+            *(AliasPath("results", name) for name in ("audio_segments", "channels")),
         )
     )
     language: str | None = Field(
         None, validation_alias=AliasChoices("language", AliasPath("result", "language"))
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def from_one_text(cls, fields: Any) -> Any:
+        """A text with no segments, and at most its words, is one segment."""
+        if not isinstance(fields, dict):
+            return fields
+        nested = {key for key, x in fields.items() if x and isinstance(x, list | dict)}
+        return fields if nested - {"words", "usage"} else fields | {"segments": [fields]}
+
 
 def read_segments(text: str) -> Document:
     text = text.strip()
-    text = text if re.search(r'^\[|":\s*[\[{]', text) else f"[{text}]"  # One text, without segments.
     try:
         found = Recognised.model_validate_json(f'{{"segments": {text}}}' if text[:1] == "[" else text)
     except ValidationError as error:
         if error.errors()[0]["type"] == "json_invalid":
             raise Unusable("the transcript is not valid JSON, and may be cut short") from error
         raise Unusable(
-            "the JSON transcript is not Whisper's or WhisperX's: it needs `segments`, each with `text`, "
-            "and any times as numbers"
+            "the JSON transcript is not Whisper's or a known service's; save it as captions or text, or "
+            "give it `segments`, each with `text`, and any times as numbers"
         ) from error
     times = [time for one in found.segments for time in (one.start, one.end) if time is not None]
     if are_milliseconds(times, [segment.text for segment in found.segments]):
@@ -97,7 +120,7 @@ def _lines(segment: Segment) -> Iterator[Line]:
     turns = [(name, [piece for _, piece in group]) for name, group in groupby(spoken, lambda pair: pair[0])]
     for name, pieces in turns:
         times = [time for piece in pieces for time in (piece.start_s, piece.end_s) if time is not None]
-        span = (min(times), max(times)) if times and len(turns) > 1 else (start_s, end_s)
+        span = (min(times), max(times)) if times and (len(turns) > 1 or end_s is None) else (start_s, end_s)
         line = with_notes(Line("".join(piece.text for piece in pieces).strip(), *span, name))
         # Thai, and a word with a hyphen, come in pieces smaller than a word.
         are_parts = re.search(f"[{THAI}]", text) or any(

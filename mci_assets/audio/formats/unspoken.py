@@ -30,7 +30,8 @@ _ID = re.compile(r"[A-Za-z_#-]*\d[\w-]*\s*")
 _FULL_NAME = re.compile(r"[A-Z][\w.]+ [A-Z]")
 _SMALL_WORDS = {"a", "an", "and", "at", "by", "for", "in", "of", "on", "the", "to", "da", "de", "do", "e"}
 _REMARK = re.compile(
-    r"(?:Patient|Participant|Pt|Subject|Examiner|Interviewer) (?:was|is|did|had|[a-z]+ed)\b(?!:)"
+    r"(?:Patient|Participant|Pt|Subject|Examiner|Interviewer) (?:(?:was|is) )?"
+    r"(?:appeared|seemed|refused|declined|prompted|paused|laughed|unable|(?:un)?cooperative)\b(?!:)"
     r"|(?:Transcribed|Typed|Recorded|Checked) (?:\w+ ){0,3}(?:by|on) |This transcript\b|= |# "
 )
 # A ruled line, a page's number, or a tally such as "Prompts given 1".
@@ -58,6 +59,7 @@ _FOOTER = re.compile(
     r"|(?!(?:s?he|i|we|they) )[^:?!]{1,60} (?:(?:started|stopped) (?:the )?(?:transcription|recording)"
     r"|(?:joined|left) the meeting)(?!\.)"
     r"|(?:the )?end of (?:the )?(?:transcript(?:ion)?|interview|recording|audio|file|tape)|(?-i:END|ENDS)"
+    r"|(?-i:Total|TOTAL)$"
     r"|(?:recording|interview|audio|tape) (?:ends|ended|stops|stopped)(?: at [\d:]+)?|page \d+(?: of \d+)?"
     r"|(?:subtitle|caption)s (?:\w+ )?by .*"
     r"|(?:transcription|meeting) ended after [\d:]+|this editable transcript was computer generated.*"
@@ -131,7 +133,8 @@ def unspoken_rows(rows: Sequence[Row], labels: Labels) -> set[int]:
         opens = is_closed or (row.is_apart and not is_awaited and re.search(r"\d", text))
         is_set_off = row.is_emphasised and not CLOSED.search(text) and len(text.split()) <= LONGEST_TITLE
         is_title = is_set_off or _is_written(text, len(found) == n) or (has_lower_case and is_heading(text))
-        if opens and is_title and not (n in labels or row.has_own_name or row.has_own_time):
+        is_free = not (n in labels or row.has_own_name or row.has_own_time)
+        if (opens and is_title and is_free) or (n in labels and _is_figure(labels[n])):
             found.add(n)
         else:
             is_closed = bool(CLOSED.search(text))
@@ -179,6 +182,12 @@ def _is_written(text: str, is_at_top: bool) -> bool:
         or (is_at_top and re.search(r"\d{3}|\d[/.-]\d", bare))
         or (fact and may_be_name(fact.name) and len(fact.text.split()) <= 3)
     )
+
+
+def _is_figure(label: Label) -> bool:
+    """Know "Total time: 48 seconds", which is typed like a turn."""
+    is_fact = _FACT.fullmatch(label.name) or re.match(r"(?i:total|score|word count|time taken)\b", label.name)
+    return bool(is_fact and re.fullmatch(r"\d[\d:./]* ?\w*\s*", label.text))
 
 
 def _is_title(row: Row, below: Sequence[str]) -> bool:
