@@ -38,16 +38,6 @@ from mci_assets.tasks.fluency.measures import scoring
 from mci_assets.tasks.fluency.models import nested_learners
 from mci_assets.tasks.fluency.settings import ModelSettings, WordSettings
 
-__all__ = [
-    "analyse_table",
-    "cross_validate",
-    "extract_features",
-    "load_model",
-    "run_study",
-    "score_words",
-    "transcribe",
-]
-
 File = str | PathLike[str]
 
 

@@ -21,6 +21,7 @@ from mci_assets.store.digests import Digests
 from mci_assets.store.runner import Count, Runner
 from mci_assets.store.tracking import Tracker, chosen_tracking_uri, with_tracker
 from mci_assets.store.versioning import dvc_data_version
+from mci_assets.study.findings import NO_RECORDINGS
 from mci_assets.study.folder import Study
 from mci_assets.study.inputs import Inputs, Theme
 from mci_assets.study.person_visits import diagnoses_of
@@ -73,11 +74,9 @@ class OpenStudy:
             if task in (None, theme.task) and (name or theme.name).casefold() == theme.name.casefold()
         ]
         if not self.inputs.themes:
-            raise InputError(
-                "data/recordings.csv lists no recordings. Add a row for each, or run `mci import`."
-            )
+            raise InputError(NO_RECORDINGS)
         if not chosen:
-            known = ", ".join(f"{theme.task}/{theme.name}" for theme in self.inputs.themes)
+            known = ", ".join(theme.full_name for theme in self.inputs.themes)
             raise InputError(f"No theme is {task or '*'}/{name or '*'}. This study has: {known}.")
         return chosen
 
@@ -85,10 +84,11 @@ class OpenStudy:
         self, themes: Sequence[Theme], announce: Callable[[str], None] = lambda _: None
     ) -> None:
         """Cut the batteries if these themes await it. The inputs and themes are then read anew."""
-        if (batteries := self.inputs.batteries) and any(theme.awaits_cut for theme in themes):
+        if any(theme.awaits_cut for theme in themes):
             from mci_assets.study.battery.cutting import cut_batteries
 
             announce("battery: transcribe, and find each test")
+            batteries = self.inputs.batteries
             runner = self.runner([*batteries.recordings.values()])
             batteries.save(cut_batteries(batteries, batteries.recordings, runner))
             self._cutting = runner.counts()

@@ -53,6 +53,12 @@ def open_media(file: Path) -> Iterator[InputContainer]:
         raise Unusable(_cause(error, head, opened)) from error
 
 
+def file_length_s(file: Path) -> float | None:
+    """Give the length that a file states for all its tracks together, if it states one."""
+    with open_media(file) as media:
+        return media.duration / av.time_base if media.duration else None
+
+
 def declared_length_s(media: InputContainer, stream: Stream) -> float | None:
     """Give the length that the file states for a track, or None where it states none."""
     if media.format.name in ("mp3", "aac") and stream.duration and stream.time_base:

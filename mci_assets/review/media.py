@@ -12,7 +12,7 @@ import numpy as np
 from mci_assets.audio.clip import Clip
 from mci_assets.audio.decode import RATE, Samples, decode
 from mci_assets.core.errors import Unusable
-from mci_assets.core.media import open_media
+from mci_assets.core.media import file_length_s
 
 PEAKS_PER_S = 50
 PEAKS_PIECE_S = 120
@@ -67,7 +67,4 @@ def _samples(clip: Clip, first: int, count: int) -> Samples:
 
 @lru_cache(maxsize=256)
 def _length_s(file: Path, _modified_ns: int) -> float:
-    with open_media(file) as media:
-        if media.duration:
-            return media.duration / 1e6
-    return len(decode(Clip(file))) / RATE  # A browser's own recordings state no length.
+    return file_length_s(file) or len(decode(Clip(file))) / RATE  # A browser's own recordings state none.

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from mci_assets.store import entries as store
 from mci_assets.store.digests import Digests, Seen
+from mci_assets.store.entries import compute, entry_path, load, store_in
 from mci_assets.store.fingerprints import Fingerprint, fingerprint, name_of
 from mci_assets.store.settings import ComputeSettings
 from mci_assets.store.steps import Call, Exclusion, Step, Stored
@@ -30,7 +30,7 @@ class Runner:
     def __init__(
         self, folder: Path, workers: int | ComputeSettings | None = None, digests: Digests | None = None
     ) -> None:
-        self.store = store.store_in(folder)
+        self.store = store_in(folder)
         self.digests = digests or Digests(folder)
         self._compute = workers if isinstance(workers, ComputeSettings) else ComputeSettings(workers=workers)
         self._results: dict[Path, Stored[Any] | Exclusion] = {}
@@ -92,14 +92,12 @@ class Runner:
         seen = Seen(revisions=self.revisions, download=True, tables=tables)
         arguments = self.digests.of([call.args, call.kwargs], seen)
         code = fingerprint(name_of(call.step.function), *sorted(map(name_of, seen.classes)))
-        entry = store.entry_path(
-            self.store, call.step.name, self.digests.of([code.with_libraries, arguments])
-        )
+        entry = entry_path(self.store, call.step.name, self.digests.of([code.with_libraries, arguments]))
         self._code[entry] = code
         return entry
 
     def _load(self, call: Call[Any], entry: Path) -> bool:
-        if entry not in self._results and (result := store.load(call, entry)):
+        if entry not in self._results and (result := load(call, entry)):
             self._results[entry] = result
         return entry in self._results
 
@@ -112,7 +110,7 @@ class Runner:
         jobs = [(call, entry, self._code[entry]) for entry, call in missing.items()]
         model_bytes = max(call.model_bytes for call in missing.values())
         brief = all(call.is_brief for call in missing.values())
-        run_parallel(store.compute, jobs, asset, self._compute, here, self.store.parent, model_bytes, brief)
+        run_parallel(compute, jobs, asset, self._compute, here, self.store.parent, model_bytes, brief)
         self._computed.update(missing)
         for entry, call in missing.items():
             if not self._load(call, entry):

@@ -67,9 +67,7 @@ def cut_batteries(batteries: Batteries, battery_ids: Collection[str], runner: Ru
     """All are transcribed together, since a voice that recurs with other people is an examiner's."""
     params, sources = batteries.params, {name: batteries.source(name) for name in battery_ids}
     visits = transcriber_of(batteries, sources, runner).transcribe_everyone()
-    tests = [(test, batteries.task_settings(test.task)) for test in params.battery]
-    roots = sorted(filter(None, {declaration_of(test.task).battery_cues for test in params.battery}))
-    code = fingerprint(*roots).with_libraries
+    tests, code = batteries.tests, fingerprint(*batteries.cue_functions).with_libraries
     prompts, code_page = batteries.study.prompts, params.audio.code_page
     found = runner.map(PARTS, (FIND_PARTS(one, tests, prompts, code_page, code) for one in visits))
     cuts = {}

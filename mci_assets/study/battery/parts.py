@@ -18,6 +18,7 @@ from mci_assets.core.files import write_text
 from mci_assets.core.recording import Recording
 from mci_assets.store.code_version import remembered_fingerprint
 from mci_assets.store.digests import Digests
+from mci_assets.study.battery.settings import BatteryTest
 from mci_assets.study.findings import Findings
 from mci_assets.study.folder import Study
 from mci_assets.study.params import Params
@@ -104,13 +105,20 @@ class Batteries:
         return self.digests.of([row, self.params.audio.model_dump(mode="json")])
 
     def rules(self, cuts: Mapping[str, Cut]) -> str:
-        tests = [(test, self.task_settings(test.task)) for test in self.params.battery]
-        roots = sorted({CUTTING_CODE, *filter(None, (declaration_of(t.task).battery_cues for t, _ in tests))})
+        roots = [CUTTING_CODE, *self.cue_functions]
         code = remembered_fingerprint(self.study.private / "code/battery.json", roots)
         sources = {name: cut.source for name, cut in cuts.items()}
-        return self.digests.of([tests, self.params.audio, self.study.prompts, code, sources])
+        return self.digests.of([self.tests, self.params.audio, self.study.prompts, code, sources])
 
-    def task_settings(self, task: str) -> BaseModel:
+    @property
+    def cue_functions(self) -> list[str]:
+        return sorted(filter(None, {declaration_of(test.task).battery_cues for test in self.params.battery}))
+
+    @property
+    def tests(self) -> list[tuple[BatteryTest, BaseModel]]:
+        return [(test, self._task_settings(test.task)) for test in self.params.battery]
+
+    def _task_settings(self, task: str) -> BaseModel:
         """Give a task's settings with those of its models at their defaults, since they move no edge."""
         declared, settings = declaration_of(task), getattr(self.params, task)
         defaults = {

@@ -114,7 +114,9 @@ def _probe(file: Path, use: Use, recording: Recording, audio: AudioSettings, pro
         if use == "sound":
             _try_sound(recording, audio)
         if use in ("video", "sound"):
-            return Probe(duration_s=_media_length_s(file))
+            from mci_assets.core.media import file_length_s
+
+            return Probe(duration_s=file_length_s(file))
         if use == "transcript":
             turns = resolve_name(declaration_of(recording.task).try_transcript)(
                 recording, audio, prompts
@@ -144,10 +146,3 @@ def _try_sound(recording: Recording, audio: AudioSettings) -> None:
 
     if clip := Clip.of(replace(recording, start_s=None, end_s=FIRST_SOUND_S)):
         decode(resolve(clip, audio.activity))
-
-
-def _media_length_s(file: Path) -> float | None:
-    from mci_assets.core.media import open_media
-
-    with open_media(file) as media:
-        return media.duration / 1e6 if media.duration else None

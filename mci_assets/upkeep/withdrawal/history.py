@@ -24,7 +24,12 @@ from mci_assets.upkeep.withdrawal.owners import (
     read_owners,
     said_in_correction,
 )
-from mci_assets.upkeep.withdrawal.results import OUR_COLUMNS, holds_individuals, theme_of, themes_made_with
+from mci_assets.upkeep.withdrawal.results import (
+    OUR_COLUMNS,
+    holds_individuals,
+    theme_folder_of,
+    themes_made_with,
+)
 
 
 @dataclass(frozen=True)
@@ -124,7 +129,7 @@ class History:
         kept = {
             name: content
             for name, content in version.listing.items()
-            if not (theme_of(name) in themes and holds_individuals(name, files))
+            if not (theme_folder_of(name) in themes and holds_individuals(name, files))
         }
         listing = self._without_rows(version, kept, person, change)
         # So that a run after `dvc checkout` does not take the shorter tables for someone's edits.

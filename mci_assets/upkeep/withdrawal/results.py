@@ -18,7 +18,7 @@ TOP = ""
 OUR_COLUMNS = Params()
 
 
-def theme_of(name: str) -> str | None:
+def theme_folder_of(name: str) -> str | None:
     """Give the `TASK/THEME` or TOP that a path within results/ belongs to."""
     parts = PurePosixPath(name).parts
     if len(parts) > 2 and parts[0] in declarations():
@@ -32,7 +32,7 @@ def themes_made_with(
     """Go by what the files hold. A row under a mistaken id is found by the file that it names."""
     themes: set[str] = set()
     for name, file in files.items():
-        if (theme := theme_of(name)) is None:
+        if (theme := theme_folder_of(name)) is None:
             continue
         if name == f"{theme}/{MODEL}/{CARD}" and _was_trained_on(person, file):
             themes.add(theme)
@@ -52,7 +52,7 @@ def is_theirs(cells: Mapping[str, str | None], person: str, their_files: Set[str
 
 def holds_individuals(name: str, files: Mapping[str, Path]) -> bool:
     """Models and pictures hold each person's values in a form that cannot be taken out."""
-    theme = theme_of(name)
+    theme = theme_folder_of(name)
     if not theme:
         return name == "report.html" or name.startswith(f"{THEME_PAGES}/")
     folder = f"{theme}/{MODEL}" if name.startswith(f"{theme}/{MODEL}/") else theme
