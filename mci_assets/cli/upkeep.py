@@ -75,7 +75,7 @@ def _described(summary: "ErasureSummary") -> list[str]:
         *(f"  {place}" for place in [*summary.rows, *summary.files]),
         *(f"  the results and model of {theme}" for theme in summary.themes),
         f"  {summary.store_entries} results in the store, and {summary.dvc_objects} objects in DVC's cache",
-        f"{summary.dvc_versions} versions in DVC will check out without this person.",
+        f"Versions in DVC that will check out without this person: {summary.dvc_versions}.",
         "This cannot reach, so see to them yourself:",
         *(f"  {place}" for place in summary.out_of_reach),
     ]

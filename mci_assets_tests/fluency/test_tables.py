@@ -7,6 +7,7 @@ from mci_assets.store.runner import Runner
 from mci_assets.study.folder import Study
 from mci_assets.study.importers.plan import carry_out, plan_import
 from mci_assets.study.params import Params
+from mci_assets.tasks.fluency.measures.spelling import mend_english
 from samples.studies import rows
 
 LONG = (
@@ -133,3 +134,21 @@ def test_a_table_that_cannot_be_understood_is_refused_and_nothing_is_written(stu
     with pytest.raises(InputError, match=f"answers.csv: .*{cause}"):
         bring(study, text)
     assert [file.name for file in study.data.iterdir()] == ["participants.csv"]
+
+
+def test_a_corrected_spreadsheet_under_a_new_name_renews_its_lists(study):
+    sheet = "participant,F,S\nA1,fig,sun\nB2,fox,salt\n"
+    bring(study, sheet, "2024.csv")
+    lists, _ = bring(study, sheet.replace("salt", "silk"), "2024 checked.csv")
+    assert sorted(said for *_, said in lists) == [["fig"], ["fox"], ["silk"], ["sun"]]
+
+
+def test_typed_lists_join_the_theme_of_the_batterys_test(study):
+    study.params_file.write_text("battery: [{task: fluency, prompt: F}]")
+    lists, plan = bring(study, "participant,F,S\nA1,fig,sun\n")
+    assert [theme for _, theme, _ in lists] == ["F", "letter-s"]
+    assert "Lists for the theme F: 1." in plan.notes
+
+
+def test_a_misheard_word_is_never_mended_to_an_obscenity():
+    assert mend_english("fock") != "fuck"

@@ -52,37 +52,59 @@ def read_responses(request: Request) -> Found:
         if (person := request.id_of(name.participant)) and prompts[name] not in others
     }
     uses = Counter(named.values())
+    stems, texts = {}, {}
     for name, (person, prompt, when) in named.items():
         further = (name.recorded_on, name.trial, name.number, name.language) if uses[named[name]] > 1 else ()
-        stem = safe_name("-".join(filter(None, (prompt, when, *further))))
-        text = _as_text(lists[name])
-        path = _place(request, f"imported/{safe_name(person)}/{stem}", text, found.notes)
-        if path in found.content:
+        trial = safe_name("-".join(filter(None, (prompt, when, *further))))
+        stems[name] = stem = f"imported/{safe_name(person)}/{trial}"
+        if stem in texts:
             raise InputError(f"{file.name}: two lists of {person} differ only in how a name is spelt.")
+        texts[stem] = _as_text(lists[name])
+    places = _places(request, texts, found.notes)
+    for name, (person, prompt, _) in named.items():
+        path, text = places[stems[name]], texts[stems[name]]
         cells = {
             "participant": person,
             "task": "fluency",
-            "theme": f"letter-{prompt}" if is_letter(prompt) else prompt,
+            "theme": _theme(prompt, request),
             "prompt": prompt.upper() if is_letter(prompt) else prompt,
         }
         about = {"visit": name.visit, "recorded_on": name.recorded_on, "language": name.language}
         cells |= {column: cell for column, cell in about.items() if cell} | dict(request.fixed)
         found.add_recording(path, cells, {"transcript": (path, text)})
+    themes = Counter(offer.cells["theme"] for offer in found.recordings)
+    found.notes.extend(f"Lists for the theme {theme}: {count}." for theme, count in themes.items())
     return found
 
 
-def _place(request: Request, stem: str, text: str, notes: list[str]) -> str:
-    """A corrected spreadsheet renews its own lists. Another one adds to them, unless it says the same."""
+def _theme(prompt: str, request: Request) -> str:
+    """A test that is typed in one year and cut from a battery in the next is one theme."""
+    tests = (t for t in request.params.battery if t.task == "fluency" and prompt_of(t.prompt) == prompt)
+    return next((t.theme or t.prompt for t in tests), f"letter-{prompt}" if is_letter(prompt) else prompt)
+
+
+def _places(request: Request, texts: Mapping[str, str], notes: list[str]) -> dict[str, str]:
+    """Give each stem's path. A corrected spreadsheet renews its own lists, and another one adds to them.
+
+    One that repeats most of the lists that the study has of its trials is a corrected one under a new name.
+    """
     mark = hashlib.sha256(os.fsencode(Path(*request.source.parts[-2:]).as_posix())).hexdigest()[:MARK_LENGTH]
-    path, data = f"{stem}-{mark}.csv", request.study.data
-    if (data / path).exists():
-        return path
-    earlier = sorted(data.glob(f"{glob.escape(stem)}-{'[0-9a-f]' * MARK_LENGTH}.csv"))
-    if same := [file for file in earlier if file.read_bytes() == text.encode()]:
-        return same[0].relative_to(data).as_posix()
-    if earlier:
-        notes.append(f"data/{path} is added beside a list of that trial from another spreadsheet.")
-    return path
+    data, any_mark = request.study.data, "[0-9a-f]" * MARK_LENGTH
+    earlier = {stem: sorted(data.glob(f"{glob.escape(stem)}-{any_mark}.csv")) for stem in texts}
+    same = {stem: [f for f in earlier[stem] if f.read_bytes() == texts[stem].encode()] for stem in texts}
+    is_renamed = 2 * sum(map(bool, same.values())) > sum(map(bool, earlier.values()))
+    places = {}
+    for stem, others in earlier.items():
+        file = data / f"{stem}-{mark}.csv"
+        if others and file not in others:
+            if known := same[stem] or (others if is_renamed and len(others) == 1 else []):
+                file = known[0]
+            else:
+                notes.append(
+                    f"data/{stem}-{mark}.csv is added beside a list of that trial from another spreadsheet."
+                )
+        places[stem] = file.relative_to(data).as_posix()
+    return places
 
 
 def _read_lists(file: Path, request: Request, categories: list[str], notes: list[str]) -> Lists:

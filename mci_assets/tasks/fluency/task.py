@@ -33,6 +33,7 @@ from mci_assets.tasks.fluency.typed_lists import cells_of_list, language_of_list
 
 TRANSCRIPTS = "fluency/transcripts"
 FEATURES_ASSET = "fluency/pvf_features"
+FEWEST_TO_FIT = 10
 
 
 class FluencyTask(Task[FluencySettings]):
@@ -60,7 +61,7 @@ class FluencyTask(Task[FluencySettings]):
         grid = models.grid_learners(paper) if settings.grid else {}
         if grid and not self.evaluation.fits_all_models(len(cohort)):
             grid, unfitted["grid_of_feature_counts"] = {}, TOO_LARGE
-        default = models.family_learner(set(inputs.columns[inputs.notna().any()]))
+        default = models.family_learner(_known(inputs))
         primary = self.settings.primary if paper else models.DEFAULT
         return ModelSet(
             primary=primary, models={models.DEFAULT: default, **paper}, exploratory=grid, unfitted=unfitted
@@ -228,5 +229,10 @@ def _measures(
 
 
 def _defined(inputs: pd.DataFrame) -> list[str]:
-    """List the paper's features that at least one recording has."""
-    return [name for name in PAPER_FEATURES if inputs[name].notna().any()]
+    known = _known(inputs)
+    return [name for name in PAPER_FEATURES if name in known]
+
+
+def _known(inputs: pd.DataFrame) -> set[str]:
+    """Name the measures to fit on. Three recordings among typed lists say nothing of silences."""
+    return set(inputs.columns[inputs.count() >= min(FEWEST_TO_FIT, len(inputs) / 2)])

@@ -9,6 +9,7 @@ from mci_assets.core.errors import InputError
 from mci_assets.core.text import first_few
 from mci_assets.study.findings import abridged
 from mci_assets.study.folder import safe_name
+from mci_assets.study.importers.earlier_options import marks_of_options, with_earlier_options
 from mci_assets.study.importers.marks import mark_of
 from mci_assets.study.importers.people_rows import is_footer, refuse_lost_zeros
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
@@ -34,7 +35,8 @@ MOST_NAMED = 60
 
 
 def read_features(request: Request) -> Found:
-    sheet = _sheet(request)
+    theme = request.fixed.get("theme", "all")
+    sheet, request = _sheet(request, kind := f"features {theme.casefold()}")
     footers = {row.number for row in sheet.rows if _is_footer(row)}
     withdrawn = {
         row.number for row in sheet.rows if request.may_have_withdrawn(row.cells.get("participant", ""))
@@ -46,7 +48,7 @@ def read_features(request: Request) -> Found:
     rows = _rows(sheet, request)
     columns = sort_columns(sheet, rows, request)
     refusals.refuse_copied_rows(sheet, rows, columns)
-    found = Found(read={request.source}, notes=_notes(sheet, columns))
+    found = Found(read={request.source}, notes=_notes(sheet, columns), marks=marks_of_options(request, kind))
     for numbers, why in (
         (footers, "as totals or notes"),
         (withdrawn, "under the id of someone who withdrew"),
@@ -55,7 +57,6 @@ def read_features(request: Request) -> Found:
             found.notes.append(
                 f"Rows left behind, {why}: {first_few([str(n) for n in sorted(numbers)], MOST_NAMED)}."
             )
-    theme = request.fixed.get("theme", "all")
     refusals.refuse_other_measures(sheet, request, theme)
     seen: Counter[tuple[str, ...]] = Counter()
     for number, (row, cells) in enumerate(zip(sheet.rows, rows, strict=True)):
@@ -77,12 +78,15 @@ def read_features(request: Request) -> Found:
     return found
 
 
-def _sheet(request: Request) -> Sheet:
+def _sheet(request: Request, kind: str) -> tuple[Sheet, Request]:
     """Read the table, and again if its date, visit or site stands under another name."""
     if not request.source.is_file():
         raise InputError(f"{request.source.name} is a folder. Name the table of measures itself.")
     renamed = {**request.params.tables.columns, **request.columns}
     sheet = request.sheet(request.source, COLUMNS, renamed)
+    request = with_earlier_options(request, kind, sheet.grid.header)
+    if not request.columns.items() <= renamed.items():
+        sheet = request.sheet(request.source, COLUMNS, renamed := {**renamed, **request.columns})
     if absent := [theirs for ours, theirs in request.columns.items() if ours not in sheet.columns]:
         raise InputError(f"{sheet.name} has no column `{absent[0]}`.")
     if not 0 < len(sheet.rows) <= min(MOST_ROWS, MOST_CELLS / len(sheet.grid.header)):
@@ -109,7 +113,7 @@ def _sheet(request: Request) -> Sheet:
     for ours, pattern in OTHER_NAMES.items():
         names = [name for name in others if re.fullmatch(pattern, words_of(name))]
         guessed |= {ours: names[0]} if names and ours not in sheet.columns else {}
-    return request.sheet(request.source, COLUMNS, renamed | guessed) if guessed else sheet
+    return request.sheet(request.source, COLUMNS, renamed | guessed) if guessed else sheet, request
 
 
 def _is_footer(row: Row) -> bool:

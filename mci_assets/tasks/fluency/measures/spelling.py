@@ -12,6 +12,8 @@ from mci_assets.audio.word_frequency import word_shares, zipf
 
 EVERYDAY_ZIPF = 3.0
 """On this scale "carrot" is 3.6, "turnip" 2.9, and the misspelling "seperate" 2.8."""
+OBSCENE = re.compile(r"fuck|shit|cunt|fag|nigg|slut|whore|bitch|twat|wank|piss|asshole|arsehole|bastard")
+"""These count when they are said, but are never put into a person's mouth by a guess."""
 SHORTEST_TO_MEND, LONG_WORD = 4, 7
 # The dictionary is American, and lacks some plurals. Each of these leads to the spelling that it has.
 _OTHER_SPELLINGS = [
@@ -66,7 +68,11 @@ def mend_english(word: str) -> str | None:
         return sorted(one) == sorted(word), signs(one), -Indel.distance(one, word), _dictionary()[one]
 
     near = (one for one in nearest_spellings(word, _dictionary()) if answer_zipf(one, "en") >= EVERYDAY_ZIPF)
-    return max((one for one in sorted(near) if signs(one) > 1), key=likelihood, default=None)
+    return max(
+        (one for one in sorted(near) if signs(one) > 1 and not OBSCENE.match(one)),
+        key=likelihood,
+        default=None,
+    )
 
 
 def _is_listed(word: str) -> bool:
