@@ -102,6 +102,8 @@ def _portable_settings(run: ThemeRun, folder: Path) -> dict[str, Any]:
         return str(value) if isinstance(value, Path) else value
 
     sections = set(run.params.for_task(run.theme.task))
+    if any(entry.recording.whole for entry in run.training.entries):
+        sections.add("battery")
     settings = run.params.model_dump(include=sections)
     return {name: portable(name, value) for name, value in settings.items()}
 

@@ -8,7 +8,7 @@ from mci_assets.analysis.inspection import describe_file
 from mci_assets.analysis.saved_model import SavedModel
 from mci_assets.core import cells
 from mci_assets.core.errors import InputError
-from mci_assets.core.recording import Recording
+from mci_assets.core.recording import BATTERY, Recording
 from mci_assets.study.tables.headers import heading
 from mci_assets.study.tables.participants import TRAIT_READERS
 from mci_assets.study.tables.recordings import COLUMNS, FILE_COLUMNS
@@ -54,7 +54,7 @@ class NewPerson:
 
 
 def _describe(model: SavedModel, files: Sequence[Path], columns: Columns, what: str) -> list[Recording]:
-    if columns.get("task") not in (None, model.card.task):
+    if columns.get("task") not in (None, BATTERY, model.card.task):
         raise InputError(f"{model.folder} is a {model.card.task} model, not a {columns['task']} one.")
     rows = [{**columns, "task": model.card.task} for _ in files]
     for name in COLUMNS:

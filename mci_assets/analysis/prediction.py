@@ -9,15 +9,17 @@ from typing import Any, Literal
 import numpy as np
 
 from mci_assets.analysis.against_controls import AgainstControls, against_controls, mean_measures
-from mci_assets.analysis.model_card import CARD
+from mci_assets.analysis.model_card import CARD, ModelCard
 from mci_assets.analysis.new_person import NewPerson
 from mci_assets.analysis.saved_model import SavedModel
+from mci_assets.analysis.whole_visit import tests_in
 from mci_assets.core.errors import InputError
-from mci_assets.core.recording import Recording
+from mci_assets.core.recording import BATTERY, Recording
 from mci_assets.store.runner import Runner
 from mci_assets.store.steps import Exclusion
 from mci_assets.study.folder import Study, safe_name
 from mci_assets.task.base import Measures, Task
+from mci_assets.task.registry import declaration_of
 
 DEFAULT_PREVALENCE = 0.2
 MOST_CONTRIBUTIONS = 5
@@ -46,7 +48,7 @@ class Risk:
     recordings: list[dict[str, Any]]
 
 
-def find_model(study: Path, task: str | None, theme: str | None) -> Path:
+def find_model(study: Path, task: str | None, theme: str | None, prompts: Sequence[str] = ()) -> Path:
     """Find the one trained model of a study that fits, without reading the study's tables."""
     if (study / CARD).is_file():
         return study
@@ -54,14 +56,21 @@ def find_model(study: Path, task: str | None, theme: str | None) -> Path:
     fitting = [
         folder
         for folder in trained
-        if task in (None, folder.parents[1].name)
+        if task in (None, BATTERY, folder.parents[1].name)
         and (not theme or safe_name(theme).casefold() == folder.parent.name.casefold())
     ]
+    if prompts and len(fitting) > 1:
+        fitting = [folder for folder in fitting if _knows(ModelCard.read(folder), prompts)] or fitting
     if len(fitting) != 1:
-        known = ", ".join(f"{folder.parents[1].name}/{folder.parent.name}" for folder in trained)
+        known = ", ".join(f"{folder.parents[1].name}/{folder.parent.name}" for folder in fitting or trained)
         remedy = f"Choose with --task and --theme among: {known}." if trained else "Train one with `mci run`."
         raise InputError(f"{len(fitting) or 'No'} models in {study.resolve()} fit. {remedy}")
     return fitting[0]
+
+
+def _knows(card: ModelCard, prompts: Sequence[str]) -> bool:
+    key = declaration_of(card.task).prompt_key
+    return set(map(key, prompts)) <= set(map(key, card.prompts))
 
 
 def predict_person(
@@ -71,9 +80,17 @@ def predict_person(
     if not 0 < prevalence < 1:
         raise InputError(f"The prevalence is {prevalence:g}. Give a share between 0 and 1, such as 0.2.")
     with TemporaryDirectory() as scratch:
-        task = model.task_for([*person.recordings, *person.earlier], Runner(Path(scratch), workers=1))
-        measured = list(zip(task.recordings, task.usable_measures(), strict=True))
-        now, earlier = measured[: len(person.recordings)], measured[len(person.recordings) :]
+        runner = Runner(Path(scratch), workers=1)
+        tests = [
+            [test for recording in given for test in tests_in(recording, model, runner, Path(scratch))]
+            for given in (person.recordings, person.earlier)
+        ]
+        task = model.task_for([test for given in tests for test, doubt in given if not doubt], runner)
+        measured = iter(task.usable_measures())
+        now, earlier = (
+            [(test, Exclusion(doubt) if doubt else next(measured)) for test, doubt in given]
+            for given in tests
+        )
         reasons = [_reason_to_decline(model, task.runner, *pair) for pair in now]
         usable = [m for (_, m), why in zip(now, reasons, strict=True) if isinstance(m, Measures) and not why]
         withheld = None if unproven else model.why_unproven()
@@ -133,5 +150,7 @@ def _listed(recording: Recording, measures: Measures | Exclusion, reason: str | 
     if reason:
         listed |= {"status": "excluded", "reason": reason}
     if isinstance(measures, Measures):
-        listed |= {"notes": list(measures.notes), "features": dict(measures.features)}
+        edges = f"from {recording.start_s or 0:.0f} s to {recording.end_s or 0:.0f} s"
+        cut = [f"The test was found in a whole visit, {edges}."] if recording.whole else []
+        listed |= {"notes": [*cut, *measures.notes], "features": dict(measures.features)}
     return listed

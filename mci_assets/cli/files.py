@@ -159,7 +159,7 @@ def predict(
     from mci_assets.report.person_result import PersonResult, check_page
 
     with answering(as_json) as answer:
-        saved = SavedModel(model or find_model(study, task, theme))
+        saved = SavedModel(model or find_model(study, task, theme, prompt or []))
         check_page(page)
         traits = {"age": age, "sex": sex, "education": education} | dict(map(_name_and_value, trait or []))
         of_earlier = {"recorded_on": earlier_on, "transcript": earlier_transcript, "speaker": earlier_speaker}
