@@ -12,6 +12,7 @@ from mci_assets.core.text import code_page_of
 from mci_assets.store.digests import Digests
 from mci_assets.study.findings import Findings
 from mci_assets.study.tables.recordings import files_of
+from mci_assets.study.tables.sheets import TABLE_SUFFIXES
 from mci_assets.task.registry import declaration_of
 
 # Failed recordings are often just a header, and short word lists may agree: neither is then a copy.
@@ -43,9 +44,11 @@ def find_copies(
                 continue
             if r.participant != other.participant:
                 reported.add(place)
+                is_table = file == other_file and file.suffix.lower() in TABLE_SUFFIXES
                 findings.shared_media.append(
                     f"{place}: {r.participant} has the same {'recording' if is_main else 'transcript'} as "
                     f"{other.participant} ({other_place}). Correct the id or the file."
+                    + (" A table of several people needs `mci import`." if is_table else "")
                 )
             elif is_main and (r.task, r.theme) == (other.task, other.theme):
                 findings.copies.append(f"{place}: it repeats the recording of {other_place}. Keep one.")

@@ -175,6 +175,12 @@ def test_two_people_may_share_a_file_but_not_the_same_part_of_it(tmp_path, first
     assert "has the same recording" in problems(tmp_path)[0] if is_shared else labels(tmp_path) == [1, 0]
 
 
+def test_one_table_of_answers_under_two_ids_points_to_the_import(tmp_path):
+    recordings = "transcript,participant,task\nall.csv,P1,fluency\nall.csv,P2,fluency\n"
+    small_study(tmp_path, recordings=recordings, files={"all.csv": "participant,word\nP1,fig\nP2,fox\n"})
+    assert problems(tmp_path)[0].endswith("A table of several people needs `mci import`.")
+
+
 def test_exclude_leaves_a_row_out_without_its_words_or_its_file(tmp_path):
     recordings = "file,participant,task,exclude\ngone.wav,P1,speech,Mrs Lee coughed\n"
     recordings += "b.txt,P2,speech,NA\na.txt,P2,speech,No\n"
