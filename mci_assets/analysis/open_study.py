@@ -250,6 +250,8 @@ class OpenStudy:
         stamp = read_json(stamp_file, None)
         if stamp is None:
             return "not run yet"
+        if "mci-assets" in stamp["fingerprint"]:  # Its hashes all differ, whatever the data and settings.
+            return "made by release 0.1.0"
         if changed := [
             part for part, digest in fingerprint().items() if stamp["fingerprint"].get(part) != digest
         ]:

@@ -1,5 +1,6 @@
 """A re-run pays only for what changed, and a wrong input leaves the results alone."""
 
+import json
 import shutil
 import sqlite3
 import subprocess
@@ -45,6 +46,14 @@ def test_deleted_results_come_back_from_the_store_with_no_new_mlflow_run(study, 
     assert mlflow_runs(study) == mlflow_runs(finished_study)
     for name in ("results/report.html", f"{THEME}/predictions.csv", f"{THEME}/model/model.json"):
         assert (study / name).read_bytes() == (finished_study / name).read_bytes()
+
+
+def test_an_upgrade_is_not_called_a_change_of_recordings_or_labels(study):
+    released = {"recordings or labels": "df4e75", "settings": "72da25", "mci-assets": "0.1.0+e2e2e874fe"}
+    for output in ("evaluation_reports", "final_model"):
+        stamp = study / f".mci/themes/fluency/letter-f/{output}.json"
+        stamp.write_text(json.dumps({"fingerprint": released, "files": {}}))
+    assert mci("status", "--study", study)["themes"][0]["why"] == "made by release 0.1.0"
 
 
 def test_one_added_recording_and_a_changed_diagnosis_cost_one_recording_s_features(study):
