@@ -90,7 +90,9 @@ def _probe_all(
         first_s = max(probe.first_turn_s or 0 for probe in probes.values())
         if not (fault or recording.turns) and whole_s and first_s >= part_s > 0:
             fault = "all of the participant's turns lie past the end of the recording"
-        probed.append(Probed(recording, file, fault, 0.0 if fault else max(part_s, 0.0)))
+        probed.append(
+            Probed(recording, file, fault, 0.0 if fault or not recording.file else max(part_s, 0.0))
+        )
     if current.keys() != remembered.keys():
         with suppress(PermissionError):  # Someone who may only read a study may still check it.
             write_json(memory, current)
