@@ -13,7 +13,7 @@ from mci_assets.audio.transcript import Line
 from mci_assets.core.errors import InputError, Unusable
 from mci_assets.core.recording import BATTERY
 from mci_assets.study.folder import safe_name
-from mci_assets.study.importers.marks import mark_of, read_marks
+from mci_assets.study.importers.marks import mark_of
 from mci_assets.study.importers.source import Cells, Found, Offer, Request
 from mci_assets.study.importers.zoom_files import CLOUD_FILE, Meeting, find_meetings, parts_of, track_names
 from mci_assets.study.tables.patterns import matcher
@@ -63,7 +63,6 @@ def read_zoom(request: Request) -> Found:
             "recordings, named like `GMT20240301-101500_Recording.m4a`."
         )
     sessions = [session for meeting in meetings if (session := _session(request, meeting, found))]
-    before = read_marks(request.study)
     staff = _staff(sessions) | set(map(_squashed, request.interviewers))
     for session in sessions:
         cells = {**request.fixed, "participant": session.participant, "recorded_on": session.day}
@@ -79,19 +78,19 @@ def read_zoom(request: Request) -> Found:
                 named = {column: (name + ending, content) for column, (ending, content) in files.items()}
                 found.add_recording(name, cells | more | {"task": task}, named)
     for session in (session for session in sessions if session.has_views):
-        found.recordings.extend(_surplus_views(session, request.study.data, found, before))
+        found.recordings.extend(_surplus_views(session, request, found))
     return found
 
 
-def _surplus_views(session: Session, data: Path, found: Found, before: set[str]) -> Iterator[Offer]:
+def _surplus_views(session: Session, request: Request, found: Found) -> Iterator[Offer]:
     """Exclude the rows of release 0.1.0, which took each view of a cloud recording for a further stretch."""
     tasks = [offer.identity[1] for offer in found.recordings if offer.identity[0] == session.name]
-    for copy in sorted(data.glob(f"{glob.escape(session.name)}-[0-9]*")):
+    for copy in sorted(request.study.data.glob(f"{glob.escape(session.name)}-[0-9]*")):
         name = session.name + copy.name.removeprefix(Path(session.name).name)
         for task in tasks:
             if (
                 name not in found.content
-                and mark_of(identity := (name.removesuffix(copy.suffix), task)) in before
+                and mark_of(identity := (name.removesuffix(copy.suffix), task)) in request.marks
             ):
                 cells = {"participant": session.participant, "task": task, "file": name}
                 yield Offer(identity, cells | {"exclude": "another view of the same recording"})
