@@ -1,4 +1,4 @@
-"""The demo study: its folder, tables and settings."""
+"""The demo study: its folder, tables and settings. Also the tutorial's practice files."""
 
 from collections.abc import Callable, Mapping
 from importlib import import_module
@@ -13,7 +13,7 @@ from mci_assets.core.errors import InputError
 from mci_assets.core.files import remove, write_text
 from mci_assets.study.folder import Study
 from mci_assets.study.setup.scaffold import create_study
-from mci_assets.task.demo_people import Row, invent_people
+from mci_assets.task.demo_people import Person, Row, invent_people
 from mci_assets.task.registry import declarations
 
 HEADING = """\
@@ -53,6 +53,35 @@ def create_demo(root: Path, announce: Callable[[str], None]) -> Study:
     return study
 
 
+def write_practice_files(folder: Path) -> None:
+    """Write what a small clinic has before it starts a study, and the same for one more person."""
+    if folder.is_file() or any(folder.glob("*")):
+        raise InputError(f"{folder} is in use already. Try `mci demo --files-only NEW_FOLDER`.")
+    people = invent_people({"en": 30})
+    clinic, newcomers = people[:-2], [person for person in people[-2:] if person.has_mci]
+    rows = [_person_row(person) for person in clinic]
+    # A diagnosis that the default labels lack, so that `mci check` has something to say.
+    for row in [row for row in rows if row["diagnosis"] == "MCI"][-2:]:
+        row["diagnosis"] = "Dementia"
+    write_records(folder / "people.csv", rows)
+    write_text(folder / "README.txt", NOTICE)
+    for demo in _demos().values():
+        if hasattr(demo, "write_practice_files"):
+            demo.write_practice_files(folder, clinic)
+            demo.write_practice_files(folder / "new", newcomers)
+
+
+def _person_row(person: Person) -> dict[str, object]:
+    return {
+        "participant": person.id,
+        "diagnosis": "MCI" if person.has_mci else "NC",
+        "mmse": person.mmse,
+        "age": person.age,
+        "sex": person.sex,
+        "education": person.education,
+    }
+
+
 def _tracks_other_data(study: Study) -> bool:
     """A fresh clone of a real study has no data/ yet, but its data.dvc is all that points to it."""
     is_demo = study.params_file.exists() and study.params_file.read_bytes().startswith(HEADING.encode()[:20])
@@ -65,11 +94,7 @@ def _demos() -> dict[str, ModuleType]:
 
 def _generate(data: Path, announce: Callable[[str], None]) -> None:
     people = invent_people()
-    participants: list[Mapping[str, object]] = [
-        {"participant": p.id, "diagnosis": "MCI" if p.has_mci else "NC", "mmse": p.mmse}
-        | {"age": p.age, "sex": p.sex, "education": p.education}
-        for p in people
-    ]
+    participants: list[Mapping[str, object]] = [_person_row(person) for person in people]
     recordings: list[Row] = []
     for task, demo in _demos().items():
         announce(f"{task}: generate synthetic recordings")

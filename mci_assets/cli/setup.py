@@ -31,7 +31,14 @@ def init(folder: FolderArgument = None, study: StudyOption = HERE, as_json: Json
         ]
 
 
-def demo(folder: FolderArgument = None, study: StudyOption = HERE, as_json: JsonOption = False) -> None:
+def demo(
+    folder: FolderArgument = None,
+    files_only: Annotated[
+        bool, typer.Option("--files-only", help="Only write the tutorial's files, into DIR or ./practice.")
+    ] = False,
+    study: StudyOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
     """Generate a synthetic study and run it.
 
     Without DIR it goes into ./mci-demo, or here if this folder is empty or the demo.
@@ -39,7 +46,13 @@ def demo(folder: FolderArgument = None, study: StudyOption = HERE, as_json: Json
 
     Example: mci demo
     """
-    from mci_assets.demo import create_demo, default_folder
+    from mci_assets.demo import create_demo, default_folder, write_practice_files
 
     with answering(as_json) as answer:
-        run_study(create_demo(folder or default_folder(study), announce), answer)
+        if files_only:
+            folder = (folder or study / "practice").resolve()
+            write_practice_files(folder)
+            answer.data = {"folder": folder}
+            answer.lines = [f"Wrote an invented clinic's recordings and spreadsheets to {folder}"]
+        else:
+            run_study(create_demo(folder or default_folder(study), announce), answer)

@@ -115,7 +115,7 @@ class Declaration:
     """Says which file a recording needs in that folder, and lacks."""
     battery_cues: str | None = None
     """Gives the `Cues` that find one of its tests in a battery, from the prompt, the language, the task's
-    settings and data/prompts. Without it, only a study's own cues do."""
+    settings, data/prompts and `audio.code_page`. Without it, only a study's own cues do."""
     visit_totals: Callable[[Sequence[Measured]], Mapping[str, str | float | None]] = lambda _: {}
     """Gives the scores that span the task's recordings of one visit."""
     assets: Sequence[Asset] = ()
@@ -133,6 +133,7 @@ class Declaration:
     """A module with the demo's `PARAMS`, its `LANGUAGES` and `write_recordings(data, people)`.
 
     For people of its own, it has `write_cohort(data)` in place of the last two.
+    To take part in the tutorial, it also has `write_practice_files(folder, people)`.
     """
     same_output: Path | None = None
     """A JSON file of code that changed while its output did not: see docs/architecture.md."""

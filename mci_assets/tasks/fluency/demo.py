@@ -14,6 +14,7 @@ import numpy as np
 
 from mci_assets.audio.decode import RATE, Samples
 from mci_assets.audio.phrase_bank import Phrase, assemble, change_speed, read_bank, write_audio
+from mci_assets.core.csv_files import write_records
 from mci_assets.core.files import write_text
 from mci_assets.core.hardware import thread_count
 from mci_assets.task.demo_people import Person, Row
@@ -52,7 +53,14 @@ def write_recordings(data: Path, people: Sequence[Person]) -> list[Row]:
     return rows + [_type_animals(data, one) for one in people if one.language == "en"]
 
 
-def _type_animals(data: Path, person: Person) -> Row:
+def write_practice_files(folder: Path, people: Sequence[Person]) -> None:
+    """Write one spreadsheet of everyone's animals, with a typing slip for the tutorial to correct."""
+    rows = [{"participant": person.id, "animals": ", ".join(_name_animals(person))} for person in people]
+    rows[0]["animals"] = rows[0]["animals"].replace("crow", "crew")
+    write_records(folder / "animals.csv", rows)
+
+
+def _name_animals(person: Person) -> list[str]:
     random = np.random.default_rng([person.number, ord("a")])
     count = max(3, round(random.normal(13 if person.has_mci else 20, 3)))
     kinds = [kind.split(", ") for kind in ANIMALS_BY_KIND]
@@ -60,8 +68,12 @@ def _type_animals(data: Path, person: Person) -> Row:
     for _ in range(random.poisson(1.5 if person.has_mci else 0.4)):
         place = int(random.integers(2, len(words) + 1))
         words.insert(place, words[int(random.integers(place - 1))])
+    return words
+
+
+def _type_animals(data: Path, person: Person) -> Row:
     transcript = f"animals/{person.id}.txt"
-    write_text(data / transcript, "".join(f"{word}\n" for word in words))
+    write_text(data / transcript, "".join(f"{word}\n" for word in _name_animals(person)))
     return {
         "participant": person.id,
         "task": "fluency",

@@ -42,6 +42,12 @@ def write_recordings(data: Path, people: Sequence[Person]) -> list[Row]:
     return [_write_recording(data, person) for person in people if person.language in SCENES]
 
 
+def write_practice_files(folder: Path, people: Sequence[Person]) -> None:
+    """Write each person's description alone, as it comes off a recorder."""
+    for person in people:
+        _write_recording(folder, person)
+
+
 def _write_recording(data: Path, person: Person) -> Row:
     scene, random = SCENES[person.language], np.random.default_rng([person.number, ord("p")])
     spoken = list(_speak(person, scene, random))
