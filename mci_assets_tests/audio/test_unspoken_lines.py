@@ -38,10 +38,6 @@ def test_a_total_below_a_table_is_not_speech(tmp_path):
     assert said(tmp_path, table, "a.csv") == WORDS
 
 
-def test_the_headings_of_a_timed_list_are_not_answers(tmp_path):
-    assert said(tmp_path, "Time,Response\n0:02,dog\n0:05,cat", "a.csv", is_list=True) == "dog cat"
-
-
 def test_a_chinese_title_is_not_speech(tmp_path):
     assert said(tmp_path, "野餐图片描述\n\n女孩在放风筝。\n", language="zh") == "女 孩 在 放 风 筝"
 

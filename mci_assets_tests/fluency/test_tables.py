@@ -152,3 +152,8 @@ def test_typed_lists_join_the_theme_of_the_batterys_test(study):
 
 def test_a_misheard_word_is_never_mended_to_an_obscenity():
     assert mend_english("fock") != "fuck"
+
+
+def test_a_table_that_opens_with_times_gives_its_answers_alone(tmp_path):
+    (file := tmp_path / "one.csv").write_text("Visit 2\nTime,Response,Notes\n0:02,sun,slow\n0:05,sea,soft\n")
+    assert words(measure(tmp_path, file, prompt="S")) == ["sun", "sea"]

@@ -11,7 +11,7 @@ from mci_assets.audio.formats.labels import is_talk, looks_like_name
 from mci_assets.audio.formats.layouts import COLON, match_label
 from mci_assets.audio.formats.markup import unwrap_notes
 from mci_assets.audio.formats.stamps import STAMP, read_stamp
-from mci_assets.audio.formats.tables import is_grid, read_table, single_column
+from mci_assets.audio.formats.tables import MOST_TITLE_ROWS, SEPARATORS, is_grid, read_table, single_column
 from mci_assets.audio.formats.unspoken import header_rows
 from mci_assets.audio.roles import PARTICIPANT, is_called
 from mci_assets.audio.transcript import Line
@@ -58,9 +58,11 @@ def read_plain(
         if n not in unsaid
     ]
     is_list = not any(is_talk(text) or re.search("[:：]", text) for text in texts)
-    rows = list(dropwhile(lambda row: not row.text, _with_times(rows if is_list else _unnumbered(rows))))
+    rows, has_cells = rows if is_list else _unnumbered(rows), is_grid(text, is_table)
+    # Under headings, a time is one cell among others, which the reader of word lists must see whole.
+    rows = rows if has_cells and any(map(_heads_times, texts[:MOST_TITLE_ROWS])) else _with_times(rows)
     is_timed = any(row.start_s is not None for row in rows)
-    return Document([*rows], is_unknown_table=not is_timed and is_grid(text, is_table))
+    return Document([*dropwhile(lambda row: not row.text, rows)], is_unknown_table=has_cells and not is_timed)
 
 
 def write_plain(lines: Sequence[Line], about: str) -> str:
@@ -96,6 +98,11 @@ def _read_export(text: str, speaker: str | None) -> Document:
     return Document(lines)
 
 
+def _heads_times(text: str) -> bool:
+    kinds = [heading_kind(cell.strip('"')) for cell in re.split(f"[{SEPARATORS}]", text)]
+    return len(kinds) > 1 and "start" in kinds and not re.search(r"\d", text)
+
+
 def _numbering(texts: Sequence[str]) -> set[int]:
     """Find the rows that count the turns 1, 2, 3."""
     numbers = {row: int(text) for row, text in enumerate(texts) if re.fullmatch(r"[0-9]{1,5}", text.strip())}
@@ -123,12 +130,11 @@ def _with_times(rows: list[Row]) -> list[Row]:
         return rows
     # A score sheet's quarters of a minute are not on the recording's clock.
     are_bins = all(end_s and start_s % BIN_S < 2 and end_s % BIN_S == 0 for start_s, end_s in times)
-    timed, time = list[Row](), Line("")
+    timed, time = [], Line("")
     for row, text, stamp in zip(rows, texts, stamps, strict=True):
         if stamp:
             time, text = time if are_bins else Line("", *read_stamp(stamp["stamp"])), text[stamp.end() :]
-        is_heading = not (timed or stamp) and heading_kind(re.split("[,;\t]", text)[0]) == "start"
-        if text.strip() and not is_heading:
+        if text.strip():
             timed.append(replace(row, text=text, start_s=time.start_s, end_s=time.end_s))
             time = time if time.end_s is not None else Line("")
     return timed
