@@ -10,7 +10,7 @@ from pathlib import Path
 import mci_assets
 from mci_assets.core.files import read_json, short_hash, write_json
 
-SOURCE_SUFFIXES = {".py", ".html", ".css"}
+SOURCE_SUFFIXES = {".py", ".html", ".css", ".js", ".csv", ".txt", ".json", ".yaml"}
 
 
 @cache
