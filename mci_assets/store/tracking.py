@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
+from mci_assets.core.errors import InputError
 from mci_assets.core.files import write_bytes
 from mci_assets.core.storage_errors import storage_errors_named
 
@@ -176,5 +177,15 @@ class Tracker:
 
 
 def with_tracker(folder: Path, experiment: str, job: Callable[[Tracker], T]) -> T:
-    with storage_errors_named(folder):  # An error's causes would not reach another process.
-        return job(Tracker(folder, experiment))
+    from mlflow.exceptions import MlflowException
+
+    try:
+        with storage_errors_named(folder):  # An error's causes would not reach another process.
+            return job(Tracker(folder, experiment))
+    except MlflowException as error:
+        if not (server := outside_server()):
+            raise
+        raise InputError(  # MLflow's own words hold the address with its password.
+            f"The MLflow server at {server} did not answer, or refused the run ({error.error_code}). "
+            "Finished work is kept: correct MLFLOW_TRACKING_URI, or unset it, and run again."
+        ) from None

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -90,6 +91,17 @@ def test_the_assistant_logs_to_mlflow_and_names_a_damaged_database(tmp_path):
         with pytest.raises(InputError, match=r"mlflow\.db is damaged"):
             hand_over(with_tracker, damaged, "study", lambda t: t.runs_page).result()
     assert MlflowClient(f"sqlite:///{tmp_path}/mlflow.db").get_run(run).data.metrics == {"auc": 0.75}
+
+
+def test_an_mlflow_server_that_is_down_is_named_without_its_password(tmp_path, monkeypatch):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unanswered.getsockname()[1]}"
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://me:hunter2@{address}")
+        monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+        with pytest.raises(InputError, match=f"server at http://{address} did not answer") as raised:
+            with_tracker(tmp_path, "study", lambda tracker: tracker.runs_page)
+    assert "hunter2" not in str(raised.value)
 
 
 @pytest.mark.slow
