@@ -14,25 +14,8 @@ LETTERS_PER_WORD = {"th": 4, "zh": 1.5, "ko": 3, "ja": 1}
 LATIN = "a-zà-öø-ɏḀ-ỿ"
 # The languages in Latin letters that wordfreq has lists for.
 LISTED = (
-    "en",
-    "pt",
-    "es",
-    "fr",
-    "de",
-    "it",
-    "nl",
-    "ca",
-    "cs",
-    "da",
-    "fi",
-    "hu",
-    "id",
-    "nb",
-    "pl",
-    "ro",
-    "sv",
-    "tr",
-    "vi",
+    *("en", "pt", "es", "fr", "de", "it", "nl", "ca", "cs", "da", "fi", "hu"),
+    *("id", "lt", "lv", "nb", "pl", "ro", "sk", "sl", "sv", "tr", "vi"),
 )
 WORDS_AT_A_TIME = 20
 RAREST_ZIPF = 2.0

@@ -371,6 +371,7 @@ CHINESE = "小女孩在草地上放风筝，小狗跟在她的后面跑来跑去
         (PORTUGUESE, {"language": "en"}, "given as en, but its words are pt"),
         (CHINESE, {"language": "en"}, "given as en, but its words are zh"),
         (WORDS, {"language": "th"}, "given as th, but its words are en"),
+        (PORTUGUESE, {"language": "sk"}, "given as sk, but its words are pt"),
         (CHINESE + WORDS, {"language": "zh"}, "mixes two languages"),
         (f"{PORTUGUESE} {WORDS} and then goes home", {"language": "pt"}, "mixes two languages"),
     ],
