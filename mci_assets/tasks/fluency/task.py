@@ -107,7 +107,14 @@ class FluencyTask(Task[FluencySettings]):
         assert isinstance(trial, Stored)
         yield task_methods(trial.value, self.settings)
         yield from transcription_methods(transcribed, self.audio)
-        is_draft = transcribed.transcript.origin == "recognised" and not self.recordings[row].edits.confirmed
+        transcript, recording = transcribed.transcript, self.recordings[row]
+        if (
+            transcript.language == "en"
+            and "parakeet" in (transcript.recogniser or "")
+            and not recording.whole
+        ):
+            yield "An unclear word was decided in favour of the commoner English word."
+        is_draft = transcript.origin == "recognised" and not recording.edits.confirmed
         yield from scoring_methods(trial.value, is_draft, self.settings)
 
     def model_methods(self, theme_results: ThemeResults) -> Iterator[str]:
