@@ -69,6 +69,8 @@ class Cost:
     """Wall seconds on two cores and stored bytes, under the default settings."""
 
     s_per_minute: float = 0
+    spoken_share: float = 1
+    """How much of a recording the recogniser has to hear. It skips long pauses."""
     s_per_recording: float = 0
     """Work in one process, which more cores do not shorten."""
     s_per_kb: float = 0

@@ -36,7 +36,7 @@ def theme_cost(task: str, probed: Sequence[Probed], params: Params, cores: int) 
     rates, usable = declaration_of(task).cost, [p for p in probed if not p.fault]
     minutes = sum(p.duration_s for p in usable) / 60
     unrecognised = [p for p in usable if declaration_of(task).media == "sound" and not p.recording.whole]
-    measuring_s = minutes * rates.s_per_minute + _recognition_s(unrecognised, params)
+    measuring_s = minutes * rates.s_per_minute + rates.spoken_share * _recognition_s(unrecognised, params)
     training_s = len(usable) * rates.training_s_per_recording
     if params.evaluation.fits_all_models(len(usable)):
         training_s += (

@@ -53,6 +53,7 @@ TASK = Declaration(
     ],
     cost=Cost(
         s_per_minute=0.4,
+        spoken_share=0.4,
         s_per_recording=0.008,
         training_s=3,
         training_s_per_recording=0.004,

@@ -54,7 +54,7 @@ TASK = Declaration(
         ),
     ],
     cost=Cost(
-        s_per_minute=2,
+        s_per_minute=1,
         training_s=10,
         training_s_per_recording=0.2,
         slow_models_s_per_minute=0.8,
