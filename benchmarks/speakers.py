@@ -7,20 +7,22 @@ FOLDER keeps what was recognised. Add `tuning` for the speakers that the method 
 """
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.timing import print_table, timed
-from mci_assets.audio.attribution import Conversation, find_participants
+from mci_assets.audio.attribution import find_participants
 from mci_assets.audio.clip import Clip
+from mci_assets.audio.conversation import Conversation, cues_and_answers, spans_of
 from mci_assets.audio.decode import RATE, Samples, decode
 from mci_assets.audio.formats.files import read_turns
 from mci_assets.audio.likeness import Voice
 from mci_assets.audio.phrase_bank import Phrase, write_audio
 from mci_assets.audio.settings import AudioSettings
-from mci_assets.audio.spans import Span, merge
+from mci_assets.audio.spans import Span, merge, total_s
 from mci_assets.audio.transcript import Line, Transcript
 from mci_assets.audio.transcription import Transcribed, Transcriber
 from mci_assets.audio.voice_count import choose_split, may_hide_a_voice
@@ -44,13 +46,15 @@ from samples.interview_studies import (
 from samples.interviews import by_speaker, in_turn, utterances
 from samples.scoring import frames_right, splits_of, voices_of
 
-Heard = tuple[Scripted, list[list[Voice]]]
+Heard = tuple[Scripted, Conversation]
 # The participant's speech and everyone else's, or None if the recording was excluded.
 Kept = tuple[Sequence[Span], Sequence[Span]] | None
 
 COUNTS = {"en": 30, "zh": 30, "th": 12}
 # A recogniser hears this much on each side of the speech.
 REACH_S = 0.3
+# Patients whose turns come to this much are also counted apart. Some readers have only 2 s in all.
+LONGER_S = 5
 COLUMNS = ["Interviews", "Count", "Settled", "Wrong person", "Patient's words kept (%)"]
 COLUMNS += ["Kept words another's (%)", "Kept under 95%", "Over 3% another's", "Patient's share (%)"]
 SPOKEN_BY = {
@@ -81,15 +85,19 @@ def interviews(half: Half, folder: Path) -> None:
     rows = []
     for language in (language for language, own in EXAMINERS if own == half):
         people, random = voices(language, half, folder), np.random.default_rng(SEEDS[half])
-        made = studies(people, language, half, COUNTS[language])
-        heard = [[(one, splits_of(one.samples)) for one in study] for study in made]
+        made = [*studies(people, language, half, COUNTS[language])]
+        heard, no_text = (
+            [[_heard(one, words) for one in study] for study in made] for words in (language, None)
+        )
         alone = [[pair] for study in heard for pair in study]
-        ways = {"in a study": (heard, language), "alone": (alone, language), "no text": (heard, None)}
-        for name, (groups, written_in) in ways.items():
-            kept = [pair for study in groups for pair in _attributed(study, written_in)]
+        for name, groups in {"in a study": heard, "alone": alone, "no text": no_text}.items():
+            kept = [pair for study in groups for pair in _attributed(study)]
             rows.append((f"{language}, {name}", *score(kept)))
+            longer = [pair for pair in kept if _patient_s(pair[0]) >= LONGER_S]
+            rows.append((f"{language}, {name}, from {LONGER_S} s", *score(longer)))
         lone = [unanswered(people[name], language, random) for name in EXAMINERS[language, half] * 8]
-        kept = [pair for one in lone for pair in _attributed([(one, splits_of(one.samples))], language)]
+        everyone = [pair for study in heard for pair in study]
+        kept = [_attributed([_heard(replace(one, patient="absent"), language)], everyone)[0] for one in lone]
         rows.append((f"{language}, an examiner alone", *score(kept)))
     print_table(COLUMNS, rows)
 
@@ -142,12 +150,16 @@ def score(interviews: Sequence[tuple[Scripted, Kept]]) -> tuple[float | str, ...
         100 * foreign.sum() / max(1, own.sum() + foreign.sum()),
         int(sum(own < 0.95 * said)),
         int(sum(foreign > 0.03 * (own + foreign))),
-        f"{min(shares):.0f} to {max(shares):.0f}",
+        f"{min(shares, default=0):.0f} to {max(shares, default=0):.0f}",
     )
 
 
 def _away_s(at_s: float, spans: Sequence[Span]) -> float:
     return min((max(span.start_s - at_s, at_s - span.end_s) for span in spans), default=np.inf)
+
+
+def _patient_s(made: Scripted) -> float:
+    return total_s(spans_of([line for line in made.turns if line.speaker == "P"]))
 
 
 def _conversation(
@@ -158,11 +170,20 @@ def _conversation(
     return Conversation(name, found, by_overlap(lines, found) if language else [], may_hide_a_voice=is_open)
 
 
-def _attributed(study: Sequence[Heard], language: str | None) -> Iterator[tuple[Scripted, Kept]]:
-    heard = [_conversation(made.patient, splits, made.turns, language) for made, splits in study]
-    for (made, _), one, found in zip(study, heard, find_participants(heard), strict=True):
+def _heard(made: Scripted, language: str | None) -> Heard:
+    one = _conversation(made.patient, splits_of(made.samples), made.turns, language)
+    if guide := cues_and_answers(one):
+        one = _conversation(made.patient, splits_of(made.samples, *guide), made.turns, language)
+    return made, one
+
+
+def _attributed(study: Sequence[Heard], elsewhere: Sequence[Heard] = ()) -> list[tuple[Scripted, Kept]]:
+    kept: list[tuple[Scripted, Kept]] = []
+    chosen = find_participants([one for _, one in (*study, *elsewhere)])
+    for (made, one), found in zip(study, chosen, strict=False):
         others = [span for index, voice in enumerate(one.voices) if index != found for span in voice.speech]
-        yield made, (one.voices[found].speech, others) if isinstance(found, int) else None
+        kept.append((made, (one.voices[found].speech, others) if isinstance(found, int) else None))
+    return kept
 
 
 def _spoken(

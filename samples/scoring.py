@@ -12,7 +12,7 @@ from mci_assets.audio.decode import Samples
 from mci_assets.audio.likeness import Voice
 from mci_assets.audio.separation import separate
 from mci_assets.audio.settings import ActivitySettings
-from mci_assets.audio.spans import merge
+from mci_assets.audio.spans import Span, merge
 from mci_assets.audio.transcript import Line
 from mci_assets.audio.voice_count import choose_split
 
@@ -20,8 +20,8 @@ FRAME_S = 0.01
 FILLERS = {"uh", "um"}
 
 
-def splits_of(samples: Samples) -> list[list[Voice]]:
-    return separate(samples, silero_voice(samples, ActivitySettings()))
+def splits_of(samples: Samples, *cues_and_answers: list[Span]) -> list[list[Voice]]:
+    return separate(samples, silero_voice(samples, ActivitySettings()), *cues_and_answers)
 
 
 def voices_of(samples: Samples) -> list[Voice]:

@@ -33,7 +33,7 @@ from mci_assets.task.registry import declaration_of
 
 if TYPE_CHECKING:
     from mci_assets.analysis.theme_run import ThemeRun
-    from mci_assets.audio.attribution import Conversation
+    from mci_assets.audio.conversation import Conversation
 
 T = TypeVar("T")
 Output = Literal["evaluation_reports", "final_model"]

@@ -12,7 +12,7 @@ from mci_assets.analysis.moca_point import own_moca_point, without_own_point
 from mci_assets.analysis.sample import Sample, class_names
 from mci_assets.analysis.sample_confounds import confounds_of
 from mci_assets.analysis.visit_table import visits_of
-from mci_assets.audio.attribution import Conversation
+from mci_assets.audio.conversation import Conversation
 from mci_assets.core.arrays import Floats
 from mci_assets.evaluation.chance import permutation_test, shuffle_count, shuffled_aucs
 from mci_assets.evaluation.cohort import Cohort

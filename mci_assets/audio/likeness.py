@@ -1,15 +1,26 @@
 """A voice found in a recording, and how far apart two of them are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from mci_assets.audio.spans import Span
-from mci_assets.core.arrays import Floats
+from mci_assets.core.arrays import Bools, Floats
 
 # The cosine distance up to which two voiceprints are one person's: this much, and more for little speech.
 OWN_DISTANCE = 0.07
 SAMPLING_DISTANCE = 0.165
+# A person's manner varies, so more speech than this makes a voiceprint no surer.
+MOST_WINDOWS = 12
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What one voice says between two pauses."""
+
+    span: Span
+    contrasts: list[float]
+    """With each voice of the recording, and with the rest of its own."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +32,9 @@ class Voice:
     """How many independent windows of speech the voiceprint is worth."""
     contrasts: list[float]
     """With each other voice of the recording, in order. From 1 up, they are taken for two people."""
+    turns: list[Turn] = field(default_factory=list)
+    parts: float = 0
+    """The greatest contrast between two parts of it that were joined."""
 
 
 def contrast(cosines: Floats, windows: Floats, other_windows: Floats) -> Floats:
@@ -45,6 +59,12 @@ class Voiceprints:
     @classmethod
     def of(cls, voices: list[Voice]) -> "Voiceprints":
         return cls(np.array([v.voiceprint for v in voices]), np.array([v.windows for v in voices]))
+
+    def pooled(self, members: Bools) -> "Voiceprints":
+        """Give one print for the voices that each row flags."""
+        sums = (members * self.windows) @ self.vectors
+        vectors = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        return Voiceprints(vectors, np.minimum(members @ self.windows, MOST_WINDOWS))
 
     def contrast(self, others: "Voiceprints") -> Floats:
         return contrast(self.vectors @ others.vectors.T, self.windows, others.windows)

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from mci_assets.audio import transcription_steps as steps
-from mci_assets.audio.attribution import Conversation, find_participants
+from mci_assets.audio.attribution import find_participants
 from mci_assets.audio.clip import CHANNELS, Clip
+from mci_assets.audio.conversation import Conversation, cues_and_answers
 from mci_assets.audio.editing import edit_turns
 from mci_assets.audio.formats.files import turns_of_recording
 from mci_assets.audio.likeness import Voice
@@ -104,7 +105,7 @@ class SpeechFinder:
 
     def conversations(self) -> list[Conversation]:
         """Give the voices of each recording that was separated. No recogniser is run for them."""
-        return [self._conversation(row, []) for row in self._splits]
+        return [self._conversation(row, splits, []) for row, splits in self._splits.items()]
 
     def is_mixed(self, recording: Recording) -> bool:
         """Say whether the row leaves it open who speaks when. Its transcript may still tell."""
@@ -155,21 +156,24 @@ class SpeechFinder:
 
     @cached_property
     def _conversations(self) -> dict[int, Conversation]:
-        # Even a chosen voice needs the words where they decide the count, and so the numbering.
-        words = self._words(
-            {
-                row: choose_split(splits, [])
-                for row, splits in self._splits.items()
-                if len(splits) > 1 or _chosen(self.recordings[row]) is None
-            }
-        )
-        return {row: self._conversation(row, words.get(row, [])) for row in self._splits}
+        # Even a chosen voice needs the words, since they can decide the count, and so the numbering.
+        words = self._words({row: choose_split(splits, []) for row, splits in self._splits.items()})
+        splits, calls = dict(self._splits), {}
+        for row, by_sound in self._splits.items():
+            guide = cues_and_answers(self._conversation(row, by_sound, words[row], as_named=False))
+            if guide and (clip := self.clip(row)) and (sound := self.sound(row)):
+                calls[row] = steps.SEPARATE(clip, sound.speech, *guide)
+        splits |= {row: one.value for row, one in self._run(calls, False).items() if isinstance(one, Stored)}
+        return {row: self._conversation(row, own, words[row]) for row, own in splits.items()}
 
-    def _conversation(self, row: int, words: list[Transcript]) -> Conversation:
-        recording, named = self.recordings[row], _named(self.recordings[row])
-        voices = choose_split(self._splits[row], words, 1 if named is None else max(2, named + 1))
+    def _conversation(
+        self, row: int, splits: list[list[Voice]], words: list[Transcript], as_named: bool = True
+    ) -> Conversation:
+        recording = self.recordings[row]
+        named = _named(recording) if as_named else None
+        voices = choose_split(splits, words, 1 if named is None else max(2, named + 1))
         lines = by_overlap([line for transcript in words for line in transcript.lines], voices)
-        is_battery, is_open = recording.task == BATTERY, may_hide_a_voice(self._splits[row], words)
+        is_battery, is_open = recording.task == BATTERY, may_hide_a_voice(splits, words)
         return Conversation(recording.participant, voices, lines, _chosen(recording), is_battery, is_open)
 
     @cached_property

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import TypeVar
 
 from mci_assets.audio import transcription_steps as steps
-from mci_assets.audio.attribution import Conversation
 from mci_assets.audio.battery.part_finder import PartFinder
 from mci_assets.audio.battery.slices import whole_of
 from mci_assets.audio.clip import Clip
+from mci_assets.audio.conversation import Conversation
 from mci_assets.audio.editing import edit_transcript
 from mci_assets.audio.recognition.choice import Recognisers
 from mci_assets.audio.settings import AudioSettings

@@ -60,11 +60,13 @@ def _detect_speech(clip: Clip, settings: ActivitySettings) -> Sound:
     )
 
 
-def _separate(clip: Clip, speech: Sequence[Span]) -> list[list[Voice]]:
+def _separate(
+    clip: Clip, speech: Sequence[Span], cues: Sequence[Span] = (), answers: Sequence[Span] = ()
+) -> list[list[Voice]]:
     from mci_assets.audio.decode import decode
     from mci_assets.audio.separation import separate
 
-    return separate(decode(clip), speech)
+    return separate(decode(clip), speech, cues, answers)
 
 
 def _recognise(

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 from mci_assets.audio.instructions import LANGUAGES, conduct_of, find_examiners
 from mci_assets.audio.likeness import Voice
-from mci_assets.audio.spans import total_s
+from mci_assets.audio.spans import intersect, total_s
 from mci_assets.audio.transcript import Line, Transcript
 from mci_assets.audio.voices import by_overlap
 
@@ -22,7 +23,16 @@ def choose_split(splits: Sequence[list[Voice]], words: Sequence[Transcript], lea
         weighed = _weighed(voices, by_overlap(lines, voices), _is_understood(words))
         if all(min(voice.contrasts, default=1) >= 1 for voice in weighed):
             break
-    return weighed
+    return [replace(voice, parts=_parts(voice, splits)) for voice in weighed]
+
+
+def _parts(voice: Voice, splits: Sequence[list[Voice]]) -> float:
+    contrasts = [0.0]
+    for split in splits:
+        inside = [total_s(intersect(part.speech, voice.speech)) > total_s(part.speech) / 2 for part in split]
+        for index in compress(range(len(split)), inside):
+            contrasts += compress(split[index].contrasts, inside[:index] + inside[index + 1 :])
+    return max(contrasts)
 
 
 def may_hide_a_voice(splits: Sequence[list[Voice]], words: Sequence[Transcript]) -> bool:

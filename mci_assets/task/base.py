@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import pandas as pd
 
-from mci_assets.audio.attribution import Conversation
+from mci_assets.audio.conversation import Conversation
 from mci_assets.audio.settings import AudioSettings
 from mci_assets.core.arrays import Ints
 from mci_assets.core.hardware import Hardware

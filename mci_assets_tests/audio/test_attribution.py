@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from mci_assets.audio import attribution
-from mci_assets.audio.attribution import EXAMINER_ALONE, UNSETTLED, Conversation, find_participants
-from mci_assets.audio.likeness import Voice
+from mci_assets.audio.attribution import EXAMINER_ALONE, UNSETTLED, find_participants
+from mci_assets.audio.conversation import Conversation, cues_and_answers
+from mci_assets.audio.likeness import Turn, Voice
 from mci_assets.audio.spans import Span
 from mci_assets.audio.transcript import Line, Transcript
 from mci_assets.audio.voice_count import choose_split
@@ -167,3 +168,76 @@ def test_five_voices_are_left_to_a_person_whose_choice_stands():
     turns = [(name, 5) for name in PEOPLE[:5]]
     found = find_participants([talk("", *turns), talk("", *turns, chosen=3), talk("", *turns[:2], chosen=2)])
     assert found == [attribution.TOO_MANY, 3, attribution.NO_SUCH_VOICE]
+
+
+INTERVIEW = [
+    ("examiner", 5, INSTRUCTION),
+    ("ann", 4, "A boy."),
+    ("ann", 3, "A sink."),
+    ("examiner", 1, "Anything else?"),
+    ("ann", 2, "A girl."),
+    ("examiner", 2, "That was the picture."),
+]
+
+
+def with_voice(one, index, **changes):
+    return replace(one, voices=[replace(v, **changes) if n == index else v for n, v in enumerate(one.voices)])
+
+
+@pytest.mark.parametrize(
+    ("line", "contrasts", "expected"),
+    [
+        (2, [5, 0.6], 1),
+        (2, [5, 1.1], attribution.MIXED),
+        (1, [5, 1.1], 1),
+        (1, [0.6, 0.9], attribution.MIXED),
+        (5, [0.6, 5], 1),
+        (5, [0.8, 0.8], attribution.MIXED),
+        (0, [0.8, 0.8], 1),
+    ],
+    ids=[
+        "a turn like the rest",
+        "one that joins in and differs",
+        "a first answer that differs as much",
+        "one nearer to the examiner",
+        "the examiner's own remark",
+        "a remark as near to the participant",
+        "an instruction as near to the participant",
+    ],
+)
+def test_turns_that_may_be_in_the_wrong_voice_are_left_to_a_person(line, contrasts, expected):
+    one = talk("", *INTERVIEW)
+    index, odd = int(one.lines[line].speaker), Span(one.lines[line].start_s, one.lines[line].end_s)
+    usual = [0.5, 5] if index == 0 else [5, 0.5]
+    turns = [Turn(span, contrasts if span == odd else usual) for span in one.voices[index].speech]
+    assert find_participants([with_voice(one, index, turns=turns)]) == [expected]
+
+
+@pytest.mark.parametrize(("contrast", "expected"), [(0.8, 1), (0.97, attribution.MIXED)])
+def test_a_voice_that_was_nearly_taken_for_two_is_left_to_a_person(contrast, expected):
+    one = talk("", *INTERVIEW)
+    finer = talk("", *INTERVIEW[:2], ("wife", 3, "A sink."), *INTERVIEW[3:])
+    finer = with_voice(with_voice(finer, 1, contrasts=[5, contrast]), 2, contrasts=[5, contrast])
+    voices = choose_split([finer.voices, one.voices], [])
+    assert find_participants([replace(one, voices=voices)]) == [expected]
+
+
+def test_an_examiner_who_talks_far_more_does_not_exclude_a_patient_who_answers_each_question():
+    remarks = [("examiner", 10, "There is no hurry.")] * 3
+    assert find_participants([talk("", INTERVIEW[0], *remarks, *INTERVIEW[1:])]) == [1]
+
+
+def test_a_voice_that_only_prompts_is_an_examiners():
+    assert find_participants([talk("", *INTERVIEW[:3], ("colleague", 1, "Anything else?"))]) == [1]
+
+
+def test_an_examiner_who_is_known_from_the_study_is_told_from_a_patient_who_sounds_alike():
+    one = talk("twin", ("examiner", 9, INSTRUCTION), ("twin", 9, "A boy."))
+    assert find_participants([one, wordless("bob"), wordless("cai")])[0] == 1
+
+
+def test_the_words_guide_separation_only_where_the_asking_voice_seems_to_answer():
+    merged = talk("", *[("examiner", 2, text) for text in (INSTRUCTION, "A boy.", "Anything else?", "Okay.")])
+    assert cues_and_answers(merged) == ([Span(0, 2), Span(6, 8)], [Span(3, 5)])
+    assert cues_and_answers(talk("", *INTERVIEW)) is None
+    assert cues_and_answers(talk("", ("ann", 1, "Anything else?"), ("ann", 9, "A boy."))) is None

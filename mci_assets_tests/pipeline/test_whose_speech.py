@@ -42,6 +42,13 @@ def spliced(file, sounds, **columns):
     return Recording(task="speech", file=write_wav(file, samples), language="en", **columns), places
 
 
+def captioned(folder, script, language="en"):
+    recording, places = spliced(folder / "a.wav", list(script.values()), transcript=folder / "a.vtt")
+    cues = (f"00:{a:06.3f} --> 00:{b:06.3f}\n{text}\n\n" for text, (a, b) in zip(script, places, strict=True))
+    recording.transcript.write_text("WEBVTT\n\n" + "".join(cues))
+    return replace(recording, language=language), places
+
+
 def is_within(speech, places):
     return total_s(intersect(speech, places)) > 0.97 * total_s(speech) > 0
 
@@ -74,12 +81,30 @@ def test_captions_with_an_instruction_leave_out_the_examiner_and_a_spouse(read, 
         "Furniture, or factory.": read("2609-156975-0003"),
         "Fog.": read("1998-15444-0001", 3),
     }
-    recording, places = spliced(tmp_path / "a.wav", list(script.values()), transcript=tmp_path / "a.vtt")
-    cues = (f"00:{a:06.3f} --> 00:{b:06.3f}\n{text}\n\n" for text, (a, b) in zip(script, places, strict=True))
-    recording.transcript.write_text("WEBVTT\n\n" + "".join(cues))
+    recording, places = captioned(tmp_path, script)
     (found,) = transcriber(tmp_path, recording).transcribe()
     assert [word.text for word in found.transcript.words] == ["Fish", "fan", "Fog"]
     assert is_within(found.voices.participant, places[1::2])
+
+
+def test_questions_and_answers_part_two_voices_that_the_sound_alone_leaves_in_doubt(data, tmp_path):
+    first, second, answer = (
+        load(data / f"speech/zh/aishell1_test/BAC009{name}.wav")
+        for name in ("S0901W0428", "S0901W0482", "S0902W0317")
+    )
+    halves = np.array_split(answer, 2)
+    script = {
+        "请您描述一下这张图。": first,
+        "男孩站在凳子上。": halves[0],
+        "还有吗？": second,
+        "水流出来了。": halves[1],
+    }
+    recording, places = captioned(tmp_path, script, "zh")
+    unaided = transcriber(tmp_path, replace(recording, transcript=None)).found_voices()
+    assert len(unaided[0]) == 3
+    for speaker in (None, "second"):
+        (found,) = transcriber(tmp_path, replace(recording, speaker=speaker)).transcribe()
+        assert is_within(found.voices.participant, places[1::2])
 
 
 def test_a_new_recording_shows_who_is_staff_and_nothing_else_is_computed_again(read, tmp_path):

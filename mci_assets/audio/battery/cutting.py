@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from mci_assets.audio.attribution import first_to_answer
+from mci_assets.audio.answering import first_to_answer
 from mci_assets.audio.battery.attempts import FEWEST_WORDS_OF_A_TELLING, Attempt, Search
 from mci_assets.audio.battery.cues import CLEAR_ANSWERS, Cues, folded
 from mci_assets.audio.battery.part import Part

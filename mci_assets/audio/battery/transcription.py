@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from mci_assets.audio.attribution import UNSETTLED, is_distinct
+from mci_assets.audio.attribution import UNSETTLED
 from mci_assets.audio.battery.typed import Typed, read_typed
+from mci_assets.audio.mixups import is_distinct
 from mci_assets.audio.roles import OTHER, PARTICIPANT
 from mci_assets.audio.spans import Span, intersect, merge, total_s
 from mci_assets.audio.supplied import Wanted

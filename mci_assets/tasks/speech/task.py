@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mci_assets.audio.attribution import Conversation
+from mci_assets.audio.conversation import Conversation
 from mci_assets.audio.methods import transcription_methods
 from mci_assets.audio.review import sound_view
 from mci_assets.audio.transcription import Transcribed, Transcriber
