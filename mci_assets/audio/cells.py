@@ -33,7 +33,9 @@ class Clusters:
         """Timbre can only add to the contrast, since a far microphone makes all timbres alike."""
         usual = OWN_TIMBRE + SAMPLING_TIMBRE * sampling(self.windows, others.windows)
         excess = np.maximum(1, cdist(self.timbres, others.timbres, "sqeuclidean") / usual)
-        return contrast(self.centres @ others.centres.T, self.windows, others.windows) * excess**TIMBRE_POWER
+        contrasts = contrast(self.centres @ others.centres.T, self.windows, others.windows)
+        contrasts *= excess**TIMBRE_POWER
+        return contrasts
 
 
 class Cells:
