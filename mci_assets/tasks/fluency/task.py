@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from mci_assets.audio.attribution import Conversation
+from mci_assets.audio.conversation import Conversation
 from mci_assets.audio.methods import transcription_methods
 from mci_assets.audio.review import sound_view
 from mci_assets.audio.transcription import Transcribed, Transcriber
