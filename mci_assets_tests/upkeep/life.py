@@ -2,7 +2,7 @@
 
 import csv
 import shutil
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
@@ -49,7 +49,7 @@ class Life:
         self.clones = (folder / f"clone-{n}" for n in count())
         start_versions(make_study(self.root, people=0))
         self.data, self.versions, self.gone, self.stop_at = lines(self.root / "data"), {}, [], 0
-        self.secrets, self.word_counts = defaultdict(list), {}
+        self.secrets, self.intrusions = defaultdict(list), Counter()
         # The spreadsheets lie outside the study, and keep those who withdrew.
         self.answers, self.measures = {}, {}
         self.unmeasured, self.uncut = set(), set()
@@ -78,13 +78,12 @@ class Life:
 
     def add(self, _):
         add_people(self.root, [number := len(self.secrets)])
-        self.word_counts[number] = len(word_list(number).split())
         self.correct(number)
 
     def correct(self, number):
         with self.saying(number) as word, (self.root / f"data/lists/{person_id(number)}.txt").open("a") as to:
             to.write(f"\n{word}")
-        self.word_counts[number] += 1
+        self.intrusions[number] += 1  # It is no English word.
         self.unmeasured.add((number, "list"))
 
     def battery(self, number):
@@ -117,7 +116,7 @@ class Life:
                 saved["changes"]["words"] += [{"text": word}] * (row is chosen)
                 body = {"changes": saved["changes"], "version": saved["version"], "by": "Ann"}
                 assert (answer := page.client.put(path, json=body)).status_code == 200, answer.text
-        self.word_counts[number] += chosen["file"] == f"{person}.txt"
+        self.intrusions[number] += chosen["file"] == f"{person}.txt"
         self.unmeasured.add((number, chosen["id"]))
 
     def run(self, _):
@@ -130,8 +129,8 @@ class Life:
             assert computed.get(asset, 0) <= len(self.uncut)
         assert not any(mci("run", "--study", self.root)["computed"].values())
         assert not list(self.root.glob("results/**/edited"))
-        assert self._measured(THEME, "word_count") == {
-            person_id(n): self.word_counts[n] for n in self.present
+        assert self._measured(THEME, "intrusion_count") == {
+            person_id(n): self.intrusions[n] for n in self.present
         }
         assert self._measured("results/table/gait", "pause_s") == {
             person_id(n): float(self.measures[n]["pause_s"]) for n in self.present if n in self.measures
