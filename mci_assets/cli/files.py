@@ -7,7 +7,16 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from mci_assets.cli.output import HERE, JsonOption, StudyOption, TaskOption, ThemeOption, answering, shown
+from mci_assets.cli.output import (
+    HERE,
+    JsonOption,
+    StudyOption,
+    TaskOption,
+    ThemeOption,
+    answering,
+    columns,
+    shown,
+)
 from mci_assets.core.errors import InputError
 from mci_assets.core.progress import notify
 from mci_assets.study.folder import Study
@@ -89,9 +98,7 @@ def inspect(
         answer.lines = [f"{file}: {found['status']}" + (f" ({found['reason']})" if found["reason"] else "")]
         answer.lines += [f"Note: {note}" for note in found.get("notes", [])]
         if any("ruling" in word for word in found.get("words", [])):
-            answer.lines += [
-                "  " + "  ".join(shown(v) for v in word.values() if v is not None) for word in found["words"]
-            ]
+            answer.lines += columns(found["words"])
         elif found.get("text"):
             answer.lines.append(found["text"])
         answer.lines += [f"{name}: {shown(value)}" for name, value in found["features"].items()]

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,3 +50,15 @@ def answering(as_json: bool) -> Iterator[Answer]:
 
 def shown(value: object) -> str:
     return "undefined" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def columns(rows: Sequence[Mapping[str, object]]) -> list[str]:
+    """Lay out rows under their headings, without the columns that are empty throughout."""
+    names = [name for name in rows[0] if any(row[name] for row in rows)]
+    cells = [names, *([_cell(row[name]) for name in names] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
+
+
+def _cell(value: object) -> str:
+    return "yes" if value is True else "" if value is None or value is False else shown(value)

@@ -53,7 +53,7 @@ def run_study(
     answer.lines = ["These results are synthetic."] if study.synthetic_mark.exists() else []
     for summary in update.summaries:
         excluded = sum(row["status"] == "excluded" for row in summary.recordings)
-        losses = f" Recordings excluded: {excluded}; `mci status` says why." if excluded else ""
+        losses = f" Recordings not in the model: {excluded}; `mci status` says why." if excluded else ""
         answer.lines.append(f"{summary.task}/{summary.theme}: {summary.sentence}{losses}")
     answer.lines += [
         f"Computed {sum(computed.values())} results and reused {sum(reused.values())}.",
