@@ -185,3 +185,7 @@ def test_a_folder_import_makes_battery_rows(tmp_path):
     mci("import", "folder", source, "--task", "battery", "--study", root)
     assert [row["task"] for row in rows(root / "data/recordings.csv")] == ["battery"]
     assert list(ids(root)) == [(person_id(0), "picture")]
+
+
+def test_the_parts_of_typed_batteries_count_as_no_sound(finished):
+    assert [theme["minutes"] for theme in mci("check", "--study", finished)["themes"]] == [0, 0]
