@@ -179,7 +179,7 @@ def _entries(
     for person, rows in rows_of.items():
         place = next(iter(rows))
         try:
-            visits = group_visits(rows, people.assessed_on(person))
+            visits = group_visits(rows)
             first_day = next((visit.day for visit in visits if visit.day), None)
             for visit, place in [(each, place) for each in visits for place in each.places]:
                 recording = rows[place]

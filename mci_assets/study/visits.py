@@ -1,7 +1,7 @@
 """Which of a person's recordings were made at one visit, and the order of their visits."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -9,8 +9,6 @@ from mci_assets.core.cells import folded
 from mci_assets.core.recording import Recording
 
 VISIT_DAYS = 30
-SAME_ASSESSMENT_DAYS = 90
-"""A test that is done on another day, as a collaborator's often is, may come this long after the rest."""
 OPENING_VISITS = ("screening", "sc", "enrolment", "enrollment", "baseline", "bl", "pre", "initial", "first")
 
 
@@ -21,8 +19,6 @@ class Visit:
     days: list[date] = field(default_factory=list)
     places: list[str] = field(default_factory=list)
     """Its rows of recordings.csv."""
-    first_days: dict[tuple[str, str], date] = field(default_factory=dict)
-    """By task and theme."""
     name: str = ""
     number: int = 0
     """From 1, in order of time."""
@@ -31,37 +27,22 @@ class Visit:
     def day(self) -> date | None:
         return min(self.days, default=None)
 
-    def may_hold(self, theme: tuple[str, str], day: date, assessed: Sequence[date]) -> bool:
-        """Past 30 days, a recording belongs if it shares the visit's assessment and repeats no test."""
-        first = self.day
-        if not first or (gap := abs(day - first).days) > SAME_ASSESSMENT_DAYS:
-            return False
-        nearest = {min(assessed, key=lambda on: abs(on - each), default=each) for each in (first, day)}
-        is_repeat = abs(day - self.first_days.get(theme, day)).days > VISIT_DAYS
-        return gap <= VISIT_DAYS or (len(nearest) == 1 and not is_repeat)
-
 
 def visit_key(written: str) -> str:
     """`Year 01` and `year1` are one visit, as are `2` and `2.0`."""
     return re.sub(r"\s|(?<![\d.])0+(?=\d)|[.,]0+$", "", folded(written))
 
 
-def group_visits(recordings: Mapping[str, Recording], assessed: Sequence[date] = ()) -> list[Visit]:
-    """Group one person's recordings, whatever their task. `assessed` are the days of their assessments.
-
-    Raise ValueError if the order cannot be told.
-    """
+def group_visits(recordings: Mapping[str, Recording]) -> list[Visit]:
+    """Group one person's recordings, whatever their task. Raise ValueError if the order cannot be told."""
     visits: dict[str | date | None, Visit] = {}
     for place, r in sorted(recordings.items(), key=lambda row: _named_then_dated(row[1])):
-        day, theme = r.recorded_on, (r.task, r.theme.casefold())
+        day = r.recorded_on
         gaps = {key: abs(day - visit.day).days for key, visit in visits.items() if day and visit.day}
-        fitting = (key for key in gaps if day and visits[key].may_hold(theme, day, assessed))
-        near = min(fitting, key=gaps.__getitem__, default=day)
+        near = min((key for key in gaps if gaps[key] <= VISIT_DAYS), key=gaps.__getitem__, default=day)
         visit = visits.setdefault(visit_key(r.visit) if r.visit else near, Visit(r.visit))
         visit.places.append(place)
-        if day:
-            visit.days.append(day)
-            visit.first_days.setdefault(theme, day)
+        visit.days += [day] if day else []
     ordered = _in_order(list(visits.values()))
     for number, visit in enumerate(ordered, 1):
         # Beside the user's own names, a number of ours could be one of theirs.

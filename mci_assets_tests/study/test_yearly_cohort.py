@@ -90,20 +90,3 @@ def test_next_years_measures_are_read_with_this_years_options(root):
     bring(root, "features", "2024.csv", table, "--column", "diagnosis=Result")
     bring(root, "features", "2025.csv", table + "P1,2025-03-01,MCI,1.05\n")
     assert column(root, "diagnosis") == ["NC", "MCI", "MCI"]
-
-
-@pytest.mark.parametrize(
-    ("later", "assessed", "visit"),
-    [
-        ("gait,2024-04-15", "2025-03-01", "1"),
-        ("words,2024-04-15", "2025-03-01", "2"),
-        ("gait,2024-04-15", "2024-04-20", "2"),
-        ("gait,2024-07-01", "2025-03-01", "2"),
-    ],
-    ids=["a further test", "the same test again", "assessed again", "months later"],
-)
-def test_a_test_done_weeks_later_joins_the_visit_whose_assessment_it_shares(tmp_path, later, assessed, visit):
-    people = f"participant,diagnosis,assessed_on\nP1,NC,2024-03-01\nP1,MCI,{assessed}\n"
-    table = "file,participant,task,theme,recorded_on\na.txt,P1,fluency,words,2024-03-01\n"
-    small_study(tmp_path, people, f"{table}b.txt,P1,fluency,{later}\n", "", {"a.txt": "fig", "b.txt": "fox"})
-    assert {e.recording.transcript.name: e.visit for e in entries(tmp_path)} == {"a.txt": "1", "b.txt": visit}

@@ -74,9 +74,6 @@ class Participants:
     """The columns that hold for all of a person's visits."""
     labels: LabelSettings
 
-    def assessed_on(self, person: str) -> list[date]:
-        return [row["assessed_on"] for row in self.rows[person] if "assessed_on" in row and "group" in row]
-
     def assessment_at(
         self, person: str, visit: Visit, recorded_on: date | None, first_day: date | None
     ) -> tuple[Assessment, str | None]:
