@@ -11,7 +11,7 @@ from mci_assets.audio.transcript import Line, Transcript
 from mci_assets.audio.voices import by_overlap
 
 # One person's speech seldom falls apart just where questions end and answers begin.
-GAINS_BY_ANSWERS = (1.0, 1.0, 1.35, 1.5)
+GAINS_BY_ANSWERS = (1.0, 1.0, 1.35)
 # Where nobody instructs or asks, a brief voice is more likely a quotation or a laugh than a person.
 UNPROMPTED_S, UNPROMPTED_SHARE = 3.0, 0.55
 
