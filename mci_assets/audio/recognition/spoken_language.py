@@ -18,6 +18,9 @@ SURE_LANGUAGE = 0.8
 UNLIKELY_LANGUAGE = 0.05
 DOUBTED_LANGUAGE = 0.5
 LANGUAGE_NEEDS_S = 3.0
+# In this much connected speech, a language so improbable is wrong even if the right one is not sure.
+RULED_OUT_LANGUAGE = 0.005
+RULING_OUT_NEEDS_S = 10.0
 # A window is judged in stretches of these lengths, cut at pauses.
 SHORTEST_STRETCH_S = 1.5
 LONGEST_STRETCH_S = 5.0
@@ -83,14 +86,17 @@ class LanguageCheck:
 
     def _heard_alone(self, part: Window) -> str:
         """Judge a doubted part afresh, since each state of a window also reflects the rest."""
-        if part.voiced_s(0, part.length_s) < (LANGUAGE_NEEDS_S if self.is_list else SHORTEST_STRETCH_S):
+        voiced_s = part.voiced_s(0, part.length_s)
+        if voiced_s < (LANGUAGE_NEEDS_S if self.is_list else SHORTEST_STRETCH_S):
             return self.language
-        states = self.judge.encode(part.sound(self.samples)).states
-        return _sure_of(self.judge.language_probabilities(states)) or self.language
+        probabilities = self.judge.language_probabilities(self.judge.encode(part.sound(self.samples)).states)
+        is_long = voiced_s >= RULING_OUT_NEEDS_S and not self.is_list
+        is_ruled_out = is_long and probabilities.get(self.language, 1) < RULED_OUT_LANGUAGE
+        return _sure_of(probabilities, DOUBTED_LANGUAGE if is_ruled_out else SURE_LANGUAGE) or self.language
 
 
-def _sure_of(probabilities: Mapping[str, float]) -> str | None:
-    return next((code for code, probability in probabilities.items() if probability > SURE_LANGUAGE), None)
+def _sure_of(probabilities: Mapping[str, float], least: float = SURE_LANGUAGE) -> str | None:
+    return next((code for code, probability in probabilities.items() if probability > least), None)
 
 
 def _stretches(window: Window) -> list[tuple[float, float]]:
