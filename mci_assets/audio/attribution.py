@@ -51,6 +51,13 @@ def find_participants(
     return [b if a == UNSETTLED else a for a, b in zip(found, _weigh(conversations, others), strict=True)]
 
 
+def clear_voices(one: Conversation) -> list[int]:
+    """Give the voices that are each one person's, and so could be measured once other evidence names one."""
+    examiners = _examiners_by_words(one)
+    distinct = (index for index in range(len(one.voices)) if is_distinct(one.voices, index))
+    return [index for index in distinct if not is_mixed(one, index, examiners - {index})]
+
+
 def _weigh(conversations: Sequence[Conversation], others: Sequence[Conversation]) -> list[int | Exclusion]:
     staff = find_staff(conversations, others)
     examiners = [own.voices | _examiners_by_words(one) for one, own in zip(conversations, staff, strict=True)]

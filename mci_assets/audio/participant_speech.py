@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from mci_assets.audio import transcription_steps as steps
-from mci_assets.audio.attribution import find_participants
+from mci_assets.audio.attribution import clear_voices, find_participants
 from mci_assets.audio.clip import CHANNELS, Clip
 from mci_assets.audio.conversation import Conversation, cues_and_answers
 from mci_assets.audio.editing import edit_turns
@@ -102,6 +102,9 @@ class SpeechFinder:
 
     def separated(self, row: int) -> list[Voice]:
         return self._conversations[row].voices if row in self._splits else []
+
+    def clear_voices(self, row: int) -> list[int]:
+        return clear_voices(self._conversations[row])
 
     def conversations(self) -> list[Conversation]:
         """Give the voices of each recording that was separated. No recogniser is run for them."""

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from mci_assets.audio.attribution import UNSETTLED
 from mci_assets.audio.battery.typed import Typed, read_typed
-from mci_assets.audio.mixups import is_distinct
 from mci_assets.audio.roles import OTHER, PARTICIPANT
 from mci_assets.audio.spans import Span, intersect, merge, total_s
 from mci_assets.audio.supplied import Wanted
@@ -77,8 +76,7 @@ class BatteryTranscriber(Transcriber):
         doubt = one.reason if isinstance(one, Exclusion) else None
         if len({line.speaker for line in lines}) < 2:
             raise Unusable(doubt or NO_EXAMINER)
-        found = self._finder.separated(row) if one == UNSETTLED else []
-        open_voices = [str(index) for index in range(len(found)) if is_distinct(found, index)]
+        open_voices = [*map(str, self._finder.clear_voices(row))] if one == UNSETTLED else []
         return TranscribedBattery(
             lines, participant if own else None, language, end_s, voice, doubt, open_voices
         )
