@@ -14,7 +14,7 @@ from mci_assets.report import model_tables
 from mci_assets.report.tripod import checklist
 from mci_assets.task.table_cells import HIDDEN, estimate, mean_and_sd
 from mci_assets.task.tables_and_figures import Table, new_drawing, to_svg
-from mci_assets.upkeep.withdrawal.results import TOP, holds_individuals, theme_of
+from mci_assets.upkeep.withdrawal.results import TOP, holds_individuals, theme_folder_of
 from mci_assets_tests.report.summaries import report_files, summary_of
 from mci_assets_tests.studies import THEME, figures, rows
 
@@ -106,4 +106,7 @@ def test_sixty_themes_give_a_small_front_page_whose_contents_lead_to_each(finish
     pages = [link for link in links if link in files]
     assert len(set(pages)) == 60
     assert "ROC curve" in files[pages[-1]]
-    assert (theme_of(pages[0]), holds_individuals(pages[0], {})) == (TOP, True)  # A withdrawal erases it.
+    assert (theme_folder_of(pages[0]), holds_individuals(pages[0], {})) == (
+        TOP,
+        True,
+    )  # A withdrawal erases it.
