@@ -10,6 +10,7 @@ import dagster as dg
 from mci_assets.analysis.open_study import OpenStudy
 from mci_assets.core.errors import InputError
 from mci_assets.core.files import remove
+from mci_assets.defs.assistance import assistant_for
 from mci_assets.defs.checks import changed_checks
 from mci_assets.defs.graph import nodes_of
 from mci_assets.defs.instance import PROCESS_TAG, close_dead_runs, new_databases_unsynced, study_instance
@@ -83,14 +84,14 @@ class UpdateConfig(dg.Config):
 def materialize_stale(context: dg.OpExecutionContext, config: UpdateConfig) -> Iterator[Any]:
     if config.settle_s:
         wait_until_still(context.resources.study.study, config.settle_s)
+    opened, task, theme = context.resources.study, config.task, config.theme
+
+    def work(materializer: Materializer) -> Events:
+        with assistant_for(opened, opened.themes(task, theme)):
+            yield from update_everything(materializer, task, theme, config.train_for_hours)
+
     yield from run_events(
-        context,
-        context.resources.study,
-        lambda materializer: update_everything(
-            materializer, config.task, config.theme, config.train_for_hours
-        ),
-        context.resources.announce,
-        lambda: context.resources.study.themes(config.task, config.theme),
+        context, opened, work, context.resources.announce, lambda: opened.themes(task, theme)
     )
 
 

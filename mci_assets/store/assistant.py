@@ -65,6 +65,10 @@ class HandedOver(Generic[T]):
         return self.job()
 
 
+def is_assisted() -> bool:
+    return _current.get() is not None
+
+
 def hand_over(function: Callable[..., T], *arguments: object) -> HandedOver[T]:
     """Give the assistant a job, which must be safe to do again."""
     assistant, job = _current.get(), partial(function, *arguments)
