@@ -27,7 +27,9 @@ def init(folder: FolderArgument = None, study: StudyOption = HERE, as_json: Json
         answer.data = {"study": created.root}
         answer.lines = [
             f"Made a study in {created.root}",
-            "Next: put recordings under data/, fill in its two tables, and run `mci run` there.",
+            "Next: run `dvc pull` there, which fetches data/."
+            if (created.root / "data.dvc").exists() and not any(created.data.glob("*"))
+            else "Next: put recordings under data/, fill in its two tables, and run `mci run` there.",
         ]
 
 
