@@ -64,7 +64,7 @@ def write_video(file: Path, frames: Iterable[Image]) -> None:
     with av.open(str(file), "w") as media:
         # One thread, so that the bytes do not depend on the machine's cores.
         stream = media.add_stream("libx264", FRAME_RATE, {"preset": "ultrafast", "crf": "24", "threads": "1"})
-        stream.width, stream.height = WIDTH, HEIGHT
+        stream.codec_context.width, stream.codec_context.height = WIDTH, HEIGHT
         for image in frames:
             media.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="bgr24")))
         media.mux(stream.encode())

@@ -70,9 +70,9 @@ def _video_stream(media: InputContainer) -> VideoStream:
         raise Unusable("the file has no video stream")
     if streams[0].codec_context is None:
         raise Unusable("the video uses an encoding that FFmpeg cannot read; convert it")
-    _require_at_most_8k(streams[0].width, streams[0].height)
-    streams[0].thread_type = "AUTO"
-    streams[0].thread_count = thread_count()
+    _require_at_most_8k(streams[0].codec_context.width, streams[0].codec_context.height)
+    streams[0].codec_context.thread_type = "AUTO"
+    streams[0].codec_context.thread_count = thread_count()
     return streams[0]
 
 
