@@ -61,7 +61,7 @@ def file_length_s(file: Path) -> float | None:
 
 def declared_length_s(media: InputContainer, stream: Stream) -> float | None:
     """Give the length that the file states for a track, or None where it states none."""
-    if media.format.name in ("mp3", "aac") and stream.duration and stream.time_base:
+    if media.format.name in ("mp3", "aac") and stream.duration and stream.time_base and stream.codec_context:
         # Without a header FFmpeg guesses the length from the size, and badly if the bit rate varies.
         stated_bytes = stream.duration * stream.time_base * (stream.codec_context.bit_rate or 0) / 8
         if stated_bytes <= (media.size or 0) * 1.01:
